@@ -1,0 +1,11 @@
+//! Plain data that crosses the layers: what a job asks, what happens while it runs, and how it ends.
+
+mod event;
+mod feature;
+mod outcome;
+mod spec;
+
+pub use event::*;
+pub use feature::*;
+pub use outcome::*;
+pub use spec::*;

@@ -1,0 +1,164 @@
+//! How a job ends.
+
+/// A place in the program, as a stack trace shows it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Location {
+    /// The binary name, such as `com.acme.Dates$Parser`.
+    pub class: String,
+    pub method: String,
+    /// The `SourceFile` attribute, such as `Dates.java`; empty without one.
+    pub file: String,
+    /// Zero without a line table.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum InputValue {
+    Boolean(bool),
+    Byte(i8),
+    Char(u16),
+    Short(i16),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    /// UTF-16 units, which need not be well formed.
+    String(Vec<u16>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum InputSource {
+    /// A `Verifier.nondet*` call.
+    Nondet,
+    /// The program's own call of `System.currentTimeMillis` or `nanoTime`: a long.
+    Clock,
+    /// The program's own call on an unseeded random source, such as `Math.random()`: the call's result.
+    Random,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Input {
+    /// The variable or field that receives the value, or else the call that made it.
+    pub name: String,
+    pub value: InputValue,
+    pub source: InputSource,
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Confirmation {
+    Jvm,
+    Interpreter,
+}
+
+/// A parameter of the entry method; the receiver is called `this`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Argument {
+    pub name: String,
+    /// A Java expression that builds the value.
+    pub java: String,
+}
+
+/// One run of the entry method.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Witness {
+    /// In the order the program reads them.
+    pub inputs: Vec<Input>,
+    pub arguments: Vec<Argument>,
+    /// A Java statement, without its semicolon, that calls the entry with those arguments.
+    pub call: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// The binary name of the throwable's class.
+    pub exception: String,
+    pub message: Option<String>,
+    /// The innermost frame of the program's own code.
+    pub location: Location,
+    /// Innermost first, JDK frames included.
+    pub stack: Vec<Location>,
+    pub witness: Witness,
+    pub confirmation: Confirmation,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Reason {
+    Timeout,
+    Memory,
+    Solver,
+    ContextLoss,
+    PrecisionLoss,
+    Divergence,
+    Bounded,
+    Unsupported,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unknown {
+    pub reason: Reason,
+    pub detail: String,
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum ProofMethod {
+    Exploration,
+    StaticAnalysis,
+    Induction,
+    Summaries,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Invariant {
+    pub location: Location,
+    /// In Java syntax.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Proof {
+    pub method: ProofMethod,
+    pub invariants: Vec<Invariant>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Safe(Proof),
+    Violation(Vec<Finding>),
+    Unknown(Unknown),
+    /// The program cannot be compiled or loaded; the text names the file and the cause.
+    Error(String),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Statistics {
+    pub instructions: u64,
+    pub branches: u64,
+    pub paths: u64,
+    /// Paths that ended in `System.exit`, `halt` or a throwable that the property ignores.
+    pub abnormal_paths: u64,
+    pub merges: u64,
+    pub pruned: u64,
+    /// States waiting to be explored.
+    pub frontier: u64,
+    pub queries: u64,
+    pub cache_hits: u64,
+    /// Queries that reached Z3.
+    pub solver_calls: u64,
+    pub solver_seconds: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outcome {
+    /// The entry that was verified, as `CLASS.METHOD`.
+    pub entry: String,
+    pub verdict: Verdict,
+    pub assumptions: Vec<String>,
+    pub warnings: Vec<String>,
+    /// Runs that return normally, if the job asked for them.
+    pub examples: Vec<Witness>,
+    pub statistics: Statistics,
+}

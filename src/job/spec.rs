@@ -1,0 +1,73 @@
+//! What a job asks of the engine.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::Features;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Property {
+    ValidAssert,
+    NoRuntimeException,
+}
+
+/// A file of a job, under the name that messages call it by.
+#[derive(Clone, Debug)]
+pub struct File {
+    pub name: String,
+    pub bytes: Arc<[u8]>,
+}
+
+/// Compiled code. A class is found under the name it declares; class files come first, then jars in order.
+#[derive(Clone, Debug, Default)]
+pub struct Classpath {
+    pub classes: Vec<File>,
+    pub jars: Vec<File>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Spec {
+    pub classpath: Classpath,
+    /// `CLASS.METHOD`, or `None` for the program's `main`.
+    pub entry: Option<String>,
+    pub property: Property,
+    pub features: Features,
+    pub memory_bytes: u64,
+    /// Exceptions, by binary name, that are assumptions and not findings.
+    pub allow: Vec<String>,
+    /// Patterns for methods whose results are arbitrary.
+    pub stubs: Vec<String>,
+    /// Whether every reference parameter of the entry may be null.
+    pub nullable_parameters: bool,
+    /// Whether to report inputs for the paths that end normally, for generated tests.
+    pub examples: bool,
+}
+
+/// Asks a running job to stop; anything that blocks for long polls it.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// When blocking work must give up.
+#[derive(Clone, Debug)]
+pub struct Deadline {
+    pub at: Instant,
+    pub cancel: Cancel,
+}
+
+impl Deadline {
+    pub fn passed(&self) -> bool {
+        self.cancel.is_cancelled() || Instant::now() >= self.at
+    }
+}
