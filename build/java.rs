@@ -29,7 +29,7 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
 fn compile(sources: &Path, target: &Path) -> crate::Result {
     let javac = std::env::var_os("JAVA_HOME").map_or("javac".into(), |home| Path::new(&home).join("bin/javac"));
     let output = Command::new(&javac)
-        .args(["-J-XX:TieredStopAtLevel=1", "--release", "17", "-g", "-proc:none", "-Xlint:all", "-Werror"])
+        .args(["-J-XX:TieredStopAtLevel=1", "--release", "17", "-g", "-proc:none", "-Xlint:all,-path", "-Werror"])
         .args(["-encoding", "UTF-8", "-implicit:none", "-sourcepath", "java/verifier", "-d"])
         .arg(target)
         .args(files(sources, "java"))

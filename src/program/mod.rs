@@ -1,1 +1,43 @@
-//! program
+//! The code a job can run: class files, jars and the JDK image, linked and decoded to a register IR.
+//!
+//! Everything is loaded on first use and never changes afterwards. The JDK's classes live in a [`Library`] that all
+//! jobs share; a job's own live in its [`Program`] and go with it.
+
+mod bootstrap;
+mod bytecode;
+mod class;
+mod classfile;
+mod decode;
+pub mod descriptor;
+mod flow;
+pub mod ir;
+mod link;
+mod loader;
+mod operands;
+mod source;
+
+pub use class::*;
+pub use flow::{Flow, Join};
+pub use loader::{Library, Program};
+
+/// Why a class, member or method body cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum LinkError {
+    #[error("class {} is not among the job's files or in the JDK; add it to the class path", .0.replace('/', "."))]
+    MissingClass(String),
+    #[error("{0}; recompile the program against the classes it runs with")]
+    Incompatible(String),
+    #[error("{file}: {cause}")]
+    Malformed { file: String, cause: String },
+    #[error("{0}")]
+    Unsupported(String),
+}
+
+pub type Linked<T> = Result<T, Box<LinkError>>;
+
+/// What is wrong with some bytes, before the file that holds them is known.
+type Parsed<T> = Result<T, String>;
+
+fn malformed(file: &str, cause: impl ToString) -> Box<LinkError> {
+    Box::new(LinkError::Malformed { file: file.into(), cause: cause.to_string() })
+}

@@ -1,0 +1,60 @@
+//! The bootstraps of `invokedynamic`, implemented directly: each site becomes a hidden class of ordinary IR whose
+//! first method is what the site calls. `java.lang.invoke` is never booted.
+
+mod builder;
+mod concat;
+mod lambda;
+mod record;
+mod switch;
+
+use super::classfile::{Constant, Declaration, RawMember};
+use super::descriptor::Signature;
+use super::ir::{Call, Code};
+use super::{Class, ClassId, Flags, LinkError, Linked, MethodId, Parsed, Program, malformed};
+
+struct Site<'a> {
+    host: &'a Class,
+    /// The name of the class being made.
+    class: &'a str,
+    name: &'a str,
+    signature: Signature<'a>,
+    arguments: Vec<Constant>,
+}
+
+/// The members of a site's class.
+#[derive(Default)]
+struct Made {
+    entry: Code,
+    interfaces: Vec<String>,
+    fields: Vec<RawMember>,
+    methods: Vec<(RawMember, Code)>,
+}
+
+fn member(flags: u16, name: &str, descriptor: &str) -> RawMember {
+    RawMember { flags, name: name.into(), descriptor: descriptor.into(), attributes: Vec::new() }
+}
+
+pub fn link(program: &Program, host: ClassId, index: u16, call: &Call) -> Linked<MethodId> {
+    let host = program.class(host);
+    let blame = |cause| malformed(&host.path, format!("an invokedynamic site: {cause}"));
+    let (bootstrap, arguments) = host.file.bootstrap(index).map_err(blame)?;
+    let make: fn(&Site) -> Parsed<Made> = match (bootstrap.class.as_str(), bootstrap.name.as_str()) {
+        ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => lambda::make,
+        ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => concat::make,
+        ("java/lang/runtime/ObjectMethods", "bootstrap") => record::make,
+        ("java/lang/runtime/SwitchBootstraps", "typeSwitch" | "enumSwitch") => switch::make,
+        (class, name) => {
+            return Err(Box::new(LinkError::Unsupported(format!("the invokedynamic bootstrap {class}.{name}"))));
+        }
+    };
+    let class = program.define_hidden(host.id, |class| {
+        let signature = Signature::parse(&call.descriptor).unwrap_or_default();
+        let made = make(&Site { host, class, name: &call.name, signature, arguments }).map_err(blame)?;
+        let entry = (member(Flags::STATIC | Flags::SYNTHETIC, "site", &call.descriptor), made.entry);
+        let (methods, bodies) = [entry].into_iter().chain(made.methods).unzip();
+        let (flags, superclass) = (Flags::FINAL | Flags::SYNTHETIC, Some("java/lang/Object".into()));
+        let (interfaces, fields) = (made.interfaces, made.fields);
+        Ok((Declaration { flags, name: class.into(), superclass, interfaces, fields, methods }, bodies))
+    })?;
+    Ok(MethodId { class, index: 0 })
+}
