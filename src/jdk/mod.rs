@@ -1,9 +1,26 @@
-//! Child JVMs: the warm compiler and the confined replay.
+//! Child JVMs: the warm compiler and the confined replay. Their Java side is in `java/host/`.
+
+mod child;
+mod classes;
+mod classfile;
+mod compile_cache;
+mod compiler;
+mod instrument;
+mod isolation;
+mod replay;
+mod sandbox;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
-use crate::job::{Classpath, Deadline, File, Input, Location, Property};
+pub use compiler::Compiler;
+pub use replay::{Confinement, Replay, Replayed, Replayer};
+
+/// Cupper's own `Verifier` and `ObjectFactory`, by internal name. They replace a job's.
+pub const VERIFIER_CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java_verifier.rs"));
+
+const OLDEST_RELEASE: u32 = 17;
 
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -16,67 +33,55 @@ pub struct Jdk {
 }
 
 impl Jdk {
-    /// The JDK in `home`, or else the installed one.
-    pub fn find(_home: Option<&Path>) -> Result<Self, Error> {
-        todo!()
-    }
-}
-
-pub struct Compiler {}
-
-impl Compiler {
-    /// Starts no JVM until one is needed. `cache` is a folder for compiled classes.
-    pub fn new(_jdk: Arc<Jdk>, _cache: Option<PathBuf>) -> Self {
-        Self {}
-    }
-
-    /// Returns the class files of `sources`. The error is fit to show to the user.
-    pub fn compile(
-        &self,
-        _sources: &[File],
-        _classpath: &Classpath,
-        _encoding: Option<&str>,
-        _deadline: &Deadline,
-    ) -> Result<Vec<File>, Error> {
-        todo!()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Confinement {
-    /// A server: no replay unless it can be confined.
-    Required,
-    /// The user's own code: confined where possible.
-    Preferred,
-}
-
-pub struct Replay<'a> {
-    pub classpath: &'a Classpath,
-    /// The binary name of the entry's class.
-    pub class: &'a str,
-    /// A static method without parameters, or a `main`.
-    pub method: &'a str,
-    pub property: Property,
-    pub inputs: &'a [Input],
-}
-
-pub enum Replayed {
-    /// The property was broken by this throwable.
-    Failed { exception: String, message: Option<String>, stack: Vec<Location> },
-    /// The run ended without breaking the property, or not at all; the text says how.
-    Diverged(String),
-    /// Confinement is required and this machine has none.
-    Unavailable,
-}
-
-pub struct Replayer {}
-
-impl Replayer {
-    pub fn new(_jdk: Arc<Jdk>, _confinement: Confinement) -> Self {
-        Self {}
+    /// The JDK in `home`, or else the installed one: that of `JAVA_HOME`, of `javac` or `java` on the path, or the
+    /// one that `make` fetched.
+    pub fn find(home: Option<&Path>) -> Result<Self, Error> {
+        if let Some(home) = home {
+            return Self::at(home);
+        }
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        let tools = ["javac", "java"].into_iter().flat_map(|tool| {
+            std::env::split_paths(&path).filter_map(move |folder| folder.join(tool).canonicalize().ok())
+        });
+        let homes = (std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from).into_iter())
+            .chain(tools.filter_map(|tool| Some(tool.parent()?.parent()?.to_owned())))
+            .chain(option_env!("CUPPER_FETCHED_JDK").map(PathBuf::from));
+        let mut first_error = None;
+        for home in homes {
+            match Self::at(&home) {
+                Ok(jdk) => return Ok(jdk),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
+        }
+        Err(first_error.unwrap_or_else(|| {
+            Error(format!("no JDK found; install JDK {OLDEST_RELEASE} or later, or name its folder with --jdk"))
+        }))
     }
 
-    pub fn replay(&self, _replay: &Replay, _deadline: &Deadline) -> Replayed {
-        todo!()
+    fn at(home: &Path) -> Result<Self, Error> {
+        let unusable = |why: &str| {
+            Error(format!("{} {why}; name the folder of JDK {OLDEST_RELEASE} or later with --jdk", home.display()))
+        };
+        let home = home.canonicalize().map_err(|_| unusable("does not exist"))?;
+        let release = std::fs::read_to_string(home.join("release")).unwrap_or_default();
+        let version = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION="));
+        let version = version.ok_or_else(|| unusable("is not a JDK"))?.trim_matches('"').to_owned();
+        let jdk = Self { home, version };
+        if jdk.release() < OLDEST_RELEASE {
+            return Err(unusable(&format!("holds Java {}, which is too old", jdk.version)));
+        }
+        if !jdk.java().is_file() || !jdk.home.join("lib/modules").is_file() {
+            return Err(unusable("lacks bin/java or lib/modules"));
+        }
+        Ok(jdk)
+    }
+
+    /// The feature release, such as 17.
+    pub fn release(&self) -> u32 {
+        self.version.split(|c: char| !c.is_ascii_digit()).next().and_then(|digits| digits.parse().ok()).unwrap_or(0)
+    }
+
+    fn java(&self) -> PathBuf {
+        self.home.join("bin/java")
     }
 }

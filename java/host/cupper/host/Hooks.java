@@ -1,0 +1,109 @@
+package cupper.host;
+
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.util.Date;
+import java.util.Random;
+
+/** What a replayed program calls in place of its sources of input; src/jdk/instrument.rs redirects the calls. */
+public final class Hooks {
+    private Hooks() {}
+
+    /** Ends the run, and returns what to throw in place of {@code error}. */
+    public static Throwable thrown(AssertionError error) {
+        Run.current.assertionFailed(error);
+        return new Run.Stop();
+    }
+
+    public static void assume(boolean condition) {
+        if (!condition) {
+            Run.current.end(Ending.diverged("the inputs broke an assumption"));
+            throw new Run.Stop();
+        }
+    }
+
+    private static Object nondet(Object zero) {
+        return Run.current.next(Run.current.nondet, zero);
+    }
+
+    public static boolean nondetBoolean() {
+        return (Boolean) nondet(false);
+    }
+
+    public static byte nondetByte() {
+        return (Byte) nondet((byte) 0);
+    }
+
+    public static char nondetChar() {
+        return (Character) nondet('\0');
+    }
+
+    public static short nondetShort() {
+        return (Short) nondet((short) 0);
+    }
+
+    public static int nondetInt() {
+        return (Integer) nondet(0);
+    }
+
+    public static long nondetLong() {
+        return (Long) nondet(0L);
+    }
+
+    public static float nondetFloat() {
+        return (Float) nondet(0f);
+    }
+
+    public static double nondetDouble() {
+        return (Double) nondet(0d);
+    }
+
+    public static String nondetString() {
+        return (String) nondet(new String());
+    }
+
+    public static long clock() {
+        return (Long) Run.current.next(Run.current.clock, 0L);
+    }
+
+    public static double random() {
+        return (Double) Run.current.next(Run.current.random, 0d);
+    }
+
+    public static Random newRandom() {
+        return new Random((Long) Run.current.next(Run.current.random, 0L));
+    }
+
+    public static Date newDate() {
+        return new Date(clock());
+    }
+
+    public static Instant instant() {
+        return Instant.ofEpochMilli(clock());
+    }
+
+    public static LocalDate localDate() {
+        return zonedDateTime().toLocalDate();
+    }
+
+    public static LocalTime localTime() {
+        return zonedDateTime().toLocalTime();
+    }
+
+    public static LocalDateTime localDateTime() {
+        return zonedDateTime().toLocalDateTime();
+    }
+
+    public static OffsetDateTime offsetDateTime() {
+        return zonedDateTime().toOffsetDateTime();
+    }
+
+    public static ZonedDateTime zonedDateTime() {
+        return instant().atZone(ZoneId.systemDefault());
+    }
+}

@@ -1,0 +1,126 @@
+package cupper.host;
+
+import java.lang.reflect.Constructor;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayDeque;
+
+/** One run of a program on given inputs. Its first ending counts. */
+final class Run implements Runnable {
+    static volatile Run current;
+
+    /** Unwinds a program whose run has ended. */
+    static final class Stop extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Stop() {
+            super(null, null, false, false);
+        }
+    }
+
+    final ArrayDeque<Object> nondet = new ArrayDeque<>();
+    final ArrayDeque<Object> clock = new ArrayDeque<>();
+    final ArrayDeque<Object> random = new ArrayDeque<>();
+
+    private final ProgramLoader loader;
+    private final String className;
+    private final String methodName;
+    /** The property is valid-assert, and not no-runtime-exception. */
+    private final boolean assertions;
+    private Ending ending;
+
+    Run(ProgramLoader loader, String className, String methodName, boolean assertions) {
+        this.loader = loader;
+        this.className = className;
+        this.methodName = methodName;
+        this.assertions = assertions;
+    }
+
+    @Override
+    public void run() {
+        try {
+            invoke(Class.forName(className, true, loader));
+            end(Ending.diverged("the program returned normally"));
+        } catch (InvocationTargetException wrapper) {
+            Throwable thrown = wrapper.getCause();
+            if (!assertions && thrown instanceof RuntimeException) {
+                end(Ending.failed(thrown, thrown.getStackTrace(), loader));
+            } else {
+                end(Ending.threw(thrown));
+            }
+        } catch (Throwable thrown) {
+            end(Ending.threw(thrown));
+        } finally {
+            // The program's own getMessage or getStackTrace may have thrown.
+            end(Ending.diverged("the program's exception cannot be described"));
+        }
+    }
+
+    private void invoke(Class<?> type) throws ReflectiveOperationException {
+        Method method = methodName.equals("main") ? find(type, String[].class) : null;
+        Object[] arguments = {new String[0]};
+        if (method == null) {
+            method = find(type);
+            arguments = new Object[0];
+        }
+        if (method == null) {
+            throw new NoSuchMethodException(methodName);
+        }
+        Object receiver = null;
+        if (!Modifier.isStatic(method.getModifiers())) {
+            Constructor<?> constructor = type.getDeclaredConstructor();
+            constructor.setAccessible(true);
+            receiver = constructor.newInstance();
+        }
+        method.setAccessible(true);
+        method.invoke(receiver, arguments);
+    }
+
+    private Method find(Class<?> type, Class<?>... parameters) {
+        for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            try {
+                return owner.getDeclaredMethod(methodName, parameters);
+            } catch (NoSuchMethodException absent) {
+                continue;
+            }
+        }
+        try {
+            return type.getMethod(methodName, parameters);
+        } catch (NoSuchMethodException absent) {
+            return null;
+        }
+    }
+
+    /** The program is throwing {@code error}, from the method that called the hook. */
+    void assertionFailed(AssertionError error) {
+        end(Ending.failed(error, new Throwable().getStackTrace(), loader));
+    }
+
+    /** The next input in {@code queue}, or {@code zero} once they have run out. */
+    synchronized Object next(ArrayDeque<Object> queue, Object zero) {
+        if (ending != null) {
+            throw new Stop();
+        }
+        Object value = queue.isEmpty() ? zero : queue.remove();
+        if (value.getClass() != zero.getClass()) {
+            end(Ending.diverged("the program read an input of another type than the interpreter did"));
+            throw new Stop();
+        }
+        return value;
+    }
+
+    synchronized void end(Ending candidate) {
+        if (ending == null) {
+            ending = candidate;
+            notifyAll();
+        }
+    }
+
+    synchronized Ending awaitEnding() throws InterruptedException {
+        while (ending == null) {
+            wait();
+        }
+        return ending;
+    }
+}

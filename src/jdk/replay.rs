@@ -1,0 +1,223 @@
+//! Runs a program on a real JVM, on the inputs that the interpreter found.
+//!
+//! Starting a JVM costs more than most jobs, so one is kept ready, and serves again while every class it has loaded
+//! is self-contained. A used JVM may confirm a violation but never refutes one: a run that ends any other way there
+//! is repeated on a new JVM.
+
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use super::Jdk;
+use super::child::{FAILURE, FIND_CLASS, Jvm, Link, Message, SUCCESS};
+use super::classes::Classes;
+use super::classfile::ClassFile;
+use super::instrument::instrument;
+use super::isolation::is_self_contained;
+use super::sandbox::Sandbox;
+use crate::job::{Classpath, Deadline, Input, InputSource, InputValue, Location, Property};
+
+const MAX_IDLE: usize = 2;
+/// Bounds what the JDK's own caches and the class metadata can grow to.
+const MAX_RUNS: u32 = 1000;
+const MAX_FRAMES: u32 = 1024;
+/// From JDK 18 on, reflection would otherwise boot `java.lang.invoke` to call the entry.
+const ARGUMENTS: &[&str] = &["-Djdk.reflect.useNativeAccessorOnly=true", "cupper.host.ReplayHost"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Confinement {
+    /// A server: no replay unless it can be confined.
+    Required,
+    /// The user's own code: confined where possible.
+    Preferred,
+}
+
+pub struct Replay<'a> {
+    pub classpath: &'a Classpath,
+    /// The binary name of the entry's class.
+    pub class: &'a str,
+    /// A static method without parameters, or a `main`.
+    pub method: &'a str,
+    pub property: Property,
+    /// Each source has its own queue, and yields zeros once that is empty.
+    pub inputs: &'a [Input],
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Replayed {
+    /// The property was broken by this throwable. The stack is where an `AssertionError` was thrown, or where any
+    /// other throwable was made.
+    Failed { exception: String, message: Option<String>, stack: Vec<Location> },
+    /// The run ended without breaking the property, or not at all; the text says how.
+    Diverged(String),
+    /// Confinement is required and this machine has none.
+    Unavailable,
+}
+
+struct Host {
+    jvm: Jvm,
+    runs: u32,
+}
+
+pub struct Replayer {
+    jdk: Arc<Jdk>,
+    confinement: Confinement,
+    sandbox: Option<Sandbox>,
+    idle: Mutex<Vec<Host>>,
+}
+
+impl Replayer {
+    /// Starts a JVM, without waiting for it.
+    pub fn new(jdk: Arc<Jdk>, confinement: Confinement) -> Self {
+        let replayer = Self { sandbox: Sandbox::new(&jdk), jdk, confinement, idle: Mutex::default() };
+        if replayer.is_available() {
+            replayer.keep_one_ready();
+        } else {
+            tracing::warn!("this kernel has no Landlock, so violations are checked by the interpreter only");
+        }
+        replayer
+    }
+
+    fn is_available(&self) -> bool {
+        self.sandbox.is_some() || self.confinement == Confinement::Preferred
+    }
+
+    pub fn replay(&self, replay: &Replay, deadline: &Deadline) -> Replayed {
+        if !self.is_available() {
+            return Replayed::Unavailable;
+        }
+        let mut classes = match Classes::new(replay.classpath, &self.jdk) {
+            Ok(classes) => classes,
+            Err(error) => return Replayed::Diverged(error.to_string()),
+        };
+        let mut host = self.take(|_| true);
+        loop {
+            let used = host.as_ref().is_ok_and(|host| host.runs > 0);
+            let replayed = match host {
+                Ok(host) => self.run(host, replay, &mut classes, deadline),
+                Err(error) => Replayed::Diverged(format!("cannot start {}: {error}", self.jdk.java().display())),
+            };
+            if !used || matches!(replayed, Replayed::Failed { .. }) || deadline.passed() {
+                self.keep_one_ready();
+                return replayed;
+            }
+            host = self.take(|host| host.runs == 0);
+        }
+    }
+
+    fn run(&self, mut host: Host, replay: &Replay, classes: &mut Classes, deadline: &Deadline) -> Replayed {
+        let mut run = Run { replay, classes, shared: host.runs > 0, reusable: true };
+        match run.converse(&mut host.jvm.link(deadline)) {
+            Ok(replayed) => {
+                host.runs += 1;
+                let mut idle = self.idle.lock();
+                if run.reusable && host.runs < MAX_RUNS && idle.len() < MAX_IDLE {
+                    idle.push(host);
+                }
+                replayed
+            }
+            Err(error) if error.kind() == ErrorKind::TimedOut => {
+                Replayed::Diverged("the run did not end in time".into())
+            }
+            Err(_) => Replayed::Diverged(format!("the JVM stopped with {}", host.jvm.post_mortem())),
+        }
+    }
+
+    fn take(&self, suits: impl Fn(&Host) -> bool) -> io::Result<Host> {
+        let mut idle = self.idle.lock();
+        idle.retain_mut(|host| host.jvm.is_alive());
+        let host = idle.iter().rposition(suits).map(|position| idle.remove(position));
+        drop(idle);
+        host.map_or_else(|| self.start(), Ok)
+    }
+
+    fn start(&self) -> io::Result<Host> {
+        Ok(Host { jvm: Jvm::start(&self.jdk, ARGUMENTS, self.sandbox.as_ref())?, runs: 0 })
+    }
+
+    fn keep_one_ready(&self) {
+        let mut idle = self.idle.lock();
+        if idle.is_empty() {
+            idle.extend(self.start().ok());
+        }
+    }
+}
+
+struct Run<'a, 'job> {
+    replay: &'a Replay<'a>,
+    classes: &'a mut Classes<'job>,
+    /// Whether another job has run in this JVM.
+    shared: bool,
+    reusable: bool,
+}
+
+impl Run<'_, '_> {
+    fn converse(&mut self, link: &mut Link) -> io::Result<Replayed> {
+        link.send(&request(self.replay))?;
+        let replayed = loop {
+            match link.byte()? {
+                FIND_CLASS => {
+                    let bytes = self.load(&link.text()?);
+                    if self.shared && !self.reusable {
+                        return Ok(Replayed::Diverged("the program needs a JVM of its own".into()));
+                    }
+                    link.send(Message::default().field(bytes))?;
+                }
+                SUCCESS => break read_failure(link)?,
+                FAILURE => break Replayed::Diverged(link.text()?),
+                _ => return Err(ErrorKind::InvalidData.into()),
+            }
+        };
+        self.reusable &= link.byte()? != 0;
+        Ok(replayed)
+    }
+
+    /// Empty if there is no such class. One that cannot be instrumented runs as it is, or is refused by the JVM.
+    fn load(&mut self, name: &str) -> Vec<u8> {
+        let Some(bytes) = self.classes.find(name) else { return Vec::new() };
+        let class = ClassFile::read(&bytes);
+        self.reusable &= class.as_ref().is_some_and(is_self_contained);
+        class.and_then(|class| instrument(class, self.replay.property)).unwrap_or(bytes)
+    }
+}
+
+fn request(replay: &Replay) -> Message {
+    let mut message = Message::default();
+    message.field(replay.class).field(replay.method).raw(&[u8::from(replay.property == Property::ValidAssert)]);
+    for source in [InputSource::Nondet, InputSource::Clock, InputSource::Random] {
+        let inputs = || replay.inputs.iter().filter(|input| input.source == source);
+        message.count(inputs().count());
+        inputs().for_each(|input| write_value(&mut message, &input.value));
+    }
+    message
+}
+
+fn write_value(message: &mut Message, value: &InputValue) {
+    let (tag, bits): (u8, i64) = match *value {
+        InputValue::Boolean(value) => (b'Z', value.into()),
+        InputValue::Byte(value) => (b'B', value.into()),
+        InputValue::Char(value) => (b'C', value.into()),
+        InputValue::Short(value) => (b'S', value.into()),
+        InputValue::Int(value) => (b'I', value.into()),
+        InputValue::Long(value) => (b'J', value),
+        InputValue::Float(value) => (b'F', value.to_bits().into()),
+        InputValue::Double(value) => (b'D', value.to_bits() as i64),
+        InputValue::String(ref units) => {
+            units.iter().fold(message.raw(b"T").count(units.len()), |message, unit| message.raw(&unit.to_be_bytes()));
+            return;
+        }
+    };
+    message.raw(&[tag]).raw(&bits.to_be_bytes());
+}
+
+fn read_failure(link: &mut Link) -> io::Result<Replayed> {
+    // A name in a class file has at most 65,535 bytes.
+    let name = |link: &mut Link| link.text().map(|name| name.chars().take(usize::from(u16::MAX)).collect());
+    let exception = name(link)?;
+    let message = if link.byte()? == 0 { None } else { Some(name(link)?) };
+    let frames = link.number(MAX_FRAMES)?;
+    let frame =
+        |_| Ok(Location { class: name(link)?, method: name(link)?, file: name(link)?, line: link.number(u32::MAX)? });
+    Ok(Replayed::Failed { exception, message, stack: (0..frames).map(frame).collect::<io::Result<_>>()? })
+}
