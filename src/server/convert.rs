@@ -1,0 +1,250 @@
+//! Turns the engine's results and the store's rows into the API's messages.
+
+use prost::Message;
+use prost_types::Timestamp;
+use tonic::Status;
+
+use super::{api, literal};
+use crate::{job, store};
+
+/// Matches each listed variant of an engine enum to the API's variant of the same name.
+macro_rules! same_variant {
+    ($value:expr, $from:ident => $to:ident: $($variant:ident),+) => {
+        match $value { $(job::$from::$variant => api::$to::$variant as i32),+ }
+    };
+}
+
+fn each<A, B: From<A>>(items: Vec<A>) -> Vec<B> {
+    items.into_iter().map(B::from).collect()
+}
+
+impl From<job::Location> for api::Location {
+    fn from(job::Location { class, method, file, line }: job::Location) -> Self {
+        Self { class_name: class, method, file, line }
+    }
+}
+
+impl From<job::InputValue> for api::Value {
+    fn from(value: job::InputValue) -> Self {
+        use api::value::Kind;
+        let kind = match value {
+            job::InputValue::Boolean(value) => Kind::BooleanValue(value),
+            job::InputValue::Byte(value) => Kind::ByteValue(value.into()),
+            job::InputValue::Char(value) => Kind::CharValue(value.into()),
+            job::InputValue::Short(value) => Kind::ShortValue(value.into()),
+            job::InputValue::Int(value) => Kind::IntValue(value),
+            job::InputValue::Long(value) => Kind::LongValue(value),
+            job::InputValue::Float(value) => Kind::FloatBits(value.to_bits()),
+            job::InputValue::Double(value) => Kind::DoubleBits(value.to_bits()),
+            job::InputValue::String(units) => Kind::StringValue(api::Utf16 { units: each(units) }),
+        };
+        Self { kind: Some(kind) }
+    }
+}
+
+impl From<job::Input> for api::Input {
+    fn from(job::Input { name, value, source, location }: job::Input) -> Self {
+        Self {
+            name,
+            java: literal::java(&value),
+            value: Some(value.into()),
+            source: same_variant!(source, InputSource => InputSource: Nondet, Clock, Random),
+            location: Some(location.into()),
+        }
+    }
+}
+
+impl From<job::Witness> for api::Witness {
+    fn from(job::Witness { inputs, arguments, call }: job::Witness) -> Self {
+        let arguments = arguments.into_iter().map(|job::Argument { name, java }| api::Argument { name, java });
+        Self { inputs: each(inputs), arguments: arguments.collect(), call }
+    }
+}
+
+impl From<job::Finding> for api::Finding {
+    fn from(job::Finding { exception, message, location, stack, witness, confirmation }: job::Finding) -> Self {
+        Self {
+            exception,
+            message,
+            location: Some(location.into()),
+            stack: each(stack),
+            witness: Some(witness.into()),
+            confirmation: same_variant!(confirmation, Confirmation => Confirmation: Jvm, Interpreter),
+        }
+    }
+}
+
+impl From<job::Proof> for api::Proof {
+    fn from(job::Proof { method, invariants }: job::Proof) -> Self {
+        let invariant = |job::Invariant { location, text }| api::Invariant { location: Some(location.into()), text };
+        Self {
+            method: same_variant!(method, ProofMethod => ProofMethod: Exploration, StaticAnalysis, Induction, Summaries),
+            invariants: invariants.into_iter().map(invariant).collect(),
+        }
+    }
+}
+
+impl From<job::Unknown> for api::Unknown {
+    fn from(job::Unknown { reason, detail, location }: job::Unknown) -> Self {
+        let reason = same_variant!(reason, Reason => Reason:
+            Timeout, Memory, Solver, ContextLoss, PrecisionLoss, Divergence, Bounded, Unsupported);
+        Self { reason, detail, location: location.map(Into::into) }
+    }
+}
+
+impl From<job::Statistics> for api::Statistics {
+    fn from(counts: job::Statistics) -> Self {
+        Self {
+            instructions: counts.instructions,
+            branches: counts.branches,
+            paths: counts.paths,
+            abnormal_paths: counts.abnormal_paths,
+            merges: counts.merges,
+            pruned: counts.pruned,
+            frontier: counts.frontier,
+            queries: counts.queries,
+            cache_hits: counts.cache_hits,
+            solver_calls: counts.solver_calls,
+            solver_seconds: counts.solver_seconds,
+        }
+    }
+}
+
+impl From<job::Outcome> for api::Outcome {
+    fn from(job::Outcome { entry, verdict, assumptions, warnings, examples, statistics }: job::Outcome) -> Self {
+        let verdict = match verdict {
+            job::Verdict::Safe(proof) => Self { proof: Some(proof.into()), ..Self::of(api::Verdict::Safe) },
+            job::Verdict::Violation(findings) => Self { findings: each(findings), ..Self::of(api::Verdict::Violation) },
+            job::Verdict::Unknown(why) => Self { unknown: Some(why.into()), ..Self::of(api::Verdict::Unknown) },
+            job::Verdict::Error(message) => Self::failed(api::ErrorKind::Input, message),
+        };
+        Self { entry, assumptions, warnings, examples: each(examples), statistics: Some(statistics.into()), ..verdict }
+    }
+}
+
+impl api::Outcome {
+    fn of(verdict: api::Verdict) -> Self {
+        Self { verdict: verdict.into(), ..Self::default() }
+    }
+
+    pub(super) fn failed(kind: api::ErrorKind, message: String) -> Self {
+        Self { error: Some(api::Error { kind: kind.into(), message }), ..Self::of(api::Verdict::Error) }
+    }
+
+    pub(super) fn stopped(reason: api::Reason, detail: &str) -> Self {
+        let unknown = api::Unknown { reason: reason.into(), detail: detail.into(), location: None };
+        Self { unknown: Some(unknown), ..Self::of(api::Verdict::Unknown) }
+    }
+
+    /// What a list of jobs shows.
+    pub(super) fn abridged(&self) -> Self {
+        let mut brief = Self { examples: Vec::new(), ..self.clone() };
+        brief.findings.truncate(1);
+        for finding in &mut brief.findings {
+            (finding.stack, finding.witness) = (Vec::new(), None);
+        }
+        if let Some(proof) = &mut brief.proof {
+            proof.invariants.clear();
+        }
+        brief
+    }
+}
+
+impl From<job::Side> for api::Side {
+    fn from(job::Side { node, feasibility }: job::Side) -> Self {
+        let feasibility = same_variant!(feasibility, Feasibility => Feasibility: Feasible, Infeasible, Possible);
+        Self { node: node.0, feasibility }
+    }
+}
+
+impl From<job::Event> for api::event::Kind {
+    fn from(event: job::Event) -> Self {
+        match event {
+            job::Event::Branch(branch) => Self::Branch(Box::new(api::Branch {
+                id: branch.id.0,
+                parent: branch.parent.map(|parent| parent.0),
+                location: Some(branch.location.into()),
+                kind: same_variant!(branch.kind, BranchKind => BranchKind: Program, Choice),
+                condition: branch.condition,
+                when_true: Some(branch.when_true.into()),
+                when_false: Some(branch.when_false.into()),
+            })),
+            job::Event::PathEnd { node, end, location } => Self::PathEnd(api::PathEnd {
+                node: node.0,
+                kind: same_variant!(end, PathEnd => PathEndKind:
+                    Returned, Threw, Exited, AssumptionFailed, Violation, Unknown),
+                location: location.map(Into::into),
+            }),
+            job::Event::Merged { nodes, into, location } => Self::Merged(api::Merged {
+                nodes: nodes.iter().map(|node| node.0).collect(),
+                into: into.0,
+                location: Some(location.into()),
+            }),
+            job::Event::Pruned { node, why } => Self::Pruned(api::Pruned {
+                node: node.0,
+                why: same_variant!(why, Pruning => Pruning: Infeasible, Duplicate, NoTarget),
+            }),
+            job::Event::Progress(counts) => {
+                Self::Progress(api::Progress { statistics: Some(counts.into()), wall_seconds: 0.0 })
+            }
+        }
+    }
+}
+
+impl From<store::Error> for Status {
+    fn from(error: store::Error) -> Self {
+        use store::Error::*;
+        let code = match error {
+            NotFound(_) => tonic::Code::NotFound,
+            MissingBlob(_) => tonic::Code::FailedPrecondition,
+            TooLarge(_) => tonic::Code::OutOfRange,
+            Full(_) => tonic::Code::ResourceExhausted,
+            Closed | Locked => tonic::Code::Unavailable,
+            NewerFormat(_) | Sqlite(_) => tonic::Code::Internal,
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
+pub fn timestamp(microseconds: i64) -> Timestamp {
+    Timestamp { seconds: microseconds / 1_000_000, nanos: (microseconds % 1_000_000) as i32 * 1000 }
+}
+
+pub fn decode<M: Message + Default>(bytes: &[u8]) -> Result<M, Status> {
+    M::decode(bytes).map_err(|error| Status::data_loss(format!("the job store is damaged: {error}")))
+}
+
+/// Events as the store keeps them: without sequence numbers, which follow from the batch's place.
+pub fn batch(kinds: impl IntoIterator<Item = api::event::Kind>) -> store::Batch {
+    let time = Some(timestamp(store::now()));
+    let events: Vec<_> = kinds.into_iter().map(|kind| api::Event { sequence: 0, time, kind: Some(kind) }).collect();
+    store::Batch { count: events.len() as u64, data: api::WatchJobResponse { events }.encode_to_vec() }
+}
+
+/// The events of a stored batch that ends with the one numbered `last`.
+pub fn unbatch(last: u64, data: &[u8]) -> Result<Vec<api::Event>, Status> {
+    let mut events = decode::<api::WatchJobResponse>(data)?.events;
+    for (event, sequence) in events.iter_mut().rev().zip((1..=last).rev()) {
+        event.sequence = sequence;
+    }
+    Ok(events)
+}
+
+pub fn abridged_job(row: &store::Job) -> Result<api::Job, Status> {
+    let state = match (row.started, row.finished) {
+        (_, Some(_)) => api::JobState::Finished,
+        (Some(_), None) => api::JobState::Running,
+        (None, None) => api::JobState::Queued,
+    };
+    Ok(api::Job {
+        id: row.id.clone(),
+        request_id: row.request_id.clone().unwrap_or_default(),
+        spec: Some(decode(&row.spec)?),
+        state: state.into(),
+        create_time: Some(timestamp(row.created)),
+        start_time: row.started.map(timestamp),
+        finish_time: row.finished.map(timestamp),
+        restarts: row.restarts,
+        outcome: row.summary.as_deref().map(decode).transpose()?,
+    })
+}

@@ -1,0 +1,144 @@
+//! Checks what a client sends, and fills in the defaults.
+
+use std::collections::HashSet;
+
+use prost::Message;
+use tonic::Status;
+
+use super::api::file::Content;
+use super::settings::{self, Policy};
+use super::{api, convert};
+use crate::store::{Chunk, NewJob, NewProgram};
+
+/// The most bytes in a spec apart from its program.
+const OPTIONS_BYTES: usize = 64 << 10;
+const NAME_BYTES: usize = 1024;
+const REQUEST_ID_BYTES: usize = 256;
+
+pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Result<NewJob, Status> {
+    let mut spec = request.spec.ok_or_else(|| Status::invalid_argument("the request has no spec"))?;
+    let mut files = spec.program.take().unwrap_or_default();
+    at_most("bytes of entry, labels and options", spec.encoded_len(), OPTIONS_BYTES)?;
+    at_most("bytes of request id", request.request_id.len(), REQUEST_ID_BYTES)?;
+    if spec.property() == api::Property::Unspecified {
+        return Err(Status::invalid_argument("the job needs a property"));
+    }
+    if spec.priority() == api::Priority::Unspecified {
+        spec.set_priority(api::Priority::Normal);
+    }
+    for name in &spec.disabled_features {
+        settings::feature(name).map_err(Status::invalid_argument)?;
+    }
+    spec.disabled_features.extend(policy.disable.iter().map(ToString::to_string));
+    spec.disabled_features.sort();
+    spec.disabled_features.dedup();
+    spec.limits = Some(limits(spec.limits.unwrap_or_default(), policy)?);
+    let program = program(&mut files, policy)?;
+    files.files.truncate(1);
+    spec.program = Some(files);
+    Ok(NewJob {
+        id: uuid::Uuid::new_v4().to_string(),
+        owner: owner.into(),
+        request_id: Some(request.request_id).filter(|id| !id.is_empty()),
+        program,
+        priority: spec.priority,
+        search: search_text(spec.labels.values().chain([&spec.entry])),
+        spec: spec.encode_to_vec(),
+        labels: spec.labels,
+        events: convert::batch([api::event::Kind::Queued(api::Queued {})]),
+    })
+}
+
+pub fn limits(asked: api::Limits, policy: &Policy) -> Result<api::Limits, Status> {
+    let seconds = asked.timeout_seconds.unwrap_or(policy.timeout.min(policy.max_timeout).as_secs_f64());
+    let memory = asked.memory_bytes.unwrap_or(policy.memory.min(policy.max_memory));
+    let events = asked.tree_events.unwrap_or(policy.tree_events.min(policy.max_tree_events));
+    if seconds.is_nan() || seconds <= 0.0 || memory == 0 {
+        return Err(Status::invalid_argument("a job's time and memory must be above zero"));
+    }
+    at_most("seconds", seconds, policy.max_timeout.as_secs_f64())?;
+    at_most("bytes of memory", memory, policy.max_memory)?;
+    at_most("tree events", events, policy.max_tree_events)?;
+    Ok(api::Limits { timeout_seconds: Some(seconds), memory_bytes: Some(memory), tree_events: Some(events) })
+}
+
+/// Moves the inline files out of `program`, which is left naming them by digest.
+pub fn program(program: &mut api::Program, policy: &Policy) -> Result<NewProgram, Status> {
+    at_most("files", program.files.len() as u64, policy.max_files)?;
+    if program.files.iter().all(|file| file.display_only) {
+        return Err(Status::invalid_argument("the program has no files"));
+    }
+    check_encoding(&program.encoding)?;
+    let (mut names, mut blobs, mut inline) = (HashSet::new(), Vec::new(), Vec::new());
+    for api::File { name, content, .. } in &mut program.files {
+        check_name(name)?;
+        let digest = match content.take() {
+            Some(Content::Digest(digest)) => check_digest(&digest).map(|()| digest)?,
+            Some(Content::Data(data)) => {
+                let digest = api::digest(&data);
+                inline.push(Chunk { digest: digest.clone(), size: data.len() as u64, start: 0, data });
+                digest
+            }
+            None => return Err(Status::invalid_argument(format!("the file {name:?} has neither data nor a digest"))),
+        };
+        *content = Some(Content::Digest(digest.clone()));
+        blobs.push(digest);
+        if !names.insert(name.clone()) {
+            return Err(Status::invalid_argument(format!("two files are called {name:?}")));
+        }
+    }
+    let data = program.encode_to_vec();
+    let search = search_text(program.files.iter().map(|file| &file.name));
+    Ok(NewProgram { digest: api::digest(&data), data, search, blobs, inline })
+}
+
+pub fn chunk(request: api::UploadBlobRequest, policy: &Policy) -> Result<Chunk, Status> {
+    let api::UploadBlobRequest { digest, size, offset, data } = request;
+    check_digest(&digest)?;
+    at_most("bytes in a blob", size, policy.max_program_size)?;
+    if offset.saturating_add(data.len() as u64) > size {
+        return Err(Status::invalid_argument("the chunk ends beyond the blob's size"));
+    }
+    Ok(Chunk { digest, size, start: offset, data })
+}
+
+pub fn at_most<T: PartialOrd + std::fmt::Display>(what: &str, asked: T, limit: T) -> Result<(), Status> {
+    if asked > limit {
+        return Err(Status::out_of_range(format!("the request has {asked} {what}; this server's limit is {limit}")));
+    }
+    Ok(())
+}
+
+pub fn check_digest(digest: &str) -> Result<(), Status> {
+    if digest.len() != 64 || !digest.bytes().all(|digit| matches!(digit, b'0'..=b'9' | b'a'..=b'f')) {
+        return Err(Status::invalid_argument("a digest is a SHA-256 in 64 lower-case hex digits"));
+    }
+    Ok(())
+}
+
+fn check_name(name: &str) -> Result<(), Status> {
+    at_most("bytes in a file name", name.len(), NAME_BYTES)?;
+    let problem = if name.split('/').any(|part| matches!(part, "" | "." | "..")) {
+        "is not a relative path without `.` or `..`"
+    } else if name.contains(char::is_control) {
+        "has a control character"
+    } else if ![".java", ".class", ".jar"].iter().any(|ending| name.ends_with(ending)) {
+        "does not end in .java, .class or .jar"
+    } else {
+        return Ok(());
+    };
+    Err(Status::invalid_argument(format!("the file name {name:?} {problem}")))
+}
+
+/// The grammar of `java.nio.charset.Charset`, which no javac option fits.
+fn check_encoding(name: &str) -> Result<(), Status> {
+    at_most("bytes in an encoding's name", name.len(), 64)?;
+    if !name.char_indices().all(|(at, c)| c.is_ascii_alphanumeric() || at > 0 && "-+.:_".contains(c)) {
+        return Err(Status::invalid_argument(format!("{name:?} is not the name of an encoding")));
+    }
+    Ok(())
+}
+
+fn search_text<'a>(parts: impl Iterator<Item = &'a String>) -> String {
+    parts.map(|part| part.to_lowercase() + "\n").collect()
+}

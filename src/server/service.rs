@@ -1,0 +1,215 @@
+//! The handlers of `cupper.v1.Cupper`.
+
+use std::sync::Arc;
+
+use tonic::codegen::BoxStream;
+use tonic::{Request, Response, Status};
+
+use super::access::Owner;
+use super::api::cupper_server::{Cupper, CupperServer};
+use super::api::get_artifact_request::Artifact;
+use super::jobs::{Change, Jobs};
+use super::settings::{self, REQUEST_BYTES};
+use super::watch::{self, Watcher, Watchers};
+use super::{api, convert, program, request};
+use crate::store::{self, Db, Filter};
+
+type Answer<T> = Result<Response<T>, Status>;
+
+const ARTIFACT_CHUNK: usize = 1 << 20;
+
+#[derive(Clone)]
+pub struct Service {
+    pub jobs: Arc<Jobs>,
+    watchers: Watchers,
+    warnings: Arc<[String]>,
+}
+
+/// The caller's name, and its message.
+fn open<T>(request: Request<T>) -> (String, T) {
+    (request.extensions().get::<Owner>().map(|owner| owner.0.clone()).unwrap_or_default(), request.into_inner())
+}
+
+impl Service {
+    pub fn new(jobs: Arc<Jobs>, warnings: Vec<String>) -> Self {
+        Self { jobs, watchers: Watchers::default(), warnings: warnings.into() }
+    }
+
+    pub fn grpc(&self) -> CupperServer<Self> {
+        CupperServer::new(self.clone()).max_decoding_message_size(REQUEST_BYTES)
+    }
+
+    pub async fn stats(&self) -> Result<api::Stats, Status> {
+        let Jobs { engine, store, scheduler, metrics, .. } = &*self.jobs;
+        let store_bytes = store.read(Db::size).await?;
+        Ok(metrics.stats(scheduler.load(), engine.solver.metrics(), self.watchers.count(), store_bytes))
+    }
+
+    fn watcher(&self, owner: &str) -> Result<Watcher, Status> {
+        self.watchers.admit(owner, self.jobs.policy.max_watchers)
+    }
+
+    async fn artifact(&self, owner: String, request: api::GetArtifactRequest) -> Result<(String, Vec<u8>), Status> {
+        let job = self.jobs.get(&owner, &request.id).await?;
+        match request.artifact.ok_or_else(|| Status::invalid_argument("name a file or a report"))? {
+            Artifact::File(name) => {
+                let mut files = job.spec.iter().flat_map(|spec| &spec.program).flat_map(|program| &program.files);
+                let file = files.find(|file| file.name == name);
+                let digest =
+                    program::digest(file.ok_or_else(|| Status::not_found("the job has no such file"))?).to_owned();
+                let bytes = self.jobs.store.read(move |db| db.blob(&owner, &digest)).await?;
+                Ok((name.rsplit('/').next().unwrap_or_default().into(), bytes))
+            }
+            Artifact::Report(_) => Err(Status::unimplemented("this server writes no reports")),
+        }
+    }
+}
+
+fn filter(filter: api::JobFilter) -> Filter {
+    let (started, finished) = match filter.state() {
+        api::JobState::Unspecified => (None, None),
+        api::JobState::Queued => (Some(false), Some(false)),
+        api::JobState::Running => (Some(true), Some(false)),
+        api::JobState::Finished => (None, Some(true)),
+    };
+    let verdict = Some(filter.verdict).filter(|&verdict| verdict != 0);
+    Filter { started, finished, verdict, text: filter.text.to_lowercase(), labels: filter.labels }
+}
+
+#[tonic::async_trait]
+impl Cupper for Service {
+    async fn submit_job(&self, request: Request<api::SubmitJobRequest>) -> Answer<api::Job> {
+        let peer = request.remote_addr();
+        let (owner, request) = open(request);
+        // Without tokens, only its connection tells one client from another.
+        let client = peer.filter(|_| owner.is_empty()).map_or(owner.clone(), |peer| peer.to_string());
+        let job = request::job(&owner, request, &self.jobs.policy)?;
+        let job = self.jobs.submit(job, client).await?;
+        self.jobs.get(&owner, &job.id).await.map(Response::new)
+    }
+
+    async fn get_job(&self, request: Request<api::GetJobRequest>) -> Answer<api::Job> {
+        let (owner, request) = open(request);
+        self.jobs.get(&owner, &request.id).await.map(Response::new)
+    }
+
+    async fn wait_job(&self, request: Request<api::WaitJobRequest>) -> Answer<api::Job> {
+        let (owner, request) = open(request);
+        let _watcher = self.watcher(&owner)?;
+        self.jobs.wait(&owner, &request.id).await.map(Response::new)
+    }
+
+    async fn list_jobs(&self, request: Request<api::ListJobsRequest>) -> Answer<api::ListJobsResponse> {
+        let (owner, request) = open(request);
+        let size = match usize::try_from(request.page_size) {
+            Ok(0) => 50,
+            Ok(size) => size.min(1000),
+            Err(_) => return Err(Status::invalid_argument("the page size is negative")),
+        };
+        let before = match request.page_token.as_str() {
+            "" => i64::MAX,
+            token => {
+                token.parse().map_err(|_| Status::invalid_argument("the page token is not one of this server's"))?
+            }
+        };
+        let filter = filter(request.filter.unwrap_or_default());
+        let rows = self.jobs.store.read(move |db| db.list_jobs(&owner, &filter, before, size + 1)).await?;
+        Ok(Response::new(api::ListJobsResponse {
+            jobs: rows.iter().take(size).map(convert::abridged_job).collect::<Result<_, _>>()?,
+            next_page_token: if rows.len() > size { rows[size - 1].number.to_string() } else { String::new() },
+        }))
+    }
+
+    async fn cancel_job(&self, request: Request<api::CancelJobRequest>) -> Answer<api::Job> {
+        let (owner, request) = open(request);
+        self.jobs.cancel(&self.jobs.row(&owner, &request.id).await?);
+        self.jobs.wait(&owner, &request.id).await.map(Response::new)
+    }
+
+    async fn delete_job(&self, request: Request<api::DeleteJobRequest>) -> Answer<api::DeleteJobResponse> {
+        let (owner, api::DeleteJobRequest { id }) = open(request);
+        let change = Change::Deleted { owner: owner.clone(), id: id.clone() };
+        if !self.jobs.store.write(move |db| db.delete_job(&owner, &id)).await? {
+            return Err(Status::failed_precondition("the job has not finished; cancel it first"));
+        }
+        let _ = self.jobs.changes.send(Arc::new(change));
+        Ok(Response::new(api::DeleteJobResponse {}))
+    }
+
+    type WatchJobStream = watch::Stream<api::WatchJobResponse>;
+
+    async fn watch_job(&self, request: Request<api::WatchJobRequest>) -> Answer<Self::WatchJobStream> {
+        let (owner, request) = open(request);
+        watch::events(self.jobs.clone(), self.watcher(&owner)?, request).await.map(Response::new)
+    }
+
+    type WatchJobsStream = watch::Stream<api::WatchJobsResponse>;
+
+    async fn watch_jobs(&self, request: Request<api::WatchJobsRequest>) -> Answer<Self::WatchJobsStream> {
+        let (owner, _) = open(request);
+        Ok(Response::new(watch::changes(self.jobs.clone(), self.watcher(&owner)?)))
+    }
+
+    type GetArtifactStream = BoxStream<api::GetArtifactResponse>;
+
+    async fn get_artifact(&self, request: Request<api::GetArtifactRequest>) -> Answer<Self::GetArtifactStream> {
+        let (owner, request) = open(request);
+        let (mut name, bytes) = self.artifact(owner, request).await?;
+        let chunks = (0..bytes.len().max(1)).step_by(ARTIFACT_CHUNK).map(move |start| {
+            let data = bytes[start..bytes.len().min(start + ARTIFACT_CHUNK)].to_vec();
+            Ok(api::GetArtifactResponse { name: std::mem::take(&mut name), data })
+        });
+        Ok(Response::new(Box::pin(tokio_stream::iter(chunks))))
+    }
+
+    async fn find_missing_blobs(
+        &self,
+        request: Request<api::FindMissingBlobsRequest>,
+    ) -> Answer<api::FindMissingBlobsResponse> {
+        let (owner, api::FindMissingBlobsRequest { digests }) = open(request);
+        request::at_most("digests", digests.len() as u64, self.jobs.policy.max_files)?;
+        digests.iter().try_for_each(|digest| request::check_digest(digest))?;
+        let missing = move |db: &Db| {
+            let unless_stored = |digest: &String| Ok((!db.claim_blob(&owner, digest)?).then(|| digest.clone()));
+            digests.iter().map(unless_stored).filter_map(store::Result::transpose).collect()
+        };
+        Ok(Response::new(api::FindMissingBlobsResponse { missing_digests: self.jobs.store.write(missing).await? }))
+    }
+
+    async fn upload_blob(&self, request: Request<api::UploadBlobRequest>) -> Answer<api::UploadBlobResponse> {
+        let (owner, request) = open(request);
+        let chunk = request::chunk(request, &self.jobs.policy)?;
+        let received = self.jobs.store.write(move |db| db.add_chunk(&owner, &chunk)).await?;
+        let received =
+            received.ok_or_else(|| Status::invalid_argument("the blob does not have that digest and size"))?;
+        Ok(Response::new(api::UploadBlobResponse { received }))
+    }
+
+    async fn list_entries(&self, _request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
+        Err(Status::unimplemented("this server cannot list entries"))
+    }
+
+    async fn get_stats(&self, _: Request<api::GetStatsRequest>) -> Answer<api::Stats> {
+        self.stats().await.map(Response::new)
+    }
+
+    async fn get_server_info(&self, _: Request<api::GetServerInfoRequest>) -> Answer<api::ServerInfo> {
+        let policy = &self.jobs.policy;
+        Ok(Response::new(api::ServerInfo {
+            versions: Some(self.jobs.versions.clone()),
+            default_limits: Some(request::limits(api::Limits::default(), policy)?),
+            max_limits: Some(api::Limits {
+                timeout_seconds: Some(policy.max_timeout.as_secs_f64()),
+                memory_bytes: Some(policy.max_memory),
+                tree_events: Some(policy.max_tree_events),
+            }),
+            workers: self.jobs.metrics.workers as u32,
+            features: settings::feature_names(),
+            max_request_bytes: REQUEST_BYTES as u64,
+            max_program_bytes: policy.max_program_size,
+            max_files: policy.max_files,
+            max_queued_jobs: policy.max_queued_jobs,
+            warnings: self.warnings.iter().cloned().chain(self.jobs.engine.solver.cache_warning()).collect(),
+        }))
+    }
+}

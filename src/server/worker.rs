@@ -1,0 +1,123 @@
+//! The thread that compiles and explores one job.
+
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::runtime::Runtime;
+use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
+
+use super::api::{self, event::Kind};
+use super::program::Program;
+use super::scheduler::Scheduler;
+use crate::explore::{Engine, Run};
+use crate::job::{Cancel, Deadline, Event, Features, Property, Spec};
+
+const SLICE: Duration = Duration::from_millis(25);
+
+/// Runs `work` on a thread with a large stack, which is address space only until it is used.
+pub fn spawn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> JoinHandle<T> {
+    static THREADS: LazyLock<Runtime> = LazyLock::new(|| {
+        tokio::runtime::Builder::new_current_thread()
+            .thread_name("worker")
+            .thread_stack_size(512 << 20)
+            // A child process that dies with its parent also dies with the thread that started it.
+            .thread_keep_alive(Duration::from_secs(u32::MAX.into()))
+            .build()
+            .expect("a runtime without drivers needs no resources")
+    });
+    let span = tracing::Span::current();
+    THREADS.spawn_blocking(move || span.in_scope(work))
+}
+
+/// What a worker has found out and the store has not been told.
+#[derive(Default)]
+pub struct Outbox {
+    pub events: Vec<Kind>,
+    pub statistics: api::Statistics,
+    pub compile_time: Duration,
+}
+
+pub struct Work {
+    pub engine: Arc<Engine>,
+    pub scheduler: Arc<Scheduler>,
+    pub job: i64,
+    pub spec: api::JobSpec,
+    pub program: Arc<Program>,
+    pub cancel: Cancel,
+    pub outbox: Arc<Mutex<Outbox>>,
+}
+
+impl Work {
+    /// Sends the outcome, unless the scheduler releases the job first.
+    pub fn run(self, done: oneshot::Sender<api::Outcome>) {
+        let limits = self.spec.limits.unwrap_or_default();
+        let time = Duration::from_secs_f64(limits.timeout_seconds());
+        if !self.scheduler.take_turn(self.job) {
+            return;
+        }
+        let began = Instant::now();
+        let deadline = Deadline { at: began + time, cancel: self.cancel.clone() };
+        let compiled = self.program.compile(&self.engine, &deadline);
+        let compile_time = began.elapsed();
+        self.scheduler.compiled(self.job);
+        self.outbox.lock().compile_time = compile_time;
+        let classpath = match compiled {
+            _ if deadline.passed() => Err(api::Outcome::stopped(api::Reason::Timeout, "time ran out while compiling")),
+            compiled => compiled.map_err(|message| api::Outcome::failed(api::ErrorKind::Input, message)),
+        };
+        let spec = match classpath {
+            Ok(classpath) => self.engine_spec(classpath),
+            Err(outcome) => return drop(done.send(outcome)),
+        };
+        let mut run = Run::new(self.engine.clone(), spec, time.saturating_sub(compile_time), self.cancel.clone());
+        let mut room = Some(limits.tree_events()).filter(|&room| room > 0);
+        let mut events = Vec::new();
+        loop {
+            let outcome = run.advance(SLICE, room.and(Some(&mut events)));
+            self.post(&mut events, &mut room);
+            if let Some(outcome) = outcome {
+                // The client need not wait while the run's memory is freed.
+                return drop(done.send(outcome.into()));
+            }
+            if !self.scheduler.take_turn(self.job) {
+                return;
+            }
+        }
+    }
+
+    /// `room` is how many more tree events may be kept, or `None` when the tree is no longer recorded.
+    fn post(&self, events: &mut Vec<Event>, room: &mut Option<u64>) {
+        let mut outbox = self.outbox.lock();
+        for event in events.drain(..) {
+            match (event, *room) {
+                (Event::Progress(statistics), _) => outbox.statistics = statistics.into(),
+                (_, None) => {}
+                (event, Some(left)) => {
+                    outbox.events.push(if left == 0 { Kind::Truncated(api::Truncated {}) } else { event.into() });
+                    *room = left.checked_sub(1);
+                }
+            }
+        }
+    }
+
+    fn engine_spec(&self, classpath: crate::job::Classpath) -> Spec {
+        let spec = &self.spec;
+        let disabled = spec.disabled_features.iter().filter_map(|name| name.parse().ok());
+        Spec {
+            classpath,
+            entry: Some(spec.entry.clone()).filter(|entry| !entry.is_empty()),
+            property: match spec.property() {
+                api::Property::NoRuntimeException => Property::NoRuntimeException,
+                api::Property::ValidAssert | api::Property::Unspecified => Property::ValidAssert,
+            },
+            features: disabled.fold(Features::default(), Features::without),
+            memory_bytes: spec.limits.unwrap_or_default().memory_bytes(),
+            allow: spec.allowed_exceptions.clone(),
+            stubs: spec.stubs.clone(),
+            nullable_parameters: spec.nullable_parameters,
+            examples: spec.examples,
+        }
+    }
+}
