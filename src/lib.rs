@@ -3,6 +3,7 @@
 //! The supported interfaces are the `cupper.v1` gRPC API and the command line.
 
 mod cli;
+mod client;
 mod explore;
 mod jdk;
 mod job;

@@ -1,9 +1,84 @@
 //! The command line.
 
+mod batch;
+mod compare;
+mod results;
+mod score;
+mod verify;
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+
+use crate::client::{Connection, Result, Service};
+
+const EXIT_VIOLATION: u8 = 1;
+const EXIT_BAD_INPUT: u8 = 2;
+const EXIT_UNKNOWN: u8 = 3;
+const EXIT_INTERRUPTED: u8 = 130;
+
+/// Proves Java programs safe, or finds an input that breaks them.
+#[derive(Parser)]
+#[command(name = "cupper", version)]
+enum Command {
+    /// Verify a program. Exits 0 if safe, 1 on a violation, 2 on bad input and 3 if unknown
+    Verify(verify::Args),
+    /// Run and score SV-COMP tasks. Exits 1 on a wrong verdict
+    Batch(batch::Args),
+    /// Compare the results of two batches. Exits 1 if a job is newly wrong
+    Compare(compare::Args),
+    /// Run the gRPC service and its dashboard
+    Serve(crate::server::ServeArgs),
+}
+
 /// Runs the `cupper` command line and returns its exit code.
-pub fn main() -> std::process::ExitCode {
-    if std::env::args().nth(1).as_deref() == Some(crate::solver::MEMBER_COMMAND) {
+pub fn main() -> ExitCode {
+    if std::env::args_os().nth(1).is_some_and(|command| command == crate::solver::MEMBER_COMMAND) {
         return crate::solver::run_member();
     }
-    std::process::ExitCode::from(2)
+    let result = match Command::parse() {
+        Command::Verify(args) => block_on(verify::run(args)),
+        Command::Batch(args) => block_on(batch::run(args)),
+        Command::Compare(args) => compare::run(&args),
+        Command::Serve(args) => block_on(crate::server::serve(args)).map(|()| 0),
+    };
+    ExitCode::from(result.unwrap_or_else(|message| {
+        eprintln!("{} {message}", console::style("error:").for_stderr().red().bold());
+        EXIT_BAD_INPUT
+    }))
+}
+
+fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new().map_err(|error| format!("cannot start threads: {error}"))?;
+    let result = runtime.block_on(work);
+    runtime.shutdown_background();
+    result
+}
+
+/// Connects, works and closes, also when the user interrupts.
+async fn with_service(connection: Connection, work: impl AsyncFnOnce(Arc<Service>) -> Result<u8>) -> Result<u8> {
+    let service = Service::connect(connection).await?;
+    service.info.warnings.iter().for_each(|warning| warn(warning));
+    let result = tokio::select! {
+        result = work(service.clone()) => result,
+        Ok(()) = tokio::signal::ctrl_c() => Ok(EXIT_INTERRUPTED),
+    };
+    service.close().await;
+    result
+}
+
+fn warn(message: &str) {
+    eprintln!("{} {message}", console::style("warning:").for_stderr().yellow().bold());
+}
+
+/// A reader that has left, as `head` does, is no error.
+fn print(text: &str) -> Result<()> {
+    match std::io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the report: {error}"))
+        }
+        _ => Ok(()),
+    }
 }

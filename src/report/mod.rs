@@ -1,1 +1,179 @@
-//! report
+//! Finished jobs as text, JSON, SARIF, GraphML and JUnit tests.
+
+pub mod graphml;
+pub mod json;
+pub mod junit;
+pub mod sarif;
+mod sources;
+pub mod text;
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+pub use sources::Sources;
+
+use crate::server::api::{self, Property};
+
+pub const PROPERTIES: [Property; 2] = [Property::ValidAssert, Property::NoRuntimeException];
+
+/// What reports know besides the jobs.
+#[derive(Default)]
+pub struct Context {
+    pub sources: Sources,
+    /// The fingerprints of known findings.
+    pub baseline: HashSet<String>,
+    /// The path of the task definition.
+    pub task: Option<String>,
+}
+
+impl Context {
+    /// Names a finding by its method, its exception and the text of its line, so that edits elsewhere keep the name.
+    pub fn fingerprint(&self, finding: &api::Finding) -> String {
+        let location = finding.location.clone().unwrap_or_default();
+        let line: String = self.sources.line(&location).unwrap_or_default().split_whitespace().collect();
+        // javac numbers lambdas and anonymous classes in the order it meets them.
+        let name = format!("{}.{}", location.class_name, location.method);
+        let name: Vec<_> = name.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
+        blake3::hash(format!("{}\n{}\n{line}", name.join("$"), finding.exception).as_bytes()).to_hex()[..16].to_owned()
+    }
+
+    pub fn is_known(&self, finding: &api::Finding) -> bool {
+        !self.baseline.is_empty() && self.baseline.contains(&self.fingerprint(finding))
+    }
+}
+
+/// A job that has finished.
+pub struct Finished {
+    pub spec: api::JobSpec,
+    pub outcome: api::Outcome,
+    pub finish_time: prost_types::Timestamp,
+}
+
+impl From<api::Job> for Finished {
+    fn from(job: api::Job) -> Self {
+        let (spec, mut outcome) = (job.spec.unwrap_or_default(), job.outcome.unwrap_or_default());
+        if outcome.entry.is_empty() {
+            outcome.entry = spec.entry.clone();
+        }
+        Self { spec, outcome, finish_time: job.finish_time.unwrap_or_default() }
+    }
+}
+
+impl Finished {
+    pub fn property(&self) -> String {
+        property_name(self.spec.property())
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        match self.outcome.verdict() {
+            api::Verdict::Safe => Verdict::Safe,
+            api::Verdict::Violation => Verdict::Violation,
+            api::Verdict::Error => Verdict::Error,
+            api::Verdict::Unknown | api::Verdict::Unspecified => Verdict::Unknown,
+        }
+    }
+
+    /// Why there is no answer: a word, and the details.
+    pub fn reason(&self) -> Option<(String, &str)> {
+        let unknown =
+            self.outcome.unknown.as_ref().map(|why| (word(why.reason().as_str_name(), "REASON_"), &*why.detail));
+        let error =
+            self.outcome.error.as_ref().map(|why| (word(why.kind().as_str_name(), "ERROR_KIND_"), &*why.message));
+        unknown.or(error)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum Verdict {
+    Safe,
+    Violation,
+    Unknown,
+    Error,
+}
+
+/// A report on one finished job, with a name to save it under; `None` if the job has nothing for that report.
+pub fn render(report: api::Report, job: &api::Job) -> Option<(String, String)> {
+    job.outcome.as_ref()?;
+    let job = Finished::from(job.clone());
+    let files = job.spec.program.iter().flat_map(|program| &program.files);
+    let context = Context { sources: Sources::named(files.map(|file| &*file.name)), ..Context::default() };
+    match report {
+        api::Report::Unspecified => None,
+        api::Report::Json => Some(("report.json".into(), format!("{}\n", json::record(&job, &context)))),
+        api::Report::Sarif => Some(("report.sarif".into(), sarif::log(&[job], &context))),
+        api::Report::Graphml => Some(("witness.graphml".into(), graphml::witness(&job, &context)?)),
+        api::Report::Junit => {
+            let (path, text) = junit::tests(&[job]).into_iter().next()?;
+            Some((path.rsplit('/').next()?.into(), text))
+        }
+    }
+}
+
+pub fn property_name(property: Property) -> String {
+    word(property.as_str_name(), "PROPERTY_")
+}
+
+/// A property as its file states it.
+pub fn specification(property: Property, entry: &str) -> String {
+    match property {
+        Property::NoRuntimeException => {
+            format!("CHECK(init({entry}()), LTL(G ! uncaught(java.lang.RuntimeException)))")
+        }
+        _ => format!("CHECK( init({entry}()), LTL(G assert) )"),
+    }
+}
+
+/// `REASON_CONTEXT_LOSS` as `context-loss`.
+fn word(name: &str, prefix: &str) -> String {
+    name.trim_start_matches(prefix).to_lowercase().replace('_', "-")
+}
+
+/// A location as a stack trace prints it.
+fn frame(location: &api::Location) -> String {
+    let api::Location { class_name, method, file, line } = location;
+    match (file.as_str(), line) {
+        ("", _) => format!("{class_name}.{method}(Unknown Source)"),
+        (_, 0) => format!("{class_name}.{method}({file})"),
+        _ => format!("{class_name}.{method}({file}:{line})"),
+    }
+}
+
+/// The throwable as `toString` prints it.
+pub fn headline(finding: &api::Finding) -> String {
+    finding.message.as_ref().map_or(finding.exception.clone(), |message| format!("{}: {message}", finding.exception))
+}
+
+/// The parameters and then the other inputs, each as `name = value`.
+pub fn assignments(finding: &api::Finding) -> Vec<String> {
+    let arguments = finding.witness.iter().flat_map(|witness| &witness.arguments).map(|one| (&one.name, &one.java));
+    let inputs = finding.witness.iter().flat_map(|witness| &witness.inputs).map(|one| (&one.name, &one.java));
+    arguments.chain(inputs).map(|(name, java)| format!("{name} = {java}")).collect()
+}
+
+/// A finding in one sentence, for editors and code review.
+pub fn sentence(finding: &api::Finding, entry: &str) -> String {
+    const SHOWN: usize = 12;
+    let mut inputs = assignments(finding);
+    if inputs.len() > SHOWN {
+        inputs.splice(SHOWN.., [format!("and {} more", inputs.len() - SHOWN)]);
+    }
+    let inputs = if inputs.is_empty() { String::new() } else { format!(" with {}", inputs.join(", ")) };
+    format!("{}, when {entry} runs{inputs}", headline(finding))
+}
+
+/// What goes between the quotes of a Java string, in ASCII.
+fn java_escape(units: impl IntoIterator<Item = u16>) -> String {
+    let mut text = String::new();
+    for unit in units {
+        let _ = match u8::try_from(unit) {
+            // Witness validators cut a semicolon off the end.
+            Ok(byte @ b' '..=b'~') if !b"\"\\;".contains(&byte) => write!(text, "{}", char::from(byte)),
+            // A Unicode escape would be read as a real quote or line break.
+            Ok(byte) => write!(text, "\\{byte:03o}"),
+            Err(_) => write!(text, "\\u{unit:04x}"),
+        };
+    }
+    text
+}

@@ -1,0 +1,236 @@
+//! `cupper verify`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use indicatif::{HumanCount, ProgressBar};
+use tokio::task::JoinSet;
+
+use super::{EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_VIOLATION, print, results, warn, with_service};
+use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about};
+use crate::report::text::{Printer, count, printable};
+use crate::report::{Context, Finished, PROPERTIES, Verdict, graphml, json, junit, sarif};
+use crate::server::api;
+
+/// Above this many jobs a run is a sweep, whose exploration trees nobody looks at.
+const FEW_JOBS: usize = 2;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Sarif,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Sources, class files, jars, folders of them, a built Maven or Gradle project, or a task definition
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// valid-assert, no-runtime-exception or a .prp file [default: both]
+    #[arg(long, value_name = "NAME|FILE", value_parser = Goal::parse)]
+    property: Option<Goal>,
+    /// CLASS.METHOD, or a pattern such as 'com.acme.*' [default: main, or without one every public method]
+    #[arg(long, value_name = "METHOD")]
+    entry: Vec<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Hide the findings in this file, which --format json wrote
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write the first violation as an SV-COMP witness, in GraphML
+    #[arg(long, value_name = "FILE")]
+    witness: Option<PathBuf>,
+    /// Write JUnit 5 tests for the violations and the explored paths
+    #[arg(long, value_name = "DIR")]
+    emit_tests: Option<PathBuf>,
+    #[command(flatten)]
+    code: CodeOptions,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    connection: Connection,
+}
+
+pub async fn run(args: Args) -> Result<u8> {
+    let task = match &args.paths[..] {
+        [path] if Task::is_definition(path) => Some(Task::read(path)?),
+        paths if paths.iter().any(|path| Task::is_definition(path)) => {
+            return Err("verify takes a task definition by itself; use `cupper batch` for several".into());
+        }
+        _ => None,
+    };
+    let goals = match (&args.property, &task) {
+        (Some(goal), Some(task)) if goal.entry.is_none() => {
+            vec![task.goals.iter().find(|listed| listed.property == goal.property).unwrap_or(goal).clone()]
+        }
+        (Some(goal), _) => vec![goal.clone()],
+        (None, Some(task)) if task.goals.is_empty() => {
+            return Err(format!(
+                "{}: the task has no property that Cupper checks; name one with --property",
+                task.path.display()
+            ));
+        }
+        (None, Some(task)) => task.goals.clone(),
+        (None, None) => PROPERTIES.map(Goal::of).into(),
+    };
+    let mut workspace = Workspace::of(task.as_ref().map_or(&args.paths, |task| &task.inputs))?;
+    args.code.add_to(&mut workspace)?;
+    let context = Context {
+        sources: workspace.sources,
+        baseline: args.baseline.as_deref().map(results::fingerprints).transpose()?.unwrap_or_default(),
+        task: task.map(|task| task.path.display().to_string()),
+    };
+    with_service(args.connection.clone(), async |service| {
+        let specs = plan(&args, &service, workspace.program, &goals).await?;
+        let jobs = run_jobs(&args, &service, specs, &context).await?;
+        write_files(&args, &jobs, &context)?;
+        Ok(exit_code(&jobs, &context))
+    })
+    .await
+}
+
+/// A job for each entry and property.
+async fn plan(args: &Args, service: &Service, program: api::Program, goals: &[Goal]) -> Result<Vec<api::JobSpec>> {
+    let program = service.share(program, FEW_JOBS).await?;
+    let mut entries: Vec<Option<String>> = Vec::new();
+    for pattern in &args.entry {
+        entries.extend(resolve(service, &program, pattern).await?.into_iter().map(Some));
+    }
+    if args.entry.is_empty() && goals.iter().all(|goal| goal.entry.is_some()) {
+        entries.push(None);
+    } else if args.entry.is_empty() {
+        entries.extend(resolve(service, &program, "").await?.into_iter().map(Some));
+    }
+    let mut seen = HashSet::new();
+    entries.retain(|entry| seen.insert(entry.clone()));
+
+    let jobs = entries.len() * goals.len();
+    let mut spec = args.code.apply(args.limits.spec(api::Priority::Normal));
+    spec.program = Some(service.share(program, jobs).await?);
+    spec.examples = args.emit_tests.is_some();
+    spec.labels.insert("name".into(), args.paths[0].display().to_string());
+    if let Some(limits) = spec.limits.as_mut().filter(|_| args.connection.server.is_some() && jobs <= FEW_JOBS) {
+        // The server's dashboard shows the tree.
+        limits.tree_events = None;
+    }
+    let job = |entry: &Option<String>, goal: &Goal| api::JobSpec {
+        entry: entry.clone().or(goal.entry.clone()).unwrap_or_default(),
+        property: goal.property.into(),
+        ..spec.clone()
+    };
+    Ok(entries.iter().flat_map(|entry| goals.iter().map(|goal| job(entry, goal))).collect())
+}
+
+async fn resolve(service: &Service, program: &api::Program, pattern: &str) -> Result<Vec<String>> {
+    match service.entries(program, pattern).await {
+        Ok(entries) if !entries.is_empty() => Ok(entries.into_iter().map(|entry| entry.name).collect()),
+        Ok(_) if pattern.contains('*') => Err(format!("no public method matches {pattern}")),
+        Err(message) if pattern.contains('*') => Err(message),
+        // The job's own error says what is wrong, in the format that the user asked for.
+        _ => Ok(vec![pattern.into()]),
+    }
+}
+
+/// Reports each job as soon as those before it have finished.
+async fn run_jobs(
+    args: &Args,
+    service: &Arc<Service>,
+    specs: Vec<api::JobSpec>,
+    context: &Context,
+) -> Result<Vec<Finished>> {
+    let total = specs.len();
+    let spinner = ProgressBar::new_spinner().with_message(format!("verifying, {}", count(total, "job")));
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(120));
+    }
+    let mut printer = Printer::new(context);
+    let mut waiting = specs.into_iter().enumerate();
+    let (mut running, mut early, mut jobs) = (JoinSet::new(), BTreeMap::new(), Vec::new());
+    loop {
+        let room = (service.info.workers as usize).max(FEW_JOBS) - running.len();
+        for (index, spec) in waiting.by_ref().take(room) {
+            let title = format!("{} of {total}: {}", index + 1, printable(&spec.entry));
+            let job = watch(service.clone(), spec, spinner.clone(), title);
+            running.spawn(async move { Ok::<_, String>((index, Finished::from(job.await?))) });
+        }
+        let Some(finished) = running.join_next().await else { break };
+        early.extend([finished.map_err(|error| error.to_string())??]);
+        while let Some(job) = early.remove(&jobs.len()) {
+            match args.format {
+                Format::Text => spinner.suspend(|| print(&printer.job(&job)))?,
+                Format::Json => spinner.suspend(|| print(&format!("{}\n", json::record(&job, context))))?,
+                Format::Sarif => {}
+            }
+            jobs.push(job);
+        }
+    }
+    spinner.finish_and_clear();
+    match args.format {
+        Format::Text if total > FEW_JOBS => print(&summary(&jobs, context))?,
+        Format::Sarif => print(&sarif::log(&jobs, context))?,
+        _ => {}
+    }
+    Ok(jobs)
+}
+
+async fn watch(service: Arc<Service>, spec: api::JobSpec, spinner: ProgressBar, title: String) -> Result<api::Job> {
+    if spinner.is_hidden() {
+        return service.run(spec).await;
+    }
+    let show = move |progress: api::Progress| {
+        let api::Statistics { paths, frontier, solver_calls, .. } = progress.statistics.unwrap_or_default();
+        let [paths, frontier, calls] = [paths, frontier, solver_calls].map(HumanCount);
+        let seconds = progress.wall_seconds;
+        spinner.set_message(format!(
+            "{title}  {seconds:.0} s, {paths} paths done, {frontier} waiting, {calls} solver calls"
+        ));
+    };
+    service.follow(spec, show).await
+}
+
+fn summary(jobs: &[Finished], context: &Context) -> String {
+    let [safe, violation, unknown, error] = [Verdict::Safe, Verdict::Violation, Verdict::Unknown, Verdict::Error]
+        .map(|verdict| jobs.iter().filter(|job| job.verdict() == verdict).count());
+    let findings = jobs.iter().flat_map(|job| &job.outcome.findings);
+    let places: HashSet<_> = findings.map(|one| (&one.location, &one.exception, context.is_known(one))).collect();
+    let known = places.iter().filter(|&&(.., known)| known).count();
+    let hidden = if known > 0 { format!(", and {known} in the baseline") } else { String::new() };
+    let (jobs, findings) = (count(jobs.len(), "job"), count(places.len() - known, "finding"));
+    format!("\n{jobs}: {safe} safe, {violation} violation, {unknown} unknown, {error} error; {findings}{hidden}\n")
+}
+
+fn write_files(args: &Args, jobs: &[Finished], context: &Context) -> Result<()> {
+    if let Some((path, witness)) = args.witness.as_ref().zip(jobs.iter().find_map(|job| graphml::witness(job, context)))
+    {
+        write(path, &witness)?;
+    }
+    if let Some(folder) = &args.emit_tests {
+        let tests = junit::tests(jobs);
+        if tests.is_empty() {
+            warn("there is no run to make a test of");
+        }
+        tests.iter().try_for_each(|(path, text)| write(&folder.join(path), text))?;
+    }
+    Ok(())
+}
+
+fn write(path: &Path, text: &str) -> Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder).and_then(|()| std::fs::write(path, text)).map_err(about(path))
+}
+
+fn exit_code(jobs: &[Finished], context: &Context) -> u8 {
+    let any = |verdict| jobs.iter().any(|job| job.verdict() == verdict);
+    if jobs.iter().flat_map(|job| &job.outcome.findings).any(|finding| !context.is_known(finding)) {
+        EXIT_VIOLATION
+    } else if any(Verdict::Error) {
+        EXIT_BAD_INPUT
+    } else if any(Verdict::Unknown) {
+        EXIT_UNKNOWN
+    } else {
+        0
+    }
+}

@@ -1,0 +1,26 @@
+//! What the command line and the language server share: the user's files, and a connection to the service.
+
+mod files;
+mod options;
+mod project;
+mod service;
+mod task;
+
+pub use files::Workspace;
+pub use options::{CodeOptions, Limits};
+pub use project::Project;
+pub use service::{Connection, Service};
+pub use task::{Goal, Task};
+
+/// The error is fit to show to the user.
+pub type Result<T> = std::result::Result<T, String>;
+
+/// Says which file an error is about.
+pub fn about<E: std::fmt::Display>(path: &std::path::Path) -> impl Fn(E) -> String {
+    move |error| format!("{}: {error}", path.display())
+}
+
+/// The contents of a text file, without a byte order mark.
+pub fn read_text(path: &std::path::Path) -> Result<String> {
+    Ok(std::fs::read_to_string(path).map_err(about(path))?.trim_start_matches('\u{feff}').to_owned())
+}

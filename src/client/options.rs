@@ -1,0 +1,96 @@
+//! The flags that shape a job.
+
+use super::{Result, Workspace};
+use crate::job::Feature;
+use crate::server::api;
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// Time for each job [default: the service's]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<f64>,
+    /// Memory for each job, such as 512M or 4G [default: the service's]
+    #[arg(long, value_name = "SIZE", value_parser = bytes)]
+    memory: Option<u64>,
+    /// Switch off a mechanism of the engine
+    #[arg(long, value_name = "FEATURE", value_delimiter = ',', value_parser = features())]
+    disable: Vec<String>,
+}
+
+impl Limits {
+    /// A job with these limits, and as yet no program, entry or property.
+    pub fn spec(&self, priority: api::Priority) -> api::JobSpec {
+        api::JobSpec {
+            limits: Some(api::Limits {
+                timeout_seconds: self.timeout,
+                memory_bytes: self.memory,
+                tree_events: Some(0),
+            }),
+            disabled_features: self.disable.clone(),
+            priority: priority.into(),
+            ..api::JobSpec::default()
+        }
+    }
+}
+
+/// How everyday code, with libraries and without `Verifier` calls, is to be read.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Program")]
+pub struct CodeOptions {
+    /// Jars and folders that the program needs, with `:` between them
+    #[arg(long, value_name = "CP")]
+    classpath: Vec<String>,
+    /// The encoding of the sources, as javac names it [default: UTF-8]
+    #[arg(long, value_name = "NAME")]
+    encoding: Option<String>,
+    /// Take this exception as an assumption, not a finding
+    #[arg(long, value_name = "CLASS", value_delimiter = ',')]
+    allow: Vec<String>,
+    /// Give the methods that match arbitrary results, such as 'org.slf4j.*'
+    #[arg(long, value_name = "PATTERN")]
+    stub: Vec<String>,
+    /// Let every reference parameter of the entry be null
+    #[arg(long)]
+    nullable: bool,
+}
+
+impl CodeOptions {
+    pub fn add_to(&self, workspace: &mut Workspace) -> Result<()> {
+        workspace.program.encoding = self.encoding.clone().unwrap_or_default();
+        self.classpath.iter().try_for_each(|classpath| workspace.add_classpath(classpath))
+    }
+
+    pub fn apply(&self, spec: api::JobSpec) -> api::JobSpec {
+        api::JobSpec {
+            allowed_exceptions: self.allow.clone(),
+            stubs: self.stub.clone(),
+            nullable_parameters: self.nullable,
+            ..spec
+        }
+    }
+}
+
+fn features() -> clap::builder::PossibleValuesParser {
+    let names = <Feature as strum::VariantArray>::VARIANTS.iter().map(|feature| &*feature.to_string().leak());
+    clap::builder::PossibleValuesParser::new(names)
+}
+
+fn seconds(text: &str) -> Result<f64> {
+    let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
+    seconds.ok_or_else(|| "expected a number of seconds above zero".into())
+}
+
+/// A unit is required: a bare 512 could mean bytes or megabytes.
+fn bytes(text: &str) -> Result<u64> {
+    let text = text.to_uppercase();
+    let text = text.trim_end_matches('B').trim_end_matches('I');
+    let scaled = |(unit, shift): (char, u32)| {
+        let number: f64 = text.strip_suffix(unit)?.trim().parse().ok()?;
+        Some((number * f64::from(1 << shift)) as u64).filter(|&bytes| bytes > 0)
+    };
+    [('K', 10), ('M', 20), ('G', 30)]
+        .into_iter()
+        .find_map(scaled)
+        .ok_or_else(|| "expected a size such as 512M or 4G".into())
+}

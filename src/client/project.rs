@@ -1,0 +1,56 @@
+//! Where Maven and Gradle keep a project's files. Their builds are code, so they are never run.
+
+use std::path::{Path, PathBuf};
+
+use super::files::jars_in;
+
+const BUILD_FILES: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
+const CLASS_FOLDERS: &[&str] = &["target/classes", "build/classes/java/main"];
+const SOURCE_FOLDERS: &[&str] = &["src/main/java"];
+const LIBRARY_FOLDERS: &[&str] = &["target/dependency", "target/lib", "build/dependencies", "lib", "libs"];
+const MODULE_DEPTH: usize = 4;
+
+/// A project with its modules.
+#[derive(Default)]
+pub struct Project {
+    pub classes: Vec<PathBuf>,
+    pub sources: Vec<PathBuf>,
+    /// Jars.
+    pub libraries: Vec<PathBuf>,
+}
+
+impl Project {
+    pub fn at(root: &Path) -> Option<Self> {
+        if !has_build_file(root) {
+            return None;
+        }
+        let may_be_module = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            let other =
+                name.starts_with('.') || matches!(&*name, "src" | "target" | "build" | "buildSrc" | "node_modules");
+            entry.depth() == 0 || entry.file_type().is_dir() && !other
+        };
+        let mut project = Self::default();
+        let folders = walkdir::WalkDir::new(root).max_depth(MODULE_DEPTH).sort_by_file_name().into_iter();
+        for module in folders.filter_entry(may_be_module).flatten().map(walkdir::DirEntry::into_path) {
+            let existing = |folders: &[&str]| -> Vec<PathBuf> {
+                folders.iter().map(|folder| module.join(folder)).filter(|folder| folder.is_dir()).collect()
+            };
+            project.classes.extend(existing(CLASS_FOLDERS).into_iter().take(1));
+            project.sources.extend(existing(SOURCE_FOLDERS));
+            if has_build_file(&module) {
+                project.libraries.extend(existing(LIBRARY_FOLDERS).iter().flat_map(|folder| jars_in(folder)));
+            }
+        }
+        Some(project)
+    }
+
+    /// The innermost project that holds `path`.
+    pub fn around(path: &Path) -> Option<Self> {
+        std::path::absolute(path).ok()?.ancestors().skip(1).find_map(Self::at)
+    }
+}
+
+fn has_build_file(folder: &Path) -> bool {
+    BUILD_FILES.iter().any(|name| folder.join(name).is_file())
+}

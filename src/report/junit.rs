@@ -1,0 +1,115 @@
+//! JUnit 5 tests that reproduce violations and repeat the runs that returned.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::{Finished, frame, java_escape};
+use crate::server::api::{self, InputSource, value::Kind};
+
+const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
+
+/// What tests need to run a program that reads `Verifier` inputs.
+const SUPPORT: [(&str, &str); 2] = [
+    ("org/sosy_lab/sv_benchmarks/Verifier.java", include_str!("junit/Verifier.java")),
+    (
+        "org/sosy_lab/sv_benchmarks/ObjectFactory.java",
+        include_str!("../../java/verifier/org/sosy_lab/sv_benchmarks/ObjectFactory.java"),
+    ),
+];
+
+#[derive(Default)]
+struct Class {
+    methods: Vec<String>,
+    /// Both properties often take the same paths.
+    bodies: HashSet<String>,
+}
+
+impl Class {
+    fn add(&mut self, name: &str, title: &str, body: String) {
+        if self.bodies.insert(body.clone()) {
+            let (title, number) = (java_escape(title.encode_utf16()), self.methods.len() + 1);
+            let header =
+                format!("    @Test\n    @DisplayName(\"{title}\")\n    void {name}{number}() throws Throwable");
+            self.methods.push(format!("{header} {{\n{body}    }}\n"));
+        }
+    }
+}
+
+/// Paths with their texts: a test class for each class under test, and then any support classes.
+pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
+    let mut classes: BTreeMap<&str, Class> = BTreeMap::new();
+    let mut reads_verifier = false;
+    for outcome in jobs.iter().map(|job| &job.outcome) {
+        let Some((owner, method)) = outcome.entry.split('(').next().and_then(|name| name.rsplit_once('.')) else {
+            continue;
+        };
+        let violations = outcome.findings.iter().filter_map(|finding| Some((finding.witness.as_ref()?, Some(finding))));
+        for (witness, finding) in violations.chain(outcome.examples.iter().map(|example| (example, None))) {
+            let Some(supply) = supply(&witness.inputs) else { continue };
+            reads_verifier |= !supply.is_empty();
+            let (name, title, action) = match finding {
+                Some(finding) => {
+                    let place = finding.location.as_ref().map(frame).unwrap_or_default();
+                    (
+                        "Throws",
+                        format!("{method} throws {} at {place}", finding.exception),
+                        expect(&witness.call, finding),
+                    )
+                }
+                None => ("Returns", format!("{method} returns"), format!("        {};\n", witness.call)),
+            };
+            if !witness.call.is_empty() {
+                classes.entry(owner).or_default().add(&(identifier(method) + name), &title, supply + &action);
+            }
+        }
+    }
+    let support = SUPPORT.iter().filter(|_| reads_verifier).map(|&(path, text)| (path.into(), text.into()));
+    classes.into_iter().map(|(owner, class)| file(owner, &class)).chain(support).collect()
+}
+
+fn expect(call: &str, finding: &api::Finding) -> String {
+    let exception = java_escape(finding.exception.encode_utf16());
+    let run = format!("        Throwable thrown = assertThrows(Throwable.class, () -> {{ {call}; }});\n");
+    format!("{run}        assertEquals(\"{exception}\", thrown.getClass().getName());\n")
+}
+
+/// The statement that queues the inputs; `None` if a test cannot set one of them, such as the clock.
+fn supply(inputs: &[api::Input]) -> Option<String> {
+    let boxed = |input: &api::Input| match input.value.as_ref()?.kind.as_ref()? {
+        _ if input.source() != InputSource::Nondet => None,
+        Kind::ByteValue(value) => Some(format!("(byte) {value}")),
+        Kind::ShortValue(value) => Some(format!("(short) {value}")),
+        _ => Some(input.java.clone()),
+    };
+    let values = inputs.iter().map(boxed).collect::<Option<Vec<_>>>()?;
+    Some(if values.is_empty() { String::new() } else { format!("        {VERIFIER}.supply({});\n", values.join(", ")) })
+}
+
+/// A class file may use nearly any character in a name.
+fn identifier(name: &str) -> String {
+    let name = name.replace(|c: char| !c.is_alphanumeric(), "_");
+    if name.starts_with(char::is_alphabetic) { name } else { format!("_{name}") }
+}
+
+fn file(owner: &str, class: &Class) -> (String, String) {
+    let mut parts: Vec<String> = owner.split('.').map(identifier).collect();
+    let name = parts.pop().unwrap_or_default() + "CupperTest";
+    let package = if parts.is_empty() { String::new() } else { format!("package {};\n\n", parts.join(".")) };
+    let methods = class.methods.join("\n");
+    let text = format!(
+        "{package}import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import org.junit.jupiter.api.DisplayName;
+import org.junit.jupiter.api.Test;
+
+/**
+ * Written by Cupper. With assertions on, every test passes on the code as it was verified.
+ * A test that expects a throwable reproduces a bug, and fails once that bug is fixed.
+ */
+class {name} {{
+{methods}}}
+"
+    );
+    parts.push(name + ".java");
+    (parts.join("/"), text)
+}

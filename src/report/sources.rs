@@ -1,0 +1,87 @@
+//! Finds the source file of a location in a class.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::server::api::Location;
+
+pub struct Source {
+    pub path: PathBuf,
+    contents: OnceLock<Option<Vec<u8>>>,
+}
+
+impl Source {
+    pub fn contents(&self) -> Option<&[u8]> {
+        self.contents.get_or_init(|| std::fs::read(&self.path).ok()).as_deref()
+    }
+
+    fn is_in(&self, package: &str) -> bool {
+        match self.contents() {
+            Some(bytes) => Sources::package_of(&String::from_utf8_lossy(bytes)) == package,
+            None => package.is_empty() || self.path.with_file_name("").ends_with(package.replace('.', "/")),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Sources {
+    by_file_name: HashMap<String, Vec<Source>>,
+}
+
+impl Sources {
+    /// Sources known by name alone; no file is ever read for them.
+    pub fn named<'a>(names: impl Iterator<Item = &'a str>) -> Self {
+        let mut sources = Self::default();
+        names.for_each(|name| sources.insert(Source { path: name.into(), contents: OnceLock::from(None) }));
+        sources
+    }
+
+    /// Without `contents`, the file is read when it is first quoted.
+    pub fn add(&mut self, path: &Path, contents: Option<Vec<u8>>) {
+        let here = std::env::current_dir().unwrap_or_default();
+        let path = path.strip_prefix(here).or_else(|_| path.strip_prefix(".")).unwrap_or(path).into();
+        self.insert(Source { path, contents: contents.map_or_else(OnceLock::new, |bytes| Some(bytes).into()) });
+    }
+
+    fn insert(&mut self, source: Source) {
+        let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.by_file_name.entry(name).or_default().push(source);
+    }
+
+    pub fn find(&self, location: &Location) -> Option<&Source> {
+        let package = location.class_name.rsplit_once('.').map_or("", |(package, _)| package);
+        self.by_file_name.get(&location.file)?.iter().find(|source| source.is_in(package))
+    }
+
+    /// The source's path, or else the one that its package implies.
+    pub fn path(&self, location: &Location) -> PathBuf {
+        let implied = || Path::new(&location.class_name.replace('.', "/")).with_file_name(&location.file);
+        self.find(location).map_or_else(implied, |source| source.path.clone())
+    }
+
+    pub fn line(&self, location: &Location) -> Option<String> {
+        let text = String::from_utf8_lossy(self.find(location)?.contents()?);
+        Self::lines(&text).nth((location.line as usize).checked_sub(1)?).map(String::from)
+    }
+
+    /// Lines as Java counts them: a lone carriage return ends one too.
+    pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+        text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))
+    }
+
+    /// The package that a source declares; empty for the unnamed one.
+    pub fn package_of(source: &str) -> String {
+        let mut rest = source.trim_start_matches('\u{feff}').trim_start();
+        loop {
+            let after_comment = match rest.split_at_checked(2) {
+                Some(("//", comment)) => comment.split_once(['\n', '\r']),
+                Some(("/*", comment)) => comment.split_once("*/"),
+                _ => break,
+            };
+            rest = after_comment.unwrap_or_default().1.trim_start();
+        }
+        let declaration = rest.strip_prefix("package").and_then(|rest| rest.split_once(';'));
+        declaration.unwrap_or_default().0.split_whitespace().collect()
+    }
+}
