@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::linear::{MAX_ATOMS, SHORT, Sum};
-use super::{Op, Sort, Term, Terms, text};
+use super::{Op, Sort, Term, Terms, scalar, text};
 
 /// How far sums are expanded in the hope that they cancel.
 const LONG: usize = 4096;
@@ -215,7 +215,7 @@ impl Terms {
             [(atom, factor)] if self.sort(atom) == Sort::Bool => {
                 return Some(self.ite(atom, self.bool(factor == target), self.bool(target == 0)));
             }
-            [(atom, factor)] if twos == 0 => (atom, self.scalar(sort, target.wrapping_mul(inverse(factor)))),
+            [(atom, factor)] if twos == 0 => (atom, self.scalar(sort, target.wrapping_mul(scalar::inverse(factor)))),
             [(x, f), (y, g)] if !self.is_const(b) && f.min(g) == 1 && f.max(g) == sort.mask() => {
                 let constant = if f == 1 { target } else { target.wrapping_neg() };
                 let left = self.build(sort, &Sum { atoms: [(x, 1)][..].into(), constant: 0 });
@@ -255,9 +255,4 @@ impl Terms {
         }
         (lo >= min && hi <= max && (hi <= 0 || lo > 0)).then(|| self.bool(hi <= 0))
     }
-}
-
-/// The inverse of an odd number modulo 2^64; each of Newton's steps doubles the bits that are right.
-fn inverse(odd: u64) -> u64 {
-    (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
 }

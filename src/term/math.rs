@@ -33,6 +33,35 @@ impl MathFn {
         if matches!(self, Self::Atan2 | Self::Pow | Self::Hypot | Self::IeeeRemainder) { 2 } else { 1 }
     }
 
+    /// Bounds on every result but NaN. A result within one ulp cannot pass a double that the exact one does not.
+    pub fn range(self) -> (f64, f64) {
+        use std::f64::consts::{FRAC_PI_2, PI};
+        let symmetric = |end: f64| (-end, end);
+        match self {
+            Self::Sin | Self::Cos | Self::Tanh => symmetric(1.0),
+            Self::Asin | Self::Atan => symmetric(FRAC_PI_2.next_up()),
+            Self::Acos => (0.0, PI.next_up()),
+            Self::Atan2 => symmetric(PI.next_up().next_up()),
+            Self::Exp | Self::Hypot => (0.0, f64::INFINITY),
+            Self::Expm1 => (-1.0, f64::INFINITY),
+            // Its error may be 2.5 ulps, which is five of the smaller steps below 1.
+            Self::Cosh => (1.0 - 3.0 * f64::EPSILON, f64::INFINITY),
+            _ => symmetric(f64::INFINITY),
+        }
+    }
+
+    /// The interval that holds every argument exactly when the result is not NaN, if there is one.
+    pub fn domain(self) -> Option<(f64, f64)> {
+        Some(match self {
+            Self::Sin | Self::Cos | Self::Tan => (f64::MIN, f64::MAX),
+            Self::Asin | Self::Acos => (-1.0, 1.0),
+            Self::Log | Self::Log10 => (0.0, f64::INFINITY),
+            Self::Log1p => (-1.0, f64::INFINITY),
+            Self::Pow | Self::Hypot | Self::IeeeRemainder => return None,
+            _ => (f64::NEG_INFINITY, f64::INFINITY),
+        })
+    }
+
     /// One result that a JVM may give. A function of one argument ignores `y`.
     pub fn approximate(self, x: f64, y: f64) -> f64 {
         self.exact(x, y).unwrap_or_else(|| self.libm(x, y))

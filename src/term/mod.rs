@@ -12,13 +12,17 @@ mod facts;
 mod float;
 mod linear;
 mod logic;
-pub mod math;
+mod math;
 mod merge;
 mod op;
 mod path;
+#[cfg(test)]
+pub mod random;
 mod rewrite;
 pub mod scalar;
 mod table;
+#[cfg(test)]
+mod tests;
 pub mod text;
 mod value;
 

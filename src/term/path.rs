@@ -79,7 +79,7 @@ impl PathCondition {
         self.conjuncts.iter().copied()
     }
 
-    pub(super) fn contains(&self, conjunct: Term) -> bool {
+    pub fn contains(&self, conjunct: Term) -> bool {
         self.conjuncts.contains(&conjunct)
     }
 

@@ -99,3 +99,8 @@ pub fn apply(op: Op, sort: Sort, from: Sort, [a, b, c]: [u64; 3]) -> u64 {
     };
     bits & sort.mask()
 }
+
+/// The inverse of an odd number modulo 2^64; each of Newton's steps doubles the bits that are right.
+pub fn inverse(odd: u64) -> u64 {
+    (0..5).fold(odd, |x, _| x.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(x))))
+}

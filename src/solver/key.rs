@@ -1,0 +1,67 @@
+//! A problem's identity across jobs and restarts: a digest of its structure, with variables numbered by first use.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use super::chain::Problem;
+use crate::term::{Op, Term, Var};
+
+/// Names this build and its Z3, so that no answer outlives the encoding that gave it.
+static SALT: LazyLock<String> = LazyLock::new(|| {
+    let binary = std::fs::metadata("/proc/self/exe").map(|file| (file.len(), file.modified().ok()));
+    format!("{} {binary:?} {}", env!("CARGO_PKG_VERSION"), super::z3_version())
+});
+
+pub type Digest = [u8; 32];
+
+pub struct Key {
+    pub digest: Digest,
+    /// In the order that cached values have.
+    pub variables: Vec<Var>,
+}
+
+impl Key {
+    pub fn new(problem: &Problem) -> Self {
+        let terms = problem.terms;
+        let (mut bytes, mut variables) = (Bytes::default(), Vec::new());
+        let mut numbers: FxHashMap<Term, u32> = FxHashMap::default();
+        SALT.hash(&mut bytes);
+        for (number, term) in (0..).zip(terms.post_order(problem.conjuncts, |_| true)) {
+            let node = terms.node(term);
+            variables.extend(terms.as_var(term));
+            match node.op {
+                Op::Var(_) => Op::Var(0).hash(&mut bytes),
+                Op::Str(_) => (Op::Str(0), terms.as_string(term)).hash(&mut bytes),
+                // What a string operation means can depend on the JDK.
+                Op::Text(_) => (node.op, &problem.shared.jdk_version).hash(&mut bytes),
+                op => op.hash(&mut bytes),
+            }
+            (node.sort, node.args.len() as u32).hash(&mut bytes);
+            node.args.iter().for_each(|arg| numbers[arg].hash(&mut bytes));
+            numbers.insert(term, number);
+        }
+        problem.conjuncts.iter().for_each(|conjunct| numbers[conjunct].hash(&mut bytes));
+        problem.conjuncts.len().hash(&mut bytes);
+        Self { digest: blake3::hash(&bytes.0).into(), variables }
+    }
+
+    pub fn seed(&self) -> u64 {
+        u64::from_le_bytes(*self.digest.first_chunk().expect("a digest has 32 bytes"))
+    }
+}
+
+/// Collects what `Hash` writes.
+#[derive(Default)]
+struct Bytes(Vec<u8>);
+
+impl Hasher for Bytes {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        unreachable!("the bytes go to BLAKE3")
+    }
+}

@@ -1,0 +1,173 @@
+//! The last layer: Z3 in a child process, while this thread goes on searching.
+
+mod member;
+mod plan;
+mod pool;
+mod reply;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
+
+pub use self::member::run_member;
+use self::plan::Plan;
+pub use self::pool::Pool;
+use self::pool::{Lease, TICK};
+use super::chain::{Layer, Problem};
+use super::lower::{self, Script};
+use super::search::Search;
+use super::{Answer, Stats};
+use crate::job::Feature;
+use crate::term::{Model, Op};
+
+/// Z3's `rlimit` in round 0.
+const RLIMIT: u64 = 200_000;
+
+/// When a member is killed in round 0; some of Z3's work does not count towards `rlimit`.
+const KILL_MILLIS: u64 = 150;
+
+/// What a member may take beyond that to start on a loaded machine.
+const START_UP: Duration = Duration::from_secs(2);
+
+/// The instructions of search in round 0, for floats and for the rest, and how many pass between looks at Z3.
+const FLOAT_SEARCH_WORK: u64 = 1_000_000;
+const SEARCH_WORK: u64 = 100_000;
+const SEARCH_SLICE: u64 = 50_000;
+
+/// How many crashes a query survives, and how many wrong models are excluded.
+const RETRIES: usize = 2;
+
+pub struct Z3;
+
+impl Layer for Z3 {
+    fn solve(&mut self, problem: &Problem, stats: &mut Stats) -> Option<Answer> {
+        let floats = problem.tape().has_float_arithmetic();
+        let wanted = problem.features.has(Feature::Search) && (floats || problem.effort.0 > 0);
+        let work = problem.effort.scale(if floats { FLOAT_SEARCH_WORK } else { SEARCH_WORK });
+        let search = wanted.then(|| Search::new(problem, 1 + u64::from(problem.effort.0)));
+        let mut race = Race { problem, stats, search, slices: work / SEARCH_SLICE, found: None };
+        let mut thorough = true;
+        for plan in plan::plans(problem) {
+            match race.attempt(plan) {
+                Ok(Answer::Unknown) => {}
+                Ok(answer) => return Some(answer),
+                Err(_) if race.found.is_some() => break,
+                Err(_) => thorough = false,
+            }
+        }
+        while race.search_on() {}
+        // A round that a clock or a crash cut short may succeed another time, so the caches must not hear of it.
+        race.found.map(Answer::Sat).or((thorough && !problem.deadline.passed()).then_some(Answer::Unknown))
+    }
+}
+
+struct Race<'a, 'b> {
+    problem: &'a Problem<'a>,
+    stats: &'b mut Stats,
+    search: Option<Search<'a>>,
+    slices: u64,
+    found: Option<Model>,
+}
+
+impl Race<'_, '_> {
+    /// Runs one slice of the search, if any is left.
+    fn search_on(&mut self) -> bool {
+        let more = self.slices > 0 && self.found.is_none() && !self.problem.deadline.passed();
+        let Some(search) = self.search.as_mut().filter(|_| more) else { return false };
+        self.slices -= 1;
+        self.found = search.run(SEARCH_SLICE);
+        true
+    }
+
+    fn attempt(&mut self, plan: Plan) -> io::Result<Answer> {
+        let problem = self.problem;
+        if problem.deadline.passed() {
+            return Err(ErrorKind::TimedOut.into());
+        }
+        let mut script = lower::lower(problem.terms, problem.conjuncts, plan.integers);
+        if plan.tactic.is_some() {
+            // Opening a scope makes the incremental solver encode what came before it, which a tactic never uses.
+            script.frames = vec![script.frames.concat()];
+        }
+        let check = plan.tactic.map_or("(check-sat)".into(), |tactic| format!("(check-sat-using {tactic})"));
+        // A limit left in force would apply to the next scope as a whole.
+        let rlimit = problem.effort.scale(RLIMIT).min(u32::MAX.into());
+        let check = format!("(set-option :rlimit {rlimit})\n{check}\n(set-option :rlimit 0)\n");
+        let mut crashes = 0;
+        loop {
+            let started = Instant::now();
+            let result = self.converse(&mut script, &check);
+            self.stats.z3_seconds += started.elapsed().as_secs_f64();
+            problem.shared.z3_micros.add(started.elapsed().as_micros() as u64);
+            match result.as_ref().map_err(|error| (error.kind(), error)) {
+                Ok(_) | Err((ErrorKind::TimedOut | ErrorKind::Interrupted, _)) => return result,
+                Err((kind, _)) if kind != ErrorKind::InvalidData && crashes < RETRIES => crashes += 1,
+                Err((_, error)) => {
+                    tracing::debug!(%error, "Z3 failed");
+                    return result;
+                }
+            }
+        }
+    }
+
+    fn converse(&mut self, script: &mut Script, check: &str) -> io::Result<Answer> {
+        let problem = self.problem;
+        // A model that misjudges one of these would only be followed by another.
+        let approximate = problem.tape().has(|at| matches!(at.op, Op::Math(_) | Op::FRem));
+        for _ in 0..=if approximate { 0 } else { RETRIES } {
+            self.record(script, check);
+            let mut lease = problem.shared.pool.start(&script.frames, check, problem.deadline)?;
+            self.stats.z3_calls += 1;
+            problem.shared.z3_calls.add(1);
+            match self.wait(&mut lease)?.trim() {
+                "unsat" => return Ok(Answer::Unsat),
+                "sat" => {}
+                _ => break,
+            }
+            let unknowns = script.unknowns.iter();
+            let asked: Vec<&str> =
+                unknowns.flat_map(|it| it.index.iter().chain([&it.value])).map(String::as_str).collect();
+            lease.send(&format!("(get-value ({} true))", asked.join(" ")))?;
+            let output = self.wait(&mut lease)?;
+            let values = reply::values(&output).ok_or(ErrorKind::InvalidData)?;
+            match reply::model(problem.hint, &script.unknowns, &values) {
+                Some(model) if problem.accepts(&model) => return Ok(Answer::Sat(model)),
+                // Only a model that was read whole and found wrong can be excluded.
+                Some(_) if !asked.is_empty() => {
+                    let equalities = asked.iter().zip(&values).map(|(name, value)| format!(" (= {name} {value})"));
+                    script.frames.push(format!("(assert (not (and{})))\n", equalities.collect::<String>()));
+                }
+                _ => break,
+            }
+        }
+        Ok(Answer::Unknown)
+    }
+
+    fn wait(&mut self, lease: &mut Lease) -> io::Result<String> {
+        let size = self.problem.tape().instructions.len() as u64;
+        let allowed = Duration::from_millis(self.problem.effort.scale(KILL_MILLIS) + size / 4);
+        let kill_at = Instant::now() + allowed + if lease.is_new() { START_UP } else { Duration::ZERO };
+        // Most answers come at once, and a model found meanwhile would cost the member its life.
+        let mut pause = Duration::from_millis(2);
+        loop {
+            if let Some(output) = lease.receive(pause)? {
+                return Ok(output);
+            } else if self.found.is_some() {
+                return Err(ErrorKind::Interrupted.into());
+            } else if self.problem.deadline.passed() || Instant::now() > kill_at {
+                return Err(ErrorKind::TimedOut.into());
+            }
+            pause = if self.search_on() { Duration::ZERO } else { TICK };
+        }
+    }
+
+    fn record(&self, script: &Script, check: &str) {
+        let Some(folder) = &self.problem.shared.record_queries else { return };
+        let text = script.frames.concat() + check;
+        let file = folder.join(format!("{}.smt2", &blake3::hash(text.as_bytes()).to_hex()[..16]));
+        if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)) {
+            tracing::warn!(%error, file = %file.display(), "cannot record a query");
+        }
+    }
+}
