@@ -1,8 +1,87 @@
-//! Links the pinned Z3.
+//! Links Z3: the one in `CUPPER_Z3_DIR`, or else a pinned prebuilt one, which is fetched on first use.
+//!
+//! The choice is made here, not in the Makefile, so that `cargo install` makes it too.
+
+use std::ffi::{CString, c_char, c_int, c_uint, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const REQUIREMENTS: &str = "build/z3-requirements.txt";
+const OLDEST: [c_uint; 3] = [5, 4, 1];
 
 pub fn link() -> crate::Result {
-    let folder = format!("{}/.cache/cupper/z3-5.4.1", std::env::var("HOME")?);
-    println!("cargo:rustc-link-search=native={folder}");
-    println!("cargo:rustc-link-arg=-Wl,-rpath,{folder}");
+    println!("cargo:rerun-if-env-changed=CUPPER_Z3_DIR");
+    println!("cargo:rerun-if-changed={REQUIREMENTS}");
+    let folder = match std::env::var_os("CUPPER_Z3_DIR") {
+        Some(folder) => std::path::absolute(folder)?,
+        None => pinned()?,
+    };
+    let library = folder.join("libz3.so");
+    let advice = "Unset CUPPER_Z3_DIR to use the pinned Z3, or set it to the folder of a newer libz3.so.";
+    let version = version(&library).ok_or_else(|| format!("cannot load {}. {advice}", library.display()))?;
+    if version < OLDEST {
+        let [found, oldest] = [version, OLDEST].map(|[major, minor, patch]| format!("{major}.{minor}.{patch}"));
+        return Err(format!("{} is Z3 {found}, and Cupper needs {oldest} or later. {advice}", library.display()).into());
+    }
+    println!("cargo:rerun-if-changed={}", library.display());
+    println!("cargo:rustc-link-search=native={}", folder.display());
+    // The first is where `make package` puts the library.
+    println!("cargo:rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib/cupper:{}", folder.display());
     Ok(())
+}
+
+/// Kept beside what `cargo install` installs, which needs it for as long as it stays.
+fn pinned() -> crate::Result<PathBuf> {
+    let requirements = std::fs::read_to_string(REQUIREMENTS)?;
+    let version = requirements.split_whitespace().find_map(|word| word.strip_prefix("z3-solver=="));
+    let cargo_home =
+        std::env::var_os("CARGO_HOME").map(PathBuf::from).or(std::env::home_dir().map(|home| home.join(".cargo")));
+    let tools = cargo_home.ok_or("neither CARGO_HOME nor HOME is set")?.join("cupper");
+    let folder = tools.join(format!("z3-{}", version.ok_or("no version of Z3 is pinned")?));
+    if !folder.exists() {
+        let scratch = tools.join(format!("download-{}", std::process::id()));
+        let fetched = fetch(&scratch).and_then(|()| Ok(std::fs::rename(scratch.join("z3/lib"), &folder)?));
+        let _ = std::fs::remove_dir_all(scratch);
+        // Another build may have fetched it meanwhile.
+        if let (Err(error), false) = (fetched, folder.exists()) {
+            let advice = "Run `make build`, which installs pip, or set CUPPER_Z3_DIR to the folder of a libz3.so.";
+            return Err(format!("cannot fetch Z3: {error}. {advice}").into());
+        }
+    }
+    Ok(folder)
+}
+
+fn fetch(target: &Path) -> crate::Result {
+    let mut pip = Command::new("python3");
+    pip.args([
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--no-deps",
+        "--no-compile",
+        "--only-binary=:all:",
+        "--require-hashes",
+    ]);
+    let status = pip.args(["--requirement", REQUIREMENTS, "--target"]).arg(target).status()?;
+    if status.success() { Ok(()) } else { Err(format!("pip ended with {status}").into()) }
+}
+
+/// Asks the library itself, since headers and pkg-config may describe another.
+fn version(library: &Path) -> Option<[c_uint; 3]> {
+    type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint, *mut c_uint);
+    const RTLD_LAZY: c_int = 1;
+    unsafe extern "C" {
+        fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+        fn dlsym(library: *mut c_void, name: *const c_char) -> Option<GetVersion>;
+    }
+    let path = CString::new(library.as_os_str().as_bytes()).ok()?;
+    let [mut major, mut minor, mut patch, mut revision] = [0; 4];
+    // SAFETY: both names are C strings, and z3_api.h gives Z3_get_version this type.
+    unsafe {
+        let library = Some(dlopen(path.as_ptr(), RTLD_LAZY)).filter(|library| !library.is_null())?;
+        dlsym(library, c"Z3_get_version".as_ptr())?(&mut major, &mut minor, &mut patch, &mut revision);
+    }
+    Some([major, minor, patch])
 }

@@ -7,6 +7,7 @@ mod client;
 mod explore;
 mod jdk;
 mod job;
+mod lsp;
 mod program;
 mod prove;
 mod report;

@@ -13,6 +13,7 @@ use std::sync::Arc;
 use clap::Parser;
 
 use crate::client::{Connection, Result, Service};
+use crate::lsp;
 
 const EXIT_VIOLATION: u8 = 1;
 const EXIT_BAD_INPUT: u8 = 2;
@@ -31,6 +32,8 @@ enum Command {
     Compare(compare::Args),
     /// Run the gRPC service and its dashboard
     Serve(crate::server::ServeArgs),
+    /// Run the language server, on standard input and output
+    Lsp(lsp::Args),
 }
 
 /// Runs the `cupper` command line and returns its exit code.
@@ -43,6 +46,9 @@ pub fn main() -> ExitCode {
         Command::Batch(args) => block_on(batch::run(args)),
         Command::Compare(args) => compare::run(&args),
         Command::Serve(args) => block_on(crate::server::serve(args)).map(|()| 0),
+        Command::Lsp(args) => {
+            block_on(with_service(args.connection.clone(), async |service| lsp::run(args, service).await))
+        }
     };
     ExitCode::from(result.unwrap_or_else(|message| {
         eprintln!("{} {message}", console::style("error:").for_stderr().red().bold());

@@ -48,6 +48,9 @@ pub struct Args {
     emit_tests: Option<PathBuf>,
     #[command(flatten)]
     code: CodeOptions,
+    /// The encoding of the sources, as javac names it [default: UTF-8]
+    #[arg(long, value_name = "NAME", help_heading = "Program")]
+    encoding: Option<String>,
     #[command(flatten)]
     limits: Limits,
     #[command(flatten)]
@@ -77,7 +80,8 @@ pub async fn run(args: Args) -> Result<u8> {
         (None, None) => PROPERTIES.map(Goal::of).into(),
     };
     let mut workspace = Workspace::of(task.as_ref().map_or(&args.paths, |task| &task.inputs))?;
-    args.code.add_to(&mut workspace)?;
+    args.code.add_classpath(&mut workspace)?;
+    workspace.program.encoding = args.encoding.clone().unwrap_or_default();
     let context = Context {
         sources: workspace.sources,
         baseline: args.baseline.as_deref().map(results::fingerprints).transpose()?.unwrap_or_default(),

@@ -41,9 +41,6 @@ pub struct CodeOptions {
     /// Jars and folders that the program needs, with `:` between them
     #[arg(long, value_name = "CP")]
     classpath: Vec<String>,
-    /// The encoding of the sources, as javac names it [default: UTF-8]
-    #[arg(long, value_name = "NAME")]
-    encoding: Option<String>,
     /// Take this exception as an assumption, not a finding
     #[arg(long, value_name = "CLASS", value_delimiter = ',')]
     allow: Vec<String>,
@@ -56,8 +53,7 @@ pub struct CodeOptions {
 }
 
 impl CodeOptions {
-    pub fn add_to(&self, workspace: &mut Workspace) -> Result<()> {
-        workspace.program.encoding = self.encoding.clone().unwrap_or_default();
+    pub fn add_classpath(&self, workspace: &mut Workspace) -> Result<()> {
         self.classpath.iter().try_for_each(|classpath| workspace.add_classpath(classpath))
     }
 

@@ -146,11 +146,6 @@ impl<'a> ClassFile<'a> {
         Some(Self { preamble: reader.take(8)?, pool: Pool::read(&mut reader)?, rest: reader.0 })
     }
 
-    /// The internal name, such as `com/acme/Dates`.
-    pub fn name(&self) -> Option<String> {
-        Some(String::from_utf8_lossy(self.pool.class(Reader(self.rest.get(2..)?).u16()?)?).into_owned())
-    }
-
     /// The superclass and the interfaces.
     pub fn supertypes(&self) -> Option<Vec<&[u8]>> {
         let mut reader = Reader(self.rest.get(4..)?);

@@ -82,7 +82,7 @@ impl Compiler {
             return Ok(classes);
         }
 
-        let mut classes = Classes::new(classpath, &self.jdk)?;
+        let classes = Classes::new(classpath, &self.jdk)?;
         let mut request = Message::default();
         request.field(encoding).count(sources.len());
         for source in sources {
@@ -91,7 +91,7 @@ impl Compiler {
         loop {
             let warm = turn.jvm.is_some();
             let mut jvm = turn.jvm.take().map_or_else(|| self.start(), Ok)?;
-            match converse(&mut jvm.link(deadline), &request, &mut classes) {
+            match converse(&mut jvm.link(deadline), &request, &classes) {
                 Ok(result) => {
                     turn.jvm = Some(jvm);
                     return result.inspect(|classes| self.cache.put(key, classes));
@@ -159,12 +159,12 @@ fn is_wanted(source: &File) -> bool {
 }
 
 /// The outer error is the JVM's, the inner one the job's.
-fn converse(link: &mut Link, request: &Message, classes: &mut Classes) -> io::Result<Result<Vec<File>, Error>> {
+fn converse(link: &mut Link, request: &Message, classes: &Classes) -> io::Result<Result<Vec<File>, Error>> {
     link.send(request)?;
     loop {
         let mut answer = Message::default();
         match link.byte()? {
-            FIND_CLASS => _ = answer.field(classes.find(&link.text()?).unwrap_or_default()),
+            FIND_CLASS => _ = answer.field(classes.find(&link.text()?)),
             LIST_PACKAGE => {
                 let names = classes.list(&link.text()?);
                 names.iter().fold(answer.count(names.len()), |answer, name| answer.field(name));

@@ -34,7 +34,7 @@ pub struct Jdk {
 
 impl Jdk {
     /// The JDK in `home`, or else the installed one: that of `JAVA_HOME`, of `javac` or `java` on the path, or the
-    /// one that `make` fetched.
+    /// one that `make` built with.
     pub fn find(home: Option<&Path>) -> Result<Self, Error> {
         if let Some(home) = home {
             return Self::at(home);
@@ -45,7 +45,7 @@ impl Jdk {
         });
         let homes = (std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty()).map(PathBuf::from).into_iter())
             .chain(tools.filter_map(|tool| Some(tool.parent()?.parent()?.to_owned())))
-            .chain(option_env!("CUPPER_FETCHED_JDK").map(PathBuf::from));
+            .chain(option_env!("CUPPER_FALLBACK_JDK").map(PathBuf::from));
         let mut first_error = None;
         for home in homes {
             match Self::at(&home) {

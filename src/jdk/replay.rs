@@ -87,7 +87,7 @@ impl Replayer {
         if !self.is_available() {
             return Replayed::Unavailable;
         }
-        let mut classes = match Classes::new(replay.classpath, &self.jdk) {
+        let classes = match Classes::new(replay.classpath, &self.jdk) {
             Ok(classes) => classes,
             Err(error) => return Replayed::Diverged(error.to_string()),
         };
@@ -95,7 +95,7 @@ impl Replayer {
         loop {
             let used = host.as_ref().is_ok_and(|host| host.runs > 0);
             let replayed = match host {
-                Ok(host) => self.run(host, replay, &mut classes, deadline),
+                Ok(host) => self.run(host, replay, &classes, deadline),
                 Err(error) => Replayed::Diverged(format!("cannot start {}: {error}", self.jdk.java().display())),
             };
             if !used || matches!(replayed, Replayed::Failed { .. }) || deadline.passed() {
@@ -106,7 +106,7 @@ impl Replayer {
         }
     }
 
-    fn run(&self, mut host: Host, replay: &Replay, classes: &mut Classes, deadline: &Deadline) -> Replayed {
+    fn run(&self, mut host: Host, replay: &Replay, classes: &Classes, deadline: &Deadline) -> Replayed {
         let mut run = Run { replay, classes, shared: host.runs > 0, reusable: true };
         match run.converse(&mut host.jvm.link(deadline)) {
             Ok(replayed) => {
@@ -144,15 +144,15 @@ impl Replayer {
     }
 }
 
-struct Run<'a, 'job> {
+struct Run<'a> {
     replay: &'a Replay<'a>,
-    classes: &'a mut Classes<'job>,
+    classes: &'a Classes,
     /// Whether another job has run in this JVM.
     shared: bool,
     reusable: bool,
 }
 
-impl Run<'_, '_> {
+impl Run<'_> {
     fn converse(&mut self, link: &mut Link) -> io::Result<Replayed> {
         link.send(&request(self.replay))?;
         let replayed = loop {
@@ -175,9 +175,9 @@ impl Run<'_, '_> {
 
     /// Empty if there is no such class. One that cannot be instrumented runs as it is, or is refused by the JVM.
     fn load(&mut self, name: &str) -> Vec<u8> {
-        let Some(bytes) = self.classes.find(name) else { return Vec::new() };
+        let bytes = self.classes.find(name);
         let class = ClassFile::read(&bytes);
-        self.reusable &= class.as_ref().is_some_and(is_self_contained);
+        self.reusable &= bytes.is_empty() || class.as_ref().is_some_and(is_self_contained);
         class.and_then(|class| instrument(class, self.replay.property)).unwrap_or(bytes)
     }
 }

@@ -19,6 +19,7 @@ mod source;
 pub use class::*;
 pub use flow::{Flow, Join};
 pub use loader::{Library, Program};
+pub use source::Files;
 
 /// Why a class, member or method body cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
