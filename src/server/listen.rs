@@ -23,7 +23,7 @@ use tower_http::trace::TraceLayer;
 use super::access::{self, Access};
 use super::service::Service;
 use super::settings::{AccessArgs, LogFormat, ServeArgs};
-use super::{Mode, api};
+use super::{Mode, api, dashboard};
 
 /// Listens until SIGTERM or SIGINT. The error is fit to show to the user.
 pub async fn serve(args: ServeArgs) -> Result<(), String> {
@@ -128,6 +128,7 @@ fn router(
         .route_layer(GrpcWebLayer::new())
         .route("/metrics", get(async move || metrics(&service).await).route_layer(authenticate))
         .route("/healthz", get(ready))
+        .merge(dashboard::routes())
         .fallback(async || StatusCode::NOT_FOUND)
         .layer(from_fn_with_state(access, access::same_site))
         .layer(CatchPanicLayer::new())

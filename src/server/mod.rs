@@ -6,6 +6,7 @@
 mod access;
 pub mod api;
 mod convert;
+mod dashboard;
 mod jobs;
 mod listen;
 mod literal;

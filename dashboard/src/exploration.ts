@@ -1,0 +1,159 @@
+// The tree and the branch coverage that a job's events describe.
+import {
+  type Branch,
+  BranchKind,
+  type Event,
+  Feasibility,
+  type Location,
+  PathEndKind,
+  Pruning,
+} from "./gen/cupper/v1/cupper_pb";
+
+/** How a node ends; `open` while it has not. */
+export type Shape =
+  "open" | "branch" | "choice" | "merged" | "pruned" | "infeasible" | "ended" | "violation" | "unknown";
+
+export interface TreeNode {
+  shape: Shape;
+  parent?: TreeNode;
+  children: TreeNode[];
+  /** Which side of its parent's branch it is. */
+  side?: boolean;
+  /** The condition of a branch, or how a path ended. */
+  text: string;
+  location?: Location;
+  /** Where a merged path goes on. */
+  into?: TreeNode;
+  /** Whether a violation lies below. */
+  failing: boolean;
+  /** In leaves from the left and levels from the top; set by `layOut`. */
+  x: number;
+  y: number;
+}
+
+export interface Coverage {
+  whenTrue: boolean;
+  whenFalse: boolean;
+}
+
+const ENDS: Record<number, [Shape, string]> = {
+  [PathEndKind.RETURNED]: ["ended", "returned"],
+  [PathEndKind.THREW]: ["ended", "threw an exception that this property ignores"],
+  [PathEndKind.EXITED]: ["ended", "exited"],
+  [PathEndKind.ASSUMPTION_FAILED]: ["pruned", "an assumption failed"],
+  [PathEndKind.VIOLATION]: ["violation", "violation"],
+};
+
+const PRUNINGS: Record<number, [Shape, string]> = {
+  [Pruning.INFEASIBLE]: ["infeasible", "no input leads here"],
+  [Pruning.DUPLICATE]: ["pruned", "an equal state was already explored"],
+  [Pruning.NO_TARGET]: ["pruned", "nothing can fail from here"],
+};
+
+/** Names a source file by its package and base name, as a class file does. */
+export const sourceKey = ({ className, file }: Location): string =>
+  className.slice(0, className.lastIndexOf(".") + 1).replaceAll(".", "/") + file;
+
+export class Exploration {
+  readonly nodes = new Map<bigint, TreeNode>();
+  /** By source key and line. */
+  readonly coverage = new Map<string, Map<number, Coverage>>();
+  truncated = false;
+  /** The first node that ended in one. */
+  violation: TreeNode | undefined;
+  /** Counts changes. */
+  version = 0;
+  private laidOut = -1;
+  private extent = { width: 1, height: 1 };
+
+  private node(id: bigint): TreeNode {
+    const node = this.nodes.get(id) ?? {
+      shape: "open",
+      children: [],
+      text: "not explored",
+      failing: false,
+      x: 0,
+      y: 0,
+    };
+    this.nodes.set(id, node);
+    return node;
+  }
+
+  private end(id: bigint, [shape, text]: [Shape, string], location?: Location): TreeNode {
+    return Object.assign(this.node(id), { shape, text, location });
+  }
+
+  private attach(parent: TreeNode, id: bigint, side?: boolean) {
+    if (this.nodes.has(id)) return;
+    parent.children.push(Object.assign(this.node(id), { parent, side }));
+  }
+
+  private branch({ id, kind, condition, location, whenTrue, whenFalse }: Branch) {
+    const node = this.end(id, [kind === BranchKind.CHOICE ? "choice" : "branch", condition], location);
+    for (const side of [whenTrue, whenFalse]) {
+      if (!side) continue;
+      this.attach(node, side.node, side === whenTrue);
+      if (side.feasibility === Feasibility.INFEASIBLE) this.end(side.node, ["infeasible", "no input leads here"]);
+    }
+    if (!location || kind === BranchKind.CHOICE) return;
+    const lines = this.coverage.get(sourceKey(location)) ?? new Map<number, Coverage>();
+    const line = lines.get(location.line) ?? { whenTrue: false, whenFalse: false };
+    line.whenTrue ||= whenTrue?.feasibility !== Feasibility.INFEASIBLE;
+    line.whenFalse ||= whenFalse?.feasibility !== Feasibility.INFEASIBLE;
+    this.coverage.set(sourceKey(location), lines.set(location.line, line));
+  }
+
+  apply({ kind }: Event) {
+    switch (kind.case) {
+      case "branch":
+        this.branch(kind.value);
+        break;
+      case "pathEnd": {
+        const node = this.end(kind.value.node, ENDS[kind.value.kind] ?? ["unknown", "unknown"], kind.value.location);
+        if (node.shape !== "violation") break;
+        this.violation ??= node;
+        for (let above: TreeNode | undefined = node; above && !above.failing; above = above.parent)
+          above.failing = true;
+        break;
+      }
+      case "pruned":
+        this.end(kind.value.node, PRUNINGS[kind.value.why] ?? ["pruned", "pruned"]);
+        break;
+      case "merged": {
+        const { nodes, into, location } = kind.value;
+        const merged = nodes.map((id) => this.end(id, ["merged", `${nodes.length} paths merged`], location));
+        if (merged[0]) this.attach(merged[0], into);
+        for (const node of merged.slice(1)) node.into = this.node(into);
+        break;
+      }
+      case "truncated":
+        this.truncated = true;
+        break;
+      default:
+        return;
+    }
+    this.version++;
+  }
+
+  /** Gives each leaf a column and centres each other node over its children. No recursion: paths get very deep. */
+  layOut(): { width: number; height: number } {
+    if (this.laidOut === this.version) return this.extent;
+    const order: TreeNode[] = [];
+    const stack = [...this.nodes.values()].filter((node) => !node.parent).reverse();
+    let [width, height] = [0, 0];
+    for (let node = stack.pop(); node; node = stack.pop()) {
+      order.push(node);
+      node.y = node.parent ? node.parent.y + 1 : 0;
+      height = Math.max(height, node.y + 1);
+      if (node.children.length === 0) node.x = width++;
+      stack.push(...node.children.toReversed());
+    }
+    for (const node of order.reverse()) {
+      const [first, last] = [node.children[0], node.children.at(-1)];
+      if (first && last) node.x = (first.x + last.x) / 2;
+    }
+    this.laidOut = this.version;
+    this.extent = { width: Math.max(width, 1), height: Math.max(height, 1) };
+    return this.extent;
+  }
+}
