@@ -2,6 +2,7 @@
 //!
 //! The supported interfaces are the `cupper.v1` gRPC API and the command line.
 
+mod api;
 mod cli;
 mod client;
 mod explore;

@@ -14,9 +14,9 @@ use tokio::task::JoinSet;
 use super::results::{self, Row};
 use super::score::{self, Judgement, Label};
 use super::{EXIT_VIOLATION, print, warn, with_service};
+use crate::api;
 use crate::client::{Connection, Goal, Limits, Result, Service, Task, Workspace, about, read_text};
 use crate::report::{Context, Finished, json, property_name};
-use crate::server::api;
 
 #[derive(clap::Args)]
 pub struct Args {

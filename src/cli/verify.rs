@@ -9,10 +9,10 @@ use indicatif::{HumanCount, ProgressBar};
 use tokio::task::JoinSet;
 
 use super::{EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_VIOLATION, print, results, warn, with_service};
+use crate::api;
 use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about};
 use crate::report::text::{Printer, count, printable};
 use crate::report::{Context, Finished, PROPERTIES, Verdict, graphml, json, junit, sarif};
-use crate::server::api;
 
 /// Above this many jobs a run is a sweep, whose exploration trees nobody looks at.
 const FEW_JOBS: usize = 2;

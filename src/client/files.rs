@@ -5,8 +5,8 @@ use std::io::{Cursor, Write};
 use std::path::{Component, Path, PathBuf};
 
 use super::{Project, Result, about};
+use crate::api::{self, file::Content};
 use crate::report::Sources;
-use crate::server::api::{self, file::Content};
 
 /// A program, with the sources that reports quote from.
 #[derive(Default)]

@@ -1,8 +1,8 @@
 //! The flags that shape a job.
 
 use super::{Result, Workspace};
+use crate::api;
 use crate::job::Feature;
-use crate::server::api;
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]

@@ -12,8 +12,8 @@ use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request, Response, Status};
 
 use super::{Result, read_text};
-use crate::server::api::cupper_client::CupperClient;
-use crate::server::api::{self, event, file::Content};
+use crate::api::cupper_client::CupperClient;
+use crate::api::{self, event, file::Content};
 use crate::server::{self, Embedded, Settings};
 
 /// How long a server that has answered before may be away.

@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use super::files::{extension, walk};
 use super::{Result, about, read_text};
+use crate::api::Property;
 use crate::report::{PROPERTIES, property_name, specification};
-use crate::server::api::Property;
 
 const DEFINITION_EXTENSIONS: &[&str] = &["yml", "yaml"];
 

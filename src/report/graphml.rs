@@ -1,7 +1,7 @@
 //! SV-COMP's violation witness, format 1.0: a chain of nodes with one edge for each `nondet` call.
 
 use super::{Context, Finished, java_escape, specification};
-use crate::server::api::{self, value::Kind};
+use crate::api::{self, value::Kind};
 
 /// Name, owner and type.
 const KEYS: &[(&str, &str, &str)] = &[

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Context, Finished, word};
-use crate::server::api::{self, value::Kind};
+use crate::api::{self, value::Kind};
 
 pub fn record(job: &Finished, context: &Context) -> Value {
     let outcome = &job.outcome;

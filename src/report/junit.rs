@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::{Finished, frame, java_escape};
-use crate::server::api::{self, InputSource, value::Kind};
+use crate::api::{self, InputSource, value::Kind};
 
 const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
 

@@ -12,7 +12,7 @@ use std::fmt::Write;
 
 pub use sources::Sources;
 
-use crate::server::api::{self, Property};
+use crate::api::{self, Property};
 
 pub const PROPERTIES: [Property; 2] = [Property::ValidAssert, Property::NoRuntimeException];
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use serde_json::{Value, json};
 
 use super::{Context, Finished, Verdict, frame, property_name, sentence};
-use crate::server::api::{self, Property};
+use crate::api::{self, Property};
 
 pub fn log(jobs: &[Finished], context: &Context) -> String {
     let mut told = HashSet::new();

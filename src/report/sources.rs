@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use crate::server::api::Location;
+use crate::api::Location;
 
 pub struct Source {
     pub path: PathBuf,

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use console::style;
 
 use super::{Context, Finished, Verdict, assignments, frame, headline, word};
-use crate::server::api;
+use crate::api;
 
 const MAX_INPUTS: usize = 40;
 const MAX_FRAMES: usize = 16;

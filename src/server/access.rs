@@ -11,8 +11,8 @@ use http::uri::Authority;
 use http::{StatusCode, Uri, header};
 use tonic::Status;
 
-use super::api;
 use super::settings::AccessArgs;
+use crate::api;
 
 const TOKEN_LENGTH: usize = 16;
 

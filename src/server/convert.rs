@@ -4,7 +4,8 @@ use prost::Message;
 use prost_types::Timestamp;
 use tonic::Status;
 
-use super::{api, literal};
+use super::literal;
+use crate::api;
 use crate::{job, store};
 
 /// Matches each listed variant of an engine enum to the API's variant of the same name.

@@ -11,12 +11,12 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tracing::Instrument;
 
-use super::api::{self, event::Kind};
 use super::metrics::Metrics;
 use super::program::Programs;
 use super::scheduler::{Lane, Scheduler};
 use super::settings::Policy;
 use super::{convert, supervisor};
+use crate::api::{self, event::Kind};
 use crate::explore::Engine;
 use crate::store::{self, Batch, Db, Inserted, NewJob, Store};
 

@@ -23,7 +23,8 @@ use tower_http::trace::TraceLayer;
 use super::access::{self, Access};
 use super::service::Service;
 use super::settings::{AccessArgs, LogFormat, ServeArgs};
-use super::{Mode, api, dashboard};
+use super::{Mode, dashboard};
+use crate::api;
 
 /// Listens until SIGTERM or SIGINT. The error is fit to show to the user.
 pub async fn serve(args: ServeArgs) -> Result<(), String> {

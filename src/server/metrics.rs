@@ -9,8 +9,8 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::Registry;
 
-use super::api::{self, Verdict};
 use super::scheduler::Load;
+use crate::api::{self, Verdict};
 use crate::{solver, store};
 
 pub struct Metrics {

@@ -4,7 +4,6 @@
 //! runs), and then `supervisor` and `worker` (a task and a thread of its own). `watch` streams its events back.
 
 mod access;
-pub mod api;
 mod convert;
 mod dashboard;
 mod jobs;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use tonic::Status;
 
-use super::api::file::Content;
-use super::{api, convert};
+use super::convert;
+use crate::api;
+use crate::api::file::Content;
 use crate::explore::Engine;
 use crate::job::{Classpath, Deadline, File};
 use crate::store::Store;

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use prost::Message;
 use tonic::Status;
 
-use super::api::file::Content;
+use super::convert;
 use super::settings::{self, Policy};
-use super::{api, convert};
+use crate::api;
+use crate::api::file::Content;
 use crate::store::{Chunk, NewJob, NewProgram};
 
 /// The most bytes in a spec apart from its program.

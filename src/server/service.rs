@@ -6,12 +6,13 @@ use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
 use super::access::Owner;
-use super::api::cupper_server::{Cupper, CupperServer};
-use super::api::get_artifact_request::Artifact;
 use super::jobs::{Change, Jobs};
 use super::settings::{self, REQUEST_BYTES};
 use super::watch::{self, Watcher, Watchers};
-use super::{api, convert, program, request};
+use super::{convert, program, request};
+use crate::api;
+use crate::api::cupper_server::{Cupper, CupperServer};
+use crate::api::get_artifact_request::Artifact;
 use crate::store::{self, Db, Filter};
 
 type Answer<T> = Result<Response<T>, Status>;
@@ -60,7 +61,14 @@ impl Service {
                 let bytes = self.jobs.store.read(move |db| db.blob(&owner, &digest)).await?;
                 Ok((name.rsplit('/').next().unwrap_or_default().into(), bytes))
             }
-            Artifact::Report(_) => Err(Status::unimplemented("this server writes no reports")),
+            Artifact::Report(_) if job.outcome.is_none() => {
+                Err(Status::failed_precondition("the job has not finished"))
+            }
+            Artifact::Report(report) => {
+                let rendered = crate::report::render(report.try_into().unwrap_or_default(), &job);
+                let (name, text) = rendered.ok_or_else(|| Status::not_found("the job has nothing for that report"))?;
+                Ok((name, text.into_bytes()))
+            }
         }
     }
 }

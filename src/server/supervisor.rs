@@ -8,10 +8,10 @@ use tokio::sync::oneshot;
 use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
 
-use super::api::{self, event::Kind};
 use super::convert;
 use super::jobs::Jobs;
 use super::worker::{self, Outbox, Work};
+use crate::api::{self, event::Kind};
 use crate::job::Cancel;
 use crate::store::{self, Batch};
 

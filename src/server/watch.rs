@@ -9,9 +9,9 @@ use tokio::sync::{broadcast, mpsc, watch};
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::Status;
 
-use super::api::{self, event::Kind};
 use super::convert;
 use super::jobs::{Change, Jobs, stopping};
+use crate::api::{self, event::Kind};
 use crate::store::Db;
 
 pub type Stream<T> = ReceiverStream<Result<T, Status>>;

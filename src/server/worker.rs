@@ -8,9 +8,9 @@ use tokio::runtime::Runtime;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
-use super::api::{self, event::Kind};
 use super::program::Program;
 use super::scheduler::Scheduler;
+use crate::api::{self, event::Kind};
 use crate::explore::{Engine, Run};
 use crate::job::{Cancel, Deadline, Event, Features, Property, Spec};
 

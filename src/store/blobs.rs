@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use super::{Db, Error, Result, now};
+use crate::api::digest;
 
 pub struct Chunk {
     /// Of the whole blob.
@@ -27,11 +28,6 @@ struct Blob {
     number: i64,
     size: u64,
     inflated: Option<u64>,
-}
-
-/// The name of a blob with these contents.
-pub fn digest(bytes: &[u8]) -> String {
-    hex::encode(ring::digest::digest(&ring::digest::SHA256, bytes))
 }
 
 /// What a jar says that it unpacks to; for anything else, its length.

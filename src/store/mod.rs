@@ -17,7 +17,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 use tokio::sync::oneshot;
 
-pub use blobs::{Chunk, NewProgram, digest};
+pub use blobs::{Chunk, NewProgram};
 pub use jobs::{Batch, Filter, Inserted, Job, NewJob};
 pub use retention::Retention;
 

@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use super::retention::GRACE;
 use super::*;
+use crate::api::digest;
 
 const ROOMY: Quota =
     Quota { unfinished_jobs: 1000, bytes: 1 << 30, program_bytes: 1 << 20, inflated_bytes: 1 << 20, reserve_bytes: 0 };
