@@ -1,4 +1,8 @@
 //! The integration tests, in one binary because each binary costs a link.
 
+mod cli_batch;
+mod cli_reports;
+mod cli_verify;
+mod lsp;
 mod programs;
 mod support;

@@ -3,6 +3,7 @@
 //! `CUPPER_JDK` picks the JDK for all of them.
 
 pub mod jvm;
+pub mod terminal;
 
 use std::ffi::OsStr;
 use std::net::{TcpListener, TcpStream};

@@ -1,0 +1,89 @@
+//! The reports that other tools read: SARIF, GraphML and JUnit.
+
+use serde_json::{Value, json};
+
+use crate::support::terminal::run;
+use crate::support::{folder, jvm};
+
+/// Debian's, which `make test` installs. Their manifests name the jars they need.
+const JUNIT: &str = "/usr/share/java/junit-jupiter-api.jar:/usr/share/java/junit-jupiter-engine.jar:\
+    /usr/share/java/junit-platform-console.jar:/usr/share/java/junit-platform-commons.jar:\
+    /usr/share/java/junit-platform-engine.jar:/usr/share/java/junit-platform-launcher.jar:\
+    /usr/share/java/junit-platform-reporting.jar:/usr/share/java/opentest4j.jar:/usr/share/java/picocli.jar:\
+    /usr/share/java/opentest4j-reporting-events.jar:/usr/share/java/opentest4j-reporting-schema.jar";
+
+const EVERY_TYPE: &str = r#"package demo;
+import org.sosy_lab.sv_benchmarks.Verifier;
+public class Main {
+    public static void main(String[] args) {
+        boolean flag = Verifier.nondetBoolean();
+        byte small = Verifier.nondetByte();
+        char letter = Verifier.nondetChar();
+        long wide = Verifier.nondetLong();
+        float ratio = Verifier.nondetFloat();
+        double limit = Verifier.nondetDouble();
+        String text = Verifier.nondetString();
+        if (flag && small == -3 && letter == '<' && wide == 1L << 40 && ratio == 0.5f && limit < -Double.MAX_VALUE) {
+            assert !text.equals("<\"\n\u20ac;");
+        }
+    }
+}
+"#;
+
+#[test]
+fn sarif_points_at_the_line() {
+    let files =
+        folder(&[("my src/Main.java", "class Main {\n public static void main(String[] a) { a[0] = \"\"; } }")]);
+    let log: Value =
+        serde_json::from_str(&run(files.path(), &["verify", ".", "--format", "sarif"]).expect(1, &[])).unwrap();
+    assert_eq!(log["version"], "2.1.0");
+    let [result] = &log["runs"][0]["results"].as_array().unwrap()[..] else { panic!("{log:#}") };
+    assert_eq!(result["ruleId"], "no-runtime-exception");
+    let place = json!({ "artifactLocation": { "uri": "my%20src/Main.java" }, "region": { "startLine": 2 } });
+    assert_eq!(result["locations"][0]["physicalLocation"], place);
+
+    std::fs::write(files.path().join("Broken.java"), "class").unwrap();
+    run(files.path(), &["verify", ".", "--format", "sarif"])
+        .expect(2, &["\"executionSuccessful\": false", "Broken.java:1"]);
+}
+
+#[test]
+fn a_witness_has_an_edge_for_each_input() {
+    let files = folder(&[("Main.java", EVERY_TYPE)]);
+    run(files.path(), &["verify", "Main.java", "--property", "valid-assert", "--witness", "out/w.graphml"])
+        .expect(1, &[]);
+    let witness = std::fs::read_to_string(files.path().join("out/w.graphml")).unwrap();
+    let values = |key: &str| -> Vec<&str> {
+        let start = format!("<data key=\"{key}\">");
+        witness.lines().filter_map(|line| line.trim().strip_prefix(&start)?.strip_suffix("</data>")).collect()
+    };
+    let assumptions = [
+        "flag == true",
+        "small == -3",
+        "letter == 60",
+        "wide == 1099511627776",
+        "ratio==Float.parseFloat(\"0.5\")",
+        "limit==Double.parseDouble(\"-Infinity\")",
+        r#"text.equals("&lt;\042\012\u20ac\073")"#,
+    ];
+    assert_eq!(values("assumption"), assumptions);
+    assert_eq!(values("startline"), ["5", "6", "7", "8", "9", "10", "11", "13"]);
+}
+
+#[test]
+fn emitted_tests_pass_under_junit() {
+    let files = folder(&[("Main.java", EVERY_TYPE), ("Pages.java", include_str!("../../examples/Pages.java"))]);
+    for source in ["Main.java", "Pages.java"] {
+        run(files.path(), &["verify", source, "--emit-tests", "tests"]).expect(1, &[]);
+    }
+    let classes = files.path().join("classes");
+    jvm::compile(files.path(), &classes, JUNIT);
+    let mut junit = jvm::java();
+    junit.arg("-cp").arg(format!("{JUNIT}:{}", classes.display())).arg("org.junit.platform.console.ConsoleLauncher");
+    let report = jvm::stdout(junit.args(["--details=flat", "-c", "demo.MainCupperTest", "-c", "PagesCupperTest"]));
+    for title in ["main throws java.lang.AssertionError", "count throws java.lang.ArithmeticException", "clamp returns"]
+    {
+        assert!(report.contains(title), "no {title:?} in:\n{report}");
+    }
+    assert!(report.contains(" 0 tests failed"), "{report}");
+}
