@@ -40,6 +40,14 @@ const FLAGS: &[&str] = &[
     "-Duser.timezone=UTC",
 ];
 
+/// How to run one of the programs in `java/host/`.
+pub struct Launch {
+    pub main_class: &'static str,
+    /// The option that the path of its jar is appended to.
+    pub path_option: &'static str,
+    pub flags: &'static [&'static str],
+}
+
 /// Killed when dropped, and when this process dies.
 pub struct Jvm {
     child: Child,
@@ -48,8 +56,8 @@ pub struct Jvm {
 }
 
 impl Jvm {
-    /// Returns at once; the JVM starts meanwhile. `arguments` end with a main class of `java/host/`.
-    pub fn start(jdk: &Jdk, arguments: &[&str], sandbox: Option<&Sandbox>) -> io::Result<Self> {
+    /// Returns at once; the JVM starts meanwhile.
+    pub fn start(jdk: &Jdk, launch: &Launch, sandbox: Option<&Sandbox>) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(POLL))?;
         ours.set_write_timeout(Some(POLL))?;
@@ -59,7 +67,8 @@ impl Jvm {
         jar.write_all(&host_jar()?)?;
 
         let mut command = Command::new(jdk.java());
-        command.args(FLAGS).arg("-cp").arg(format!("/proc/self/fd/{}", jar.as_raw_fd())).args(arguments);
+        let path = format!("{}/proc/self/fd/{}", launch.path_option, jar.as_raw_fd());
+        command.args(FLAGS).args(launch.flags).arg(path).arg(launch.main_class);
         command.env_clear().current_dir("/").process_group(0);
         command.stdin(OwnedFd::from(theirs)).stdout(output.try_clone()?).stderr(output.try_clone()?);
         let (parent, sandbox) = (std::process::id(), sandbox.cloned());

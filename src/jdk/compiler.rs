@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use blake3::Hash;
 use parking_lot::{Condvar, Mutex};
 
-use super::child::{FAILURE, FIND_CLASS, HOST_CLASSES, Jvm, LIST_PACKAGE, Link, Message, POLL, SUCCESS};
+use super::child::{FAILURE, FIND_CLASS, HOST_CLASSES, Jvm, LIST_PACKAGE, Launch, Link, Message, POLL, SUCCESS};
 use super::classes::Classes;
 use super::compile_cache::CompileCache;
 use super::sandbox::Sandbox;
@@ -20,7 +20,11 @@ const CACHE_BYTES: u64 = 256 << 20;
 const MAX_JVMS: usize = 2;
 /// A cold javac takes about a second, so a job does better to wait this long for the warm one.
 const PATIENCE: Duration = Duration::from_secs(2);
-const ARGUMENTS: &[&str] = &["-Xss16m", "-XX:+ExitOnOutOfMemoryError", "cupper.host.CompilerHost"];
+const LAUNCH: Launch = Launch {
+    main_class: "cupper.host.CompilerHost",
+    path_option: "-Djava.class.path=",
+    flags: &["-Xss16m", "-XX:+ExitOnOutOfMemoryError"],
+};
 
 #[derive(Default)]
 struct Pool {
@@ -106,7 +110,7 @@ impl Compiler {
 
     fn start(&self) -> Result<Jvm, Error> {
         let sandbox = self.sandbox.get_or_init(|| Sandbox::new(&self.jdk));
-        let jvm = Jvm::start(&self.jdk, ARGUMENTS, sandbox.as_ref());
+        let jvm = Jvm::start(&self.jdk, &LAUNCH, sandbox.as_ref());
         jvm.map_err(|error| Error(format!("cannot start {}: {error}", self.jdk.java().display())))
     }
 

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Jdk;
-use super::child::{FAILURE, FIND_CLASS, Jvm, Link, Message, SUCCESS};
+use super::child::{FAILURE, FIND_CLASS, Jvm, Launch, Link, Message, SUCCESS};
 use super::classes::Classes;
 use super::classfile::ClassFile;
 use super::instrument::instrument;
@@ -22,8 +22,13 @@ const MAX_IDLE: usize = 2;
 /// Bounds what the JDK's own caches and the class metadata can grow to.
 const MAX_RUNS: u32 = 1000;
 const MAX_FRAMES: u32 = 1024;
-/// From JDK 18 on, reflection would otherwise boot `java.lang.invoke` to call the entry.
-const ARGUMENTS: &[&str] = &["-Djdk.reflect.useNativeAccessorOnly=true", "cupper.host.ReplayHost"];
+const LAUNCH: Launch = Launch {
+    main_class: "cupper.host.ReplayHost",
+    // The JVM reads its boot path natively, which saves about a quarter of its start.
+    path_option: "-Xbootclasspath/a:",
+    // From JDK 18 on, reflection would otherwise boot `java.lang.invoke` to call the entry.
+    flags: &["-Djdk.reflect.useNativeAccessorOnly=true"],
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Confinement {
@@ -133,7 +138,7 @@ impl Replayer {
     }
 
     fn start(&self) -> io::Result<Host> {
-        Ok(Host { jvm: Jvm::start(&self.jdk, ARGUMENTS, self.sandbox.as_ref())?, runs: 0 })
+        Ok(Host { jvm: Jvm::start(&self.jdk, &LAUNCH, self.sandbox.as_ref())?, runs: 0 })
     }
 
     fn keep_one_ready(&self) {
