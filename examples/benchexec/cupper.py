@@ -17,8 +17,6 @@ TIME_SHARE = 0.9
 class Tool(BaseTool2):
     """Cupper, a verification server for Java."""
 
-    REQUIRED_PATHS = ("bin", "lib")
-
     def name(self) -> str:
         return "Cupper"
 
@@ -27,7 +25,7 @@ class Tool(BaseTool2):
 
     def program_files(self, executable: str) -> list[str]:
         paths = self._program_files_from_executable(
-            executable, self.REQUIRED_PATHS, parent_dir=True
+            executable, ["bin", "lib"], parent_dir=True
         )
         return list(paths)
 
