@@ -6,9 +6,9 @@ use tokio::task::JoinSet;
 
 use super::Session;
 use super::document::Document;
+use crate::api;
 use crate::client::Result;
 use crate::report::{Finished, PROPERTIES};
-use crate::server::api;
 
 /// Checks `entry`, or else every method.
 pub async fn run(session: Arc<Session>, document: Arc<Document>, entry: Option<String>, token: String) {

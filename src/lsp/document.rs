@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
 use super::{Session, VERIFY_COMMAND, neighbours};
+use crate::api;
 use crate::client::Result;
 use crate::report::{Finished, Sources, Verdict, sentence};
-use crate::server::api;
 
 const ERROR: u8 = 1;
 const INFORMATION: u8 = 3;
