@@ -16,7 +16,8 @@ use crate::job::{Classpath, File};
 /// Far above any real class; it stops a jar entry that inflates without end.
 const LARGEST_CLASS: u64 = 64 << 20;
 
-const EMBEDDED: [&[(&str, &[u8])]; 1] = [include!(concat!(env!("OUT_DIR"), "/java_models.rs"))];
+const EMBEDDED: [&[(&str, &[u8])]; 2] =
+    [include!(concat!(env!("OUT_DIR"), "/java_models.rs")), include!(concat!(env!("OUT_DIR"), "/java_verifier.rs"))];
 
 pub struct Image {
     image: JImage,

@@ -1,1 +1,129 @@
-//! vm
+//! The interpreter: states, and the steps that take one state to its next stop.
+//!
+//! The interpreter never forks and never asks a solver. When an instruction needs a fact that the path condition
+//! does not settle, it stops with [`Stop::Branch`] before it has changed anything; the explorer adds the fact to
+//! each side and the instruction runs again.
+
+mod arithmetic;
+mod array;
+mod boot;
+mod calls;
+mod classes;
+mod collect;
+mod decide;
+mod heap;
+mod inputs;
+mod models;
+mod objects;
+mod session;
+mod state;
+mod step;
+mod throw;
+mod value;
+
+use std::sync::Arc;
+
+pub use boot::Booted;
+pub use heap::{Array, Body, Heap, ObjId, Object};
+pub use inputs::{Feed, InputType, Read};
+pub use session::Session;
+pub use state::{Frame, Init, OnReturn, Rendezvous, Site, State};
+pub use value::Value;
+
+use crate::job::{BranchKind, Reason};
+use crate::program::{LinkError, MethodId, Program};
+use crate::term::{Term, Terms};
+
+/// Why the interpreter handed a state back.
+#[derive(Debug)]
+pub enum Stop {
+    Branch(Term, BranchKind),
+    /// The path goes on only where this holds.
+    Assume(Term),
+    /// The fuel ran out.
+    Paused,
+    /// The state is at its rendezvous, or has left the frame of it.
+    Arrived,
+    /// The state has just passed a loop head in the program's own code; see [`Session::stop_at_loops`].
+    Loop,
+    Returned,
+    Exited,
+    /// A throwable that the property ignores left the entry.
+    Uncaught,
+    AssumptionFailed,
+    /// This throwable breaks the property.
+    Violation(ObjId),
+    /// The path cannot be followed any further.
+    Gap(Box<(Reason, String)>),
+    /// The program is malformed or incomplete.
+    Error(Box<LinkError>),
+    /// Only within the interpreter: the frames changed, so the instruction is abandoned.
+    Redirected,
+}
+
+pub type Step<T> = Result<T, Stop>;
+
+impl Stop {
+    pub fn gap(reason: Reason, detail: impl Into<String>) -> Self {
+        Self::Gap(Box::new((reason, detail.into())))
+    }
+
+    pub fn unsupported(detail: impl Into<String>) -> Self {
+        Self::gap(Reason::Unsupported, detail)
+    }
+}
+
+impl From<Box<LinkError>> for Stop {
+    fn from(error: Box<LinkError>) -> Self {
+        match *error {
+            LinkError::Unsupported(what) => Self::unsupported(what),
+            _ => Self::Error(error),
+        }
+    }
+}
+
+/// What all the states of one job share.
+pub struct Machine {
+    pub program: Arc<Program>,
+    pub terms: Terms,
+    pub session: Session,
+}
+
+impl Machine {
+    pub fn vm<'a>(&'a mut self, state: &'a mut State) -> Vm<'a> {
+        let Self { program, terms, session } = self;
+        let callee = session.known.initialise;
+        Vm { program, terms, session, state, callee, limit: 0 }
+    }
+
+    /// Runs `state` for about `fuel` instructions at most.
+    pub fn run(&mut self, state: &mut State, fuel: u64) -> Stop {
+        self.vm(state).run(fuel)
+    }
+}
+
+/// A machine at work on one state.
+pub struct Vm<'a> {
+    pub program: &'a Program,
+    pub terms: &'a mut Terms,
+    pub session: &'a mut Session,
+    pub state: &'a mut State,
+    /// The method that the running model stands for.
+    pub callee: MethodId,
+    /// The instruction count at which to pause.
+    limit: u64,
+}
+
+impl Vm<'_> {
+    /// A value or object of the wrong kind reached an instruction or a model.
+    #[cold]
+    pub fn ill_typed(&self) -> Stop {
+        let method = self.state.frames.last().map_or(self.callee, |frame| frame.method);
+        let cause = format!("{} uses a value of the wrong type", self.program.describe(method));
+        if method.class.is_user() {
+            Stop::Error(Box::new(LinkError::Malformed { file: self.program.class(method.class).path.clone(), cause }))
+        } else {
+            Stop::unsupported(cause)
+        }
+    }
+}

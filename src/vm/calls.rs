@@ -1,0 +1,177 @@
+//! Calls and returns.
+
+use smallvec::SmallVec;
+
+use super::models::{self, Model, Reply};
+use super::step::Next;
+use super::{Frame, OnReturn, Step, Stop, Value, Vm};
+use crate::job::Reason;
+use crate::program::ir::{Call, Code, Dispatch, Insn};
+use crate::program::{ClassId, Method, MethodId};
+
+impl<'a> Vm<'a> {
+    #[inline]
+    pub(super) fn invoke(&mut self, from: ClassId, call: &Call, base: usize) -> Step<Next> {
+        let mut target = self.program.resolve_call(from, call)?;
+        match call.dispatch {
+            Dispatch::Static => drop(self.initialised(target.class)?),
+            Dispatch::Special => {}
+            Dispatch::Virtual => target = self.select(self.get(base, call.args[0]), target)?,
+        }
+        let method = self.program.method(target);
+        if method.has_code() && models::model_of(self.program, method).is_none() {
+            let code = self.program.code(method)?;
+            let callee_base = self.open_frame(target, code, OnReturn::Deliver);
+            for (parameter, &arg) in code.parameters.iter().zip(&call.args) {
+                self.state.registers[callee_base + parameter.0 as usize] = self.get(base, arg);
+            }
+            return Ok(Next::Frame);
+        }
+        let args: SmallVec<[Value; 6]> = call.args.iter().map(|&arg| self.get(base, arg)).collect();
+        let variables = self.state.variables;
+        match self.call_model(method, &args) {
+            Ok(Some(result)) => {
+                if let Some(dst) = call.dst {
+                    self.state.registers[base + dst.0 as usize] = result;
+                }
+                Ok(Next::Following)
+            }
+            Ok(None) => Ok(Next::Frame),
+            Err(stop) => {
+                if matches!(stop, Stop::Branch(..) | Stop::Assume(_)) {
+                    self.state.variables = variables;
+                }
+                Err(stop)
+            }
+        }
+    }
+
+    /// The method that a virtual call runs. A guarded receiver is split only if its objects disagree.
+    #[inline]
+    pub fn select(&mut self, receiver: Value, named: MethodId) -> Step<MethodId> {
+        if let Value::Either(_) = receiver {
+            let objects = self.guarded(receiver)?.into_iter().filter(|alternative| !alternative.1.is_null());
+            let mut targets = objects.map(|(_, id)| self.select(id.into(), named).ok());
+            if let Some(Some(first)) = targets.next()
+                && targets.all(|target| target == Some(first))
+            {
+                return Ok(first);
+            }
+        }
+        let receiver = self.reference(receiver)?;
+        Ok(self.session.select(self.program, self.class_of(receiver)?, named)?)
+    }
+
+    /// The result of a method that may have a model, or `None` once a frame has been pushed for it.
+    fn call_model(&mut self, method: &'a Method, args: &[Value]) -> Step<Option<Value>> {
+        self.callee = method.id;
+        let reply = match models::model_of(self.program, method) {
+            Some(Model::Rust(model)) => model(self, args)?,
+            Some(Model::Java(name)) => self.java_model(name, args)?,
+            None => Reply::Bytecode,
+        };
+        match reply {
+            Reply::Value(value) => Ok(Some(value)),
+            Reply::Void => Ok(Some(Value::Unset)),
+            Reply::Call(target, args) => self.call_model(self.program.method(target), &args),
+            Reply::Bytecode if method.has_code() => self.push_frame(method.id, args, OnReturn::Deliver).map(|()| None),
+            Reply::Bytecode => {
+                let name = self.program.describe(method.id);
+                Err(Stop::gap(Reason::ContextLoss, format!("the native method {name} has no model")))
+            }
+        }
+    }
+
+    #[inline]
+    fn open_frame(&mut self, method: MethodId, code: &Code, on_return: OnReturn) -> usize {
+        let base = self.state.registers.len();
+        self.state.registers.resize(base + code.registers as usize, Value::Unset);
+        self.state.frames.push(Frame { method, pc: 0, base: base as u32, on_return });
+        base
+    }
+
+    /// Enters a method's own bytecode, whether or not it has a model.
+    pub fn push_frame(&mut self, method: MethodId, args: &[Value], on_return: OnReturn) -> Step<()> {
+        let code = self.program.code(self.program.method(method))?;
+        let base = self.open_frame(method, code, on_return);
+        for (parameter, &arg) in code.parameters.iter().zip(args) {
+            self.state.registers[base + parameter.0 as usize] = arg;
+        }
+        Ok(())
+    }
+
+    pub(super) fn pop_frame(&mut self) -> Option<Frame> {
+        let frame = self.state.frames.pop()?;
+        self.state.registers.truncate(frame.base as usize);
+        Some(frame)
+    }
+
+    /// Returns from the innermost frame.
+    #[inline]
+    pub fn leave(&mut self, result: Value) -> Step<()> {
+        if let [_] = self.state.frames[..] {
+            self.state.result = Some(result);
+            return Err(Stop::Returned);
+        }
+        match (self.pop_frame().map(|frame| frame.on_return), self.state.frames.last_mut()) {
+            (Some(OnReturn::Deliver), Some(caller)) => {
+                let code = self.program.code(self.program.method(caller.method))?;
+                if let Insn::Invoke(call) = &code.insns[caller.pc as usize]
+                    && let Some(dst) = call.dst
+                {
+                    self.state.registers[(caller.base + dst.0) as usize] = result;
+                }
+                caller.pc += 1;
+            }
+            (Some(OnReturn::Throw(throwable)), _) => self.unwind(throwable)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// A method of the JDK or a model, written `java/lang/String.length()I`. The descriptor may be left out; then
+    /// the first method of that name with `arguments` arguments, counting a receiver, is meant.
+    pub fn method_named(&self, path: &str, arguments: usize) -> Step<&'a Method> {
+        let (class, name, descriptor) = models::split_path(path);
+        let methods = self.program.lineage(self.program.load(class)?).flat_map(|class| &class.methods);
+        let found = methods.filter(|method| method.name == name).find(|method| match descriptor {
+            "" => method.signature().parameters.len() + usize::from(!method.is_static()) == arguments,
+            _ => method.descriptor == descriptor,
+        });
+        found.ok_or_else(|| Stop::unsupported(format!("this JDK has no method {path}")))
+    }
+
+    /// A reply that calls a method named as for [`Vm::method_named`], virtually unless it is static or a constructor.
+    pub fn tail_call(&mut self, path: &str, args: &[Value]) -> Step<Reply> {
+        let method = self.method_named(path, args.len())?;
+        let target = if method.is_static() {
+            self.initialised(method.id.class)?;
+            method.id
+        } else if method.name == "<init>" {
+            method.id
+        } else {
+            let receiver = self.non_null(args[0])?;
+            self.select(receiver.into(), method.id)?
+        };
+        Ok(Reply::Call(target, args.to_vec()))
+    }
+
+    /// A reply that runs `Class.method` of `cupper.models` in place of the callee. When that very method is the
+    /// caller, it gets the callee's own bytecode.
+    pub fn java_model(&mut self, name: &str, args: &[Value]) -> Step<Reply> {
+        match self.tail_call(&format!("cupper/models/{name}"), args)? {
+            Reply::Call(model, _) if self.caller() == Some(model) => Ok(Reply::Bytecode),
+            reply => Ok(reply),
+        }
+    }
+
+    /// The method that called the running model.
+    pub fn caller(&self) -> Option<MethodId> {
+        self.state.frames.last().map(|frame| frame.method)
+    }
+
+    /// Whether the running model was called by the program's own code, directly or through a method reference.
+    pub fn called_by_program(&self) -> bool {
+        self.caller().is_some_and(|caller| caller.class.is_user())
+    }
+}

@@ -1,0 +1,126 @@
+//! Classes at run time: initialisation, static fields and `Class` objects.
+
+use super::session::Fixed;
+use super::{Body, Init, ObjId, Object, OnReturn, Step, Stop, Value, Vm};
+use crate::program::{ClassId, Constant, Shape};
+
+impl Vm<'_> {
+    /// The object that holds a class's static fields. If the class must first be initialised, that begins and the
+    /// instruction runs again afterwards, so call it before changing the state.
+    #[inline]
+    pub fn initialised(&mut self, class: ClassId) -> Step<ObjId> {
+        match self.state.init(class) {
+            Init::Begun(statics) => Ok(statics),
+            _ => self.initialise(class),
+        }
+    }
+
+    #[inline(never)]
+    fn initialise(&mut self, class: ClassId) -> Step<ObjId> {
+        if self.state.init(class) == Init::Failed {
+            let message = format!("Could not initialize class {}", self.program.class(class).binary_name());
+            return Err(self.throw("java/lang/NoClassDefFoundError", Some(&message)));
+        }
+        if let Some(statics) = self.initialise_without_code(class)? {
+            return Ok(statics);
+        }
+        self.prepare(class)?;
+        self.push_frame(self.session.known.initialise, &[Value::Int(class.0 as i32)], OnReturn::Retry)?;
+        Err(Stop::Redirected)
+    }
+
+    /// Initialises a class if that runs no code.
+    pub fn initialise_without_code(&mut self, class: ClassId) -> Step<Option<ObjId>> {
+        match self.state.init(class) {
+            Init::Begun(statics) => return Ok(Some(statics)),
+            Init::NotBegun if self.program.class(class).initialiser().is_none() => {}
+            _ => return Ok(None),
+        }
+        for parent in self.program.initialised_before(class) {
+            if self.initialise_without_code(parent)?.is_none() {
+                return Ok(None);
+            }
+        }
+        self.prepare(class).map(Some)
+    }
+
+    /// Gives the static fields their zeros and constants, and marks the initialisation as begun.
+    fn prepare(&mut self, id: ClassId) -> Step<ObjId> {
+        let class = self.program.class(id);
+        let mut fields: smallvec::SmallVec<_> = class.static_slots.iter().map(|&storage| Value::zero(storage)).collect();
+        for field in &class.fields {
+            let value = match class.constant_value(field) {
+                Some(Constant::Int(value)) => Value::Int(value),
+                Some(Constant::Long(value)) => Value::Long(value),
+                Some(Constant::Float(value)) => Value::Float(value),
+                Some(Constant::Double(value)) => Value::Double(value),
+                Some(Constant::Text(units)) => self.literal(&units.into())?.into(),
+                _ => continue,
+            };
+            fields[field.slot as usize] = value;
+        }
+        let statics = self.session.fixed.id(Fixed::Statics(id))?;
+        self.state.heap.put(statics, Object { class: id, hash: 0, body: Body::Fields(fields) });
+        self.state.set_init(id, Init::Begun(statics));
+        Ok(statics)
+    }
+
+    /// The holder and slot of a static field, its class initialised.
+    pub fn static_field(&mut self, class: &str, name: &str) -> Step<(ObjId, usize)> {
+        let field = self.program.find_field(self.program.load(class)?, &|field| field.name == name && field.is_static());
+        let field = field.ok_or_else(|| Stop::unsupported(format!("this JDK's {class} has no field {name}")))?;
+        Ok((self.initialised(field.id.class)?, field.slot as usize))
+    }
+
+    /// The `Class` object. It keeps the class's id after its declared fields.
+    pub fn mirror(&mut self, id: ClassId) -> Step<ObjId> {
+        let mirror = self.session.fixed.id(Fixed::Mirror(id))?;
+        if self.state.heap.get(mirror).is_some() {
+            return Ok(mirror);
+        }
+        let class = self.program.class(id);
+        let component = match class.shape {
+            Shape::Array { element, .. } => self.mirror(element)?,
+            _ => ObjId::NULL,
+        };
+        let mut object = self.blank(self.session.known.class);
+        // Newer JDKs keep in fields what older ones ask the VM for.
+        let given = [
+            ("componentType", component.into()),
+            ("primitive", (class.shape == Shape::Primitive).into()),
+            ("modifiers", Value::Int(self.modifiers(id))),
+        ];
+        for (name, value) in given {
+            if let Ok(slot) = self.slot_named(object.class, name) {
+                object.values_mut()[slot] = value;
+            }
+        }
+        if let Body::Fields(fields) = &mut object.body {
+            fields.push(Value::Int(id.0 as i32));
+        }
+        self.state.heap.put(mirror, object);
+        Ok(mirror)
+    }
+
+    /// As `Class.getModifiers` gives them.
+    pub fn modifiers(&self, id: ClassId) -> i32 {
+        const VISIBILITY: i32 = 0x7;
+        const SUPER: i32 = 0x20;
+        let class = self.program.class(id);
+        let own = i32::from(class.nesting().map_or(class.flags, |nesting| nesting.flags).0) & !SUPER;
+        match class.shape {
+            Shape::Array { element, .. } => own & !VISIBILITY | self.modifiers(element) & VISIBILITY,
+            _ => own,
+        }
+    }
+
+    /// The class that a `Class` object stands for; null throws.
+    pub fn mirrored(&mut self, mirror: Value) -> Step<ClassId> {
+        let mirror = self.non_null(mirror)?;
+        let object = self.object(mirror)?;
+        match object.values().last() {
+            Some(&Value::Int(id)) if object.class == self.session.known.class => Ok(ClassId(id as u32)),
+            _ => Err(self.ill_typed()),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! A path's inputs: an ordered log in which each entry may have a guard.
+
+use super::{Site, Step, Value, Vm};
+use crate::job::{InputSource, InputValue};
+use crate::program::descriptor::Storage;
+use crate::term::{Const, Model, Sort, Term, Terms};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputType {
+    Primitive(Storage),
+    String,
+}
+
+/// Gives the next concrete input, of the type asked for.
+pub type Feed = Box<dyn FnMut(InputType) -> InputValue + Send>;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Read {
+    /// After a merge, the condition under which the input was read.
+    pub guard: Option<Term>,
+    /// A number, or [`Value::Text`] for a string.
+    pub value: Value,
+    pub ty: InputType,
+    pub source: InputSource,
+    /// The program's call that read it.
+    pub site: Option<Site>,
+}
+
+impl Read {
+    /// The input's value under a model, unless the model's path does not read it.
+    pub fn evaluate(&self, terms: &Terms, model: &Model) -> Option<InputValue> {
+        if self.guard.is_some_and(|guard| !terms.holds(model, guard)) {
+            return None;
+        }
+        let value = match self.value {
+            Value::Sym(term) | Value::Text(term) => terms.eval(model, term),
+            Value::Float(value) => Const::float(value),
+            Value::Double(value) => Const::double(value),
+            integer => Const::bv(64, integer.key().1 as i64),
+        };
+        Some(match self.ty {
+            InputType::String => InputValue::String(value.as_str().to_vec()),
+            InputType::Primitive(Storage::Boolean) => InputValue::Boolean(value.as_i64() != 0),
+            InputType::Primitive(Storage::Byte) => InputValue::Byte(value.as_i64() as i8),
+            InputType::Primitive(Storage::Char) => InputValue::Char(value.as_i64() as u16),
+            InputType::Primitive(Storage::Short) => InputValue::Short(value.as_i64() as i16),
+            InputType::Primitive(Storage::Long) => InputValue::Long(value.as_i64()),
+            InputType::Primitive(Storage::Float) => InputValue::Float(value.as_f64() as f32),
+            InputType::Primitive(Storage::Double) => InputValue::Double(value.as_f64()),
+            InputType::Primitive(_) => InputValue::Int(value.as_i64() as i32),
+        })
+    }
+}
+
+impl Vm<'_> {
+    /// The next input: a new variable, or the feed's value in a concrete run.
+    pub fn draw(&mut self, ty: InputType) -> Value {
+        match (self.session.feed.as_mut().map(|feed| feed(ty)), ty) {
+            (None, InputType::Primitive(storage)) => self.arbitrary(storage),
+            (None, InputType::String) => Value::Text(self.fresh(Sort::Str)),
+            (Some(InputValue::Boolean(value)), _) => value.into(),
+            (Some(InputValue::Byte(value)), _) => Value::Int(value.into()),
+            (Some(InputValue::Char(value)), _) => Value::Int(value.into()),
+            (Some(InputValue::Short(value)), _) => Value::Int(value.into()),
+            (Some(InputValue::Int(value)), _) => Value::Int(value),
+            (Some(InputValue::Long(value)), _) => Value::Long(value),
+            (Some(InputValue::Float(value)), _) => Value::Float(value),
+            (Some(InputValue::Double(value)), _) => Value::Double(value),
+            (Some(InputValue::String(units)), _) => Value::Text(self.terms.string(&units)),
+        }
+    }
+
+    /// Logs a drawn value and returns it as the program sees it. Constrain it in between, if at all.
+    pub fn record(&mut self, value: Value, ty: InputType, source: InputSource) -> Value {
+        let site = self.state.user_site(self.program);
+        self.state.inputs.push_back_mut(Read { guard: None, value, ty, source, site });
+        self.state.heap.grown += 2 * size_of::<Read>();
+        match value {
+            Value::Text(text) => match self.terms.as_string(text).cloned() {
+                Some(units) => self.new_string(&units).into(),
+                None => self.string_around(value).into(),
+            },
+            number => number,
+        }
+    }
+
+    pub fn input(&mut self, ty: InputType, source: InputSource) -> Step<Value> {
+        let value = self.draw(ty);
+        Ok(self.record(value, ty, source))
+    }
+}

@@ -1,0 +1,114 @@
+//! The natives of `cupper.models.Vm` and `Classes`, through which Java models reach the interpreter.
+
+use super::Model::Rust;
+use super::{Reply, Row, reply};
+use crate::job::Reason;
+use crate::program::ClassId;
+use crate::program::descriptor::Storage;
+use crate::vm::{Init, Step, Stop, Value, Vm};
+
+pub const MODELS: &[Row] = &[
+    ("cupper/models/Vm.allocate", Rust(allocate)),
+    ("cupper/models/Vm.initialise", Rust(initialise)),
+    ("cupper/models/Vm.release", Rust(|vm, _| reply(i32::from(vm.program.release())))),
+    ("cupper/models/Vm.get", Rust(get)),
+    ("cupper/models/Vm.getInt", Rust(get)),
+    ("cupper/models/Vm.getLong", Rust(get)),
+    ("cupper/models/Vm.set", Rust(set)),
+    ("cupper/models/Vm.getStatic", Rust(get_static)),
+    ("cupper/models/Vm.setStatic", Rust(set_static)),
+    ("cupper/models/Vm.call", Rust(call)),
+    ("cupper/models/Vm.callObject", Rust(call)),
+    ("cupper/models/Vm.callInt", Rust(call)),
+    ("cupper/models/Vm.callLong", Rust(call)),
+    ("cupper/models/Vm.callBoolean", Rust(call)),
+    ("cupper/models/Vm.isConcrete", Rust(|_, args| reply(args[0].is_concrete()))),
+    ("cupper/models/Vm.pin", Rust(|vm, args| reply(vm.pin_int(args[0])?))),
+    ("cupper/models/Vm.unsupported", Rust(|vm, args| Err(Stop::unsupported(vm.concrete_str(args[0])?)))),
+    ("cupper/models/Vm.contextLoss", Rust(|vm, args| Err(Stop::gap(Reason::ContextLoss, vm.concrete_str(args[0])?)))),
+    ("cupper/models/Classes.initialiseParents", Rust(initialise_parents)),
+    ("cupper/models/Classes.runInitialiser", Rust(run_initialiser)),
+    ("cupper/models/Classes.markFailed", Rust(mark_failed)),
+];
+
+fn initialised_class(vm: &mut Vm, name: Value) -> Step<ClassId> {
+    let class = vm.program.load(&vm.concrete_str(name)?)?;
+    vm.initialised(class)?;
+    Ok(class)
+}
+
+fn allocate(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let class = initialised_class(vm, args[0])?;
+    reply(vm.allocate(class))
+}
+
+fn initialise(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    initialised_class(vm, args[0]).map(|_| Reply::Void)
+}
+
+fn get(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (object, name) = (vm.non_null(args[0])?, vm.concrete_str(args[1])?);
+    let slot = vm.slot_named(vm.class_of(object)?, &name)?;
+    match vm.slot(object, slot)? {
+        Value::Text(text) => reply(super::reveal_text(vm, object, slot, text)?),
+        value => reply(value),
+    }
+}
+
+fn set(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (object, name) = (vm.non_null(args[0])?, vm.concrete_str(args[1])?);
+    vm.set_field(object, &name, args[2]).map(|()| Reply::Void)
+}
+
+fn get_static(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (class, name) = (vm.concrete_str(args[0])?, vm.concrete_str(args[1])?);
+    let (statics, slot) = vm.static_field(&class, &name)?;
+    reply(vm.slot(statics, slot)?)
+}
+
+fn set_static(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (class, name) = (vm.concrete_str(args[0])?, vm.concrete_str(args[1])?);
+    let (statics, slot) = vm.static_field(&class, &name)?;
+    vm.set_slot(statics, slot, args[2]).map(|()| Reply::Void)
+}
+
+fn call(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (path, boxed) = (vm.concrete_str(args[0])?, vm.non_null(args[1])?);
+    let mut args = vm.elements(boxed)?;
+    let method = vm.method_named(&path, args.len())?;
+    let parameters = method.signature().parameters;
+    for (arg, parameter) in args.iter_mut().rev().zip(parameters.into_iter().rev()) {
+        if Storage::of(parameter) != Storage::Ref {
+            let boxed = vm.non_null(*arg)?;
+            *arg = vm.field(boxed, "value")?;
+        }
+    }
+    vm.tail_call(&path, &args)
+}
+
+fn class_id(vm: &mut Vm, id: Value) -> Step<ClassId> {
+    Ok(ClassId(vm.pin(id)? as u32))
+}
+
+fn initialise_parents(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    for parent in vm.program.initialised_before(class_id(vm, args[0])?) {
+        vm.initialised(parent)?;
+    }
+    Ok(Reply::Void)
+}
+
+fn run_initialiser(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let initialiser = vm.program.class(class_id(vm, args[0])?).initialiser();
+    Ok(initialiser.map_or(Reply::Void, |method| Reply::Call(method.id, Vec::new())))
+}
+
+fn mark_failed(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let class = class_id(vm, args[0])?;
+    if !class.is_user() {
+        // The JDK's initialisers do not fail on a real JVM, so the model of something they use is wrong.
+        let name = vm.program.class(class).binary_name();
+        return Err(Stop::gap(Reason::ContextLoss, format!("the JDK's class {name} could not be initialised")));
+    }
+    vm.state.set_init(class, Init::Failed);
+    Ok(Reply::Void)
+}

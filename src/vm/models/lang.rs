@@ -1,0 +1,122 @@
+//! `Object`, `Throwable` and `System.arraycopy`.
+
+use super::Model::Rust;
+use super::{NOTHING, Reply, Row, reply};
+use crate::program::Shape;
+use crate::program::descriptor::Storage;
+use crate::program::ir::{BinaryOp, Cond, Ty};
+use crate::vm::{Body, ObjId, Object, Step, Value, Vm};
+
+pub const MODELS: &[Row] = &[
+    ("*.registerNatives()V", NOTHING),
+    ("java/lang/Object.<init>", NOTHING),
+    ("java/lang/Object.getClass", Rust(get_class)),
+    ("java/lang/Object.hashCode", Rust(identity_hash)),
+    ("java/lang/Object.clone", Rust(clone)),
+    ("java/lang/System.identityHashCode", Rust(identity_hash)),
+    ("java/lang/System.arraycopy", Rust(array_copy)),
+    ("java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;", Rust(fill_in_stack_trace)),
+    ("java/lang/NullPointerException.getExtendedNPEMessage", Rust(helpful_message)),
+];
+
+/// HotSpot's default for `MaxJavaStackTraceDepth`.
+const DEEPEST_TRACE: usize = 1024;
+
+fn get_class(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let object = vm.non_null(args[0])?;
+    reply(vm.mirror(vm.class_of(object)?)?)
+}
+
+fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let id = vm.reference(args[0])?;
+    if id.is_null() {
+        return reply(0);
+    }
+    let id = super::boxes::representative(vm, id)?;
+    vm.session.assumptions.insert("identity hash codes are those of one fixed run".into());
+    if vm.object(id)?.hash == 0 {
+        vm.state.hashes += 1;
+        let hash = (vm.state.hashes.wrapping_mul(0x9E37_79B1) >> 1).max(1) as i32;
+        vm.state.heap.get_mut(id).into_iter().for_each(|object| object.hash = hash);
+    }
+    reply(vm.object(id)?.hash)
+}
+
+fn clone(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let id = vm.non_null(args[0])?;
+    let copy = Object { hash: 0, ..vm.object(id)?.clone() };
+    if !vm.program.is_subtype(copy.class, vm.program.load("java/lang/Cloneable")?) {
+        let name = vm.program.class(copy.class).binary_name();
+        return Err(vm.throw("java/lang/CloneNotSupportedException", Some(&name)));
+    }
+    reply(vm.state.heap.add(copy))
+}
+
+fn array_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (from, to) = (vm.non_null(args[0])?, vm.non_null(args[2])?);
+    let (from_at, to_at, count) = (args[1], args[3], args[4]);
+    let shape = |array| Ok(vm.program.class(vm.class_of(array)?).shape) as Step<_>;
+    let (source, target, storage) = match (shape(from)?, shape(to)?) {
+        (Shape::Array { element: a, storage }, Shape::Array { element: b, storage: other }) if storage == other => {
+            (a, b, storage)
+        }
+        _ => return Err(vm.throw_unworded("java/lang/ArrayStoreException")),
+    };
+    if !(spans(vm, from, from_at, count)? && spans(vm, to, to_at, count)?) {
+        return Err(vm.throw_unworded("java/lang/ArrayIndexOutOfBoundsException"));
+    }
+    if storage == Storage::Ref && !vm.program.is_subtype(source, target) {
+        // The elements before the first one that does not fit are copied.
+        let (first, count, _) = (vm.pin_int(from_at)?, vm.pin_int(count)?, vm.pin(to_at)?);
+        for copied in 0..count {
+            let element = vm.load(from, Value::Int(first + copied))?;
+            if !vm.fits(element, target)? {
+                vm.copy((from, from_at), (to, to_at), Value::Int(copied))?;
+                return Err(vm.throw_unworded("java/lang/ArrayStoreException"));
+            }
+        }
+    }
+    vm.copy((from, from_at), (to, to_at), count).map(|()| Reply::Void)
+}
+
+/// Whether an array has `count` elements from `at` on.
+fn spans(vm: &mut Vm, array: ObjId, at: Value, count: Value) -> Step<bool> {
+    let room = vm.binary(BinaryOp::Sub, Ty::Int, vm.array(array)?.length, at)?;
+    let mut at_most = |a, b| vm.test(Cond::Le, Ty::Int, a, b, false);
+    Ok(at_most(Value::Int(0), at)? && at_most(Value::Int(0), count)? && at_most(count, room)?)
+}
+
+fn fill_in_stack_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (program, throwable) = (vm.program, vm.non_null(args[0])?);
+    let class = vm.class_of(throwable)?;
+    let is_own = |site: &crate::vm::Site, name| {
+        program.method(site.method).name == name && program.is_subtype(class, site.method.class)
+    };
+    let sites = vm.state.visible_sites(program).skip_while(|site| is_own(site, "fillInStackTrace"));
+    let sites: Vec<_> = sites.skip_while(|site| is_own(site, "<init>")).take(DEEPEST_TRACE).collect();
+    vm.set_field(throwable, "depth", sites.len() as i32)?;
+    let trace = vm.state.heap.add(Object { class: vm.session.known.object, hash: 0, body: Body::Trace(sites) });
+    vm.set_field(throwable, "backtrace", trace)?;
+    reply(throwable)
+}
+
+/// HotSpot words a message only for an exception that it raised itself.
+fn helpful_message(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    use crate::program::ir::Insn;
+    let throwable = vm.non_null(args[0])?;
+    let Some(&site) = vm.trace_of(throwable).first() else { return reply(Value::NULL) };
+    match &vm.program.code(vm.program.method(site.method))?.insns[site.pc as usize] {
+        Insn::Invoke(call) if call.name == "<init>" => reply(Value::NULL),
+        Insn::Check(_) => {
+            vm.approximate("the message of a NullPointerException");
+            reply(vm.any_message())
+        }
+        // A model raised it, where the real code may or may not have been bytecode.
+        _ => {
+            let worded = vm.fresh(crate::term::Sort::Bool);
+            let worded = vm.choose(worded)?;
+            vm.approximate("the message of a NullPointerException");
+            reply(if worded { vm.any_message() } else { ObjId::NULL })
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What the interpreter keeps for a whole job, outside its states.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Feed, ObjId, Step, Stop, Value};
+use crate::job::Property;
+use crate::program::{ClassId, LinkError, Linked, MethodId, Program};
+use crate::term::Term;
+
+/// The classes and members that the interpreter itself relies on.
+#[derive(Clone, Copy)]
+pub struct Known {
+    pub string: ClassId,
+    pub class: ClassId,
+    pub object: ClassId,
+    pub bytes: ClassId,
+    pub assertion_error: ClassId,
+    pub runtime_exception: ClassId,
+    /// The slot of `String.value`.
+    pub string_value: usize,
+    pub string_coder: usize,
+    pub initialise: MethodId,
+}
+
+impl Known {
+    pub fn find(program: &Program) -> Linked<Self> {
+        let missing = |name: &str| Box::new(LinkError::Unsupported(format!("this JDK has no {name}")));
+        let string = program.load("java/lang/String")?;
+        let slot = |name: &str| {
+            program.find_field(string, &|field| field.name == name).map(|field| field.slot as usize).ok_or(missing(name))
+        };
+        let classes = program.class(program.load("cupper/models/Classes")?);
+        Ok(Self {
+            string,
+            class: program.load("java/lang/Class")?,
+            object: program.load("java/lang/Object")?,
+            bytes: program.load("[B")?,
+            assertion_error: program.load("java/lang/AssertionError")?,
+            runtime_exception: program.load("java/lang/RuntimeException")?,
+            string_value: slot("value")?,
+            string_coder: slot("coder")?,
+            initialise: classes.method("initialise", "(I)V").ok_or(missing("initialise"))?.id,
+        })
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Fixed {
+    /// A string literal; its array has the next id.
+    Literal(Arc<[u16]>),
+    Mirror(ClassId),
+    Statics(ClassId),
+}
+
+/// Hands out the ids that are the same in every state.
+#[derive(Clone, Default)]
+pub struct FixedIds(FxHashMap<Fixed, ObjId>);
+
+impl FixedIds {
+    pub fn id(&mut self, what: Fixed) -> Step<ObjId> {
+        let next = ObjId(2 * (self.0.len() as u32 + 1));
+        let id = *self.0.entry(what).or_insert(next);
+        if id < ObjId::FIRST_DYNAMIC { Ok(id) } else { Err(Stop::unsupported("more than 32,000 classes and literals")) }
+    }
+}
+
+/// References with guards that exclude each other and together always hold.
+pub type Alternatives = Arc<[(Term, ObjId)]>;
+
+const SELECTIONS: usize = 512;
+
+pub struct Session {
+    pub known: Known,
+    pub property: Property,
+    pub fixed: FixedIds,
+    /// Supplies concrete inputs in place of symbolic ones.
+    pub feed: Option<Feed>,
+    /// Whether to hand a state back at each loop head of the program's own code.
+    pub stop_at_loops: bool,
+    /// What a safe verdict will rest on.
+    pub assumptions: BTreeSet<String>,
+    pub instructions: u64,
+    alternatives: Vec<Alternatives>,
+    /// Recent virtual calls: the receiver's class, the method named and the method selected.
+    selections: Vec<Option<(ClassId, MethodId, MethodId)>>,
+}
+
+impl Session {
+    pub(super) fn new(known: Known, fixed: FixedIds, property: Property) -> Self {
+        Self {
+            known,
+            property,
+            fixed,
+            feed: None,
+            stop_at_loops: false,
+            assumptions: BTreeSet::new(),
+            instructions: 0,
+            alternatives: Vec::new(),
+            selections: vec![None; SELECTIONS],
+        }
+    }
+
+    pub fn alternatives(&self, index: u32) -> &Alternatives {
+        &self.alternatives[index as usize]
+    }
+
+    pub fn either(&mut self, alternatives: Alternatives) -> Value {
+        if let [(_, only)] = *alternatives {
+            return Value::Ref(only);
+        }
+        self.alternatives.push(alternatives);
+        Value::Either(self.alternatives.len() as u32 - 1)
+    }
+
+    /// The objects that a value may refer to, null included.
+    pub fn for_each_object(&self, value: Value, mut visit: impl FnMut(ObjId)) {
+        match value {
+            Value::Ref(id) => visit(id),
+            Value::Either(index) => self.alternatives(index).iter().for_each(|alternative| visit(alternative.1)),
+            _ => {}
+        }
+    }
+
+    #[inline]
+    pub fn select(&mut self, program: &Program, receiver: ClassId, named: MethodId) -> Linked<MethodId> {
+        let index = (receiver.0 as usize * 61 + named.class.0 as usize * 17 + named.index as usize) % SELECTIONS;
+        match self.selections[index] {
+            Some((class, method, selected)) if class == receiver && method == named => Ok(selected),
+            _ => {
+                let selected = program.select(receiver, named)?;
+                self.selections[index] = Some((receiver, named, selected));
+                Ok(selected)
+            }
+        }
+    }
+}

@@ -1,0 +1,224 @@
+//! The interpreter's loop, and what each IR instruction does.
+
+use smallvec::SmallVec;
+
+use super::{Frame, Rendezvous, Step, Stop, Value, Vm, models};
+use crate::program::descriptor::Storage;
+use crate::program::ir::{Arg, Cond, Insn, Number, Pc, Switch, Ty};
+use crate::program::{ClassId, Flags};
+
+/// Where an instruction sends control.
+pub(super) enum Next {
+    Following,
+    Jump(Pc),
+    /// The frames have changed, and each has its pc.
+    Frame,
+}
+
+impl Vm<'_> {
+    pub fn run(&mut self, fuel: u64) -> Stop {
+        self.limit = self.session.instructions.saturating_add(fuel);
+        loop {
+            let Some(&frame) = self.state.frames.last() else { return Stop::Returned };
+            if self.state.frames.len() < self.state.rendezvous.depth {
+                return Stop::Arrived;
+            }
+            match self.housekeeping().and_then(|()| self.run_frame(frame)) {
+                Ok(()) | Err(Stop::Redirected) => {}
+                Err(stop) => return stop,
+            }
+        }
+    }
+
+    /// Runs between frames and once in each round of a loop.
+    #[inline]
+    fn housekeeping(&mut self) -> Step<()> {
+        if self.state.heap.headroom < 0 {
+            self.collect_garbage()?;
+        }
+        if self.session.instructions >= self.limit { Err(Stop::Paused) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn run_frame(&mut self, frame: Frame) -> Step<()> {
+        let insns = &self.program.code(self.program.method(frame.method))?.insns[..];
+        let (depth, base, class) = (self.state.frames.len(), frame.base as usize, frame.method.class);
+        let mut pc = frame.pc;
+        loop {
+            self.session.instructions += 1;
+            match self.step(&insns[pc as usize], class, base, pc) {
+                Ok(Next::Following) => pc += 1,
+                Ok(Next::Jump(target)) => pc = target,
+                Ok(Next::Frame) => return Ok(()),
+                Err(stop) => {
+                    // The frame is gone if it returned in order to throw.
+                    if let Some(frame) = self.state.frames.get_mut(depth - 1) {
+                        frame.pc = pc + Pc::from(matches!(stop, Stop::Loop));
+                    }
+                    return Err(stop);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, base: usize, arg: Arg) -> Value {
+        match arg {
+            Arg::Reg(reg) => self.state.registers[base + reg.0 as usize],
+            Arg::Int(value) => Value::Int(value),
+            Arg::Null => Value::NULL,
+        }
+    }
+
+    /// Stores the pc in its frame, for an instruction that looks at the stack or leaves the frame.
+    #[inline(always)]
+    fn publish(&mut self, pc: Pc) {
+        if let Some(frame) = self.state.frames.last_mut() {
+            frame.pc = pc;
+        }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, insn: &Insn, class: ClassId, base: usize, pc: Pc) -> Step<Next> {
+        let program = self.program;
+        let (dst, value) = match *insn {
+            Insn::Move { dst, src } => (dst, self.get(base, src)),
+            Insn::Number { dst, value: Number::Long(value) } => (dst, Value::Long(value)),
+            Insn::Number { dst, value: Number::Float(value) } => (dst, Value::Float(value)),
+            Insn::Number { dst, value: Number::Double(value) } => (dst, Value::Double(value)),
+            Insn::Text { dst, ref units } => (dst, self.literal(units)?.into()),
+            Insn::Mirror { dst, class: ref named } => (dst, self.mirror(program.resolve_class(class, named)?)?.into()),
+            Insn::Neg { ty, dst, a } => (dst, self.negate(ty, self.get(base, a))?),
+            Insn::Convert { to, dst, a, .. } => (dst, self.convert(self.get(base, a), to)?),
+            Insn::Binary { op, ty, dst, a, b } => (dst, self.binary(op, ty, self.get(base, a), self.get(base, b))?),
+            Insn::Compare { ty, dst, a, b, unordered } => {
+                (dst, self.compare(ty, self.get(base, a), self.get(base, b), unordered)?)
+            }
+            Insn::If { cond, ty, a, b, unordered, target } => {
+                let taken = self.test(cond, ty, self.get(base, a), self.get(base, b), unordered)?;
+                return Ok(if taken { Next::Jump(target) } else { Next::Following });
+            }
+            Insn::Goto(target) => return Ok(Next::Jump(target)),
+            Insn::Switch(key, ref switch) => return self.switch(self.get(base, key), switch).map(Next::Jump),
+            Insn::Meet { looping } => {
+                if self.state.rendezvous == (Rendezvous { depth: self.state.frames.len(), pc: Some(pc) }) {
+                    return Err(Stop::Arrived);
+                }
+                if looping {
+                    self.housekeeping()?;
+                    if self.session.stop_at_loops && class.is_user() {
+                        return Err(Stop::Loop);
+                    }
+                }
+                return Ok(Next::Following);
+            }
+            Insn::Check(ref check) => return self.check(class, check, base).map(|()| Next::Following),
+            Insn::New { dst, class: ref named } => {
+                let named = program.resolve_class(class, named)?;
+                if program.class(named).flags.has(Flags::ABSTRACT | Flags::INTERFACE) {
+                    return Err(self.throw("java/lang/InstantiationError", Some(&program.class(named).binary_name())));
+                }
+                self.initialised(named)?;
+                (dst, self.allocate(named).into())
+            }
+            Insn::NewArray { dst, class: ref named, ref lengths } => {
+                let lengths: SmallVec<[Value; 2]> = lengths.iter().map(|&length| self.get(base, length)).collect();
+                (dst, self.new_array(program.resolve_class(class, named)?, &lengths)?.into())
+            }
+            Insn::Length { dst, array } => {
+                let array = self.reference(self.get(base, array))?;
+                (dst, self.array(array)?.length)
+            }
+            Insn::Load { dst, array, index, .. } => {
+                let array = self.reference(self.get(base, array))?;
+                (dst, self.load(array, self.get(base, index))?)
+            }
+            Insn::Store { storage, array, index, value } => {
+                let array = self.reference(self.get(base, array))?;
+                let storage = if storage == Storage::Byte { self.storage(array)? } else { storage };
+                let value = self.narrow(self.get(base, value), storage)?;
+                return self.store(array, self.get(base, index), value).map(|()| Next::Following);
+            }
+            Insn::GetField { dst, object, ref field } => {
+                let slot = program.resolve_field(class, field)?.1 as usize;
+                let object = self.reference(self.get(base, object))?;
+                match self.slot(object, slot)? {
+                    Value::Text(text) => (dst, models::reveal_text(self, object, slot, text)?),
+                    value => (dst, value),
+                }
+            }
+            Insn::PutField { object, value, ref field } => {
+                let slot = program.resolve_field(class, field)?.1 as usize;
+                let object = self.reference(self.get(base, object))?;
+                let value = self.narrow(self.get(base, value), field.storage)?;
+                return self.set_slot(object, slot, value).map(|()| Next::Following);
+            }
+            Insn::GetStatic { dst, ref field } => {
+                let (id, slot) = program.resolve_field(class, field)?;
+                let statics = self.initialised(id.class)?;
+                (dst, self.slot(statics, slot as usize)?)
+            }
+            Insn::PutStatic { value, ref field } => {
+                let (id, slot) = program.resolve_field(class, field)?;
+                let (statics, value) = (self.initialised(id.class)?, self.narrow(self.get(base, value), field.storage)?);
+                return self.set_slot(statics, slot as usize, value).map(|()| Next::Following);
+            }
+            Insn::InstanceOf { dst, object, class: ref named } => match self.get(base, object) {
+                Value::Ref(id) if id.is_null() => (dst, false.into()),
+                Value::Ref(id) => (dst, program.is_subtype(self.class_of(id)?, program.resolve_class(class, named)?).into()),
+                guarded => {
+                    let is_instance = self.is_instance(guarded, program.resolve_class(class, named)?, false)?;
+                    (dst, self.value(is_instance))
+                }
+            },
+            Insn::Monitor { enter, object } => return self.monitor(enter, self.get(base, object)).map(|()| Next::Following),
+            Insn::Invoke(ref call) => {
+                self.publish(pc);
+                return self.invoke(class, call, base);
+            }
+            Insn::Return(result) => {
+                self.publish(pc);
+                return self.leave(result.map_or(Value::Unset, |result| self.get(base, result))).map(|()| Next::Frame);
+            }
+            Insn::Throw(throwable) => {
+                let throwable = self.reference(self.get(base, throwable))?;
+                self.publish(pc);
+                return self.throw_from(class, throwable).map(|()| Next::Frame);
+            }
+            Insn::Unsupported(what) => return Err(Stop::unsupported(what)),
+        };
+        self.state.registers[base + dst.0 as usize] = value;
+        Ok(Next::Following)
+    }
+
+    fn switch(&mut self, key: Value, switch: &Switch) -> Step<Pc> {
+        if let Value::Int(key) = key {
+            let found = switch.cases.binary_search_by_key(&key, |case| case.0);
+            return Ok(found.map_or(switch.default, |index| switch.cases[index].1));
+        }
+        // One branch for each target, however many keys lead to it.
+        let mut cases = switch.cases.clone();
+        cases.sort_by_key(|case| case.1);
+        for group in cases.chunk_by(|a, b| a.1 == b.1) {
+            let tests = group.iter().map(|case| self.comparison(Cond::Eq, Ty::Int, key, Value::Int(case.0), false));
+            let tests = tests.collect::<Step<Vec<_>>>()?;
+            let any = self.terms.any(&tests);
+            if self.decide(any)? {
+                return Ok(group[0].1);
+            }
+        }
+        Ok(switch.default)
+    }
+
+    /// With one thread a monitor is always free; it is recorded for `wait`, `notify` and `holdsLock`.
+    fn monitor(&mut self, enter: bool, object: Value) -> Step<()> {
+        let object = Value::Ref(self.reference(object)?);
+        if enter {
+            self.state.monitors.push(object);
+        } else {
+            let held = self.state.monitors.iter().rposition(|&held| held == object);
+            self.state.monitors.remove(held.ok_or_else(|| Stop::unsupported("unbalanced monitors"))?);
+        }
+        Ok(())
+    }
+}

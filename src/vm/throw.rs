@@ -1,0 +1,149 @@
+//! Exceptions: the checks that raise them, and the search for a handler.
+
+use super::{Body, ObjId, OnReturn, Site, Step, Stop, Value, Vm};
+use crate::job::Property;
+use crate::program::ClassId;
+use crate::program::ir::{Check, Cond, Ty};
+use crate::term::Sort;
+
+impl Vm<'_> {
+    #[inline(always)]
+    pub(super) fn check(&mut self, from: ClassId, check: &Check, base: usize) -> Step<()> {
+        let passes = match *check {
+            Check::Null(object) => self.test(Cond::Ne, Ty::Ref, self.get(base, object), Value::NULL, false)?,
+            Check::Bounds { array, index } => {
+                let array = self.reference(self.get(base, array))?;
+                match (self.get(base, index), self.array(array)?.length) {
+                    (Value::Int(index), Value::Int(length)) => (index as u32) < length as u32,
+                    (index, length) => self.within(index, length)?,
+                }
+            }
+            Check::Zero(ty, divisor) => {
+                let zero = if ty == Ty::Int { Value::Int(0) } else { Value::Long(0) };
+                self.test(Cond::Ne, ty, self.get(base, divisor), zero, false)?
+            }
+            Check::Size(length) => self.test(Cond::Ge, Ty::Int, self.get(base, length), Value::Int(0), false)?,
+            Check::Cast(object, ref class) => match self.get(base, object) {
+                Value::Ref(ObjId::NULL) => true,
+                object => self.fits(object, self.program.resolve_class(from, class)?)?,
+            },
+            Check::Store { array, value } => {
+                let array = self.reference(self.get(base, array))?;
+                self.fits(self.get(base, value), self.element_type(self.class_of(array)?)?.0)?
+            }
+        };
+        if passes { Ok(()) } else { Err(self.fail(check, base)) }
+    }
+
+    #[inline(never)]
+    fn within(&mut self, index: Value, length: Value) -> Step<bool> {
+        let not_negative = self.comparison(Cond::Ge, Ty::Int, index, Value::Int(0), false)?;
+        let below = self.comparison(Cond::Lt, Ty::Int, index, length, false)?;
+        let within = self.terms.and(not_negative, below);
+        self.decide(within)
+    }
+
+    /// Whether a reference is null or names an instance of `class`.
+    pub fn fits(&mut self, value: Value, class: ClassId) -> Step<bool> {
+        if let Value::Ref(id) = value {
+            return Ok(id.is_null() || self.program.is_subtype(self.class_of(id)?, class));
+        }
+        let fits = self.is_instance(value, class, true)?;
+        self.decide(fits)
+    }
+
+    #[cold]
+    fn fail(&mut self, check: &Check, base: usize) -> Stop {
+        let number = |arg| if let Value::Int(value) = self.get(base, arg) { Some(value) } else { None };
+        let object = |arg| if let Value::Ref(id) = self.get(base, arg) { Some(id) } else { None };
+        let (class, message) = match *check {
+            Check::Null(_) => ("NullPointerException", None),
+            Check::Zero(..) => ("ArithmeticException", Some("/ by zero".into())),
+            Check::Size(length) => ("NegativeArraySizeException", number(length).map(|length| length.to_string())),
+            Check::Cast(..) => ("ClassCastException", None),
+            Check::Store { value, .. } => {
+                let class = object(value).and_then(|id| self.class_of(id).ok());
+                ("ArrayStoreException", class.map(|class| self.program.class(class).binary_name()))
+            }
+            Check::Bounds { array, index } => {
+                let message = match (number(index), object(array).and_then(|id| Some(self.array(id).ok()?.length))) {
+                    (Some(index), Some(Value::Int(length))) => Some(format!("Index {index} out of bounds for length {length}")),
+                    _ => None,
+                };
+                ("ArrayIndexOutOfBoundsException", message)
+            }
+        };
+        let class = format!("java/lang/{class}");
+        match (message, check) {
+            (None, Check::Null(_)) => self.throw(&class, None),
+            (None, _) => self.throw_unworded(&class),
+            (Some(message), _) => self.throw(&class, Some(&message)),
+        }
+    }
+
+    /// Constructs a throwable and throws it. Return the result as the instruction's or model's error.
+    pub fn throw(&mut self, class: &str, message: Option<&str>) -> Stop {
+        self.raise(class, |vm| message.map_or(ObjId::NULL, |message| vm.new_str(message)))
+    }
+
+    /// Throws with any message, for where HotSpot's wording is not modelled.
+    pub fn throw_unworded(&mut self, class: &str) -> Stop {
+        self.raise(class, Self::any_message)
+    }
+
+    pub fn any_message(&mut self) -> ObjId {
+        let text = self.fresh(Sort::Str);
+        self.string_around(Value::Text(text))
+    }
+
+    fn raise(&mut self, class: &str, message: impl FnOnce(&mut Self) -> ObjId) -> Stop {
+        let begin = || {
+            let constructor = self.method_named(&format!("{class}.<init>(Ljava/lang/String;)V"), 2)?.id;
+            self.initialised(constructor.class)?;
+            let (throwable, message) = (self.allocate(constructor.class), message(self));
+            self.push_frame(constructor, &[throwable.into(), message.into()], OnReturn::Throw(throwable))
+        };
+        begin().err().unwrap_or(Stop::Redirected)
+    }
+
+    /// The `athrow` of a method of `from`.
+    pub(super) fn throw_from(&mut self, from: ClassId, throwable: ObjId) -> Step<()> {
+        let asserts = self.program.is_subtype(self.class_of(throwable)?, self.session.known.assertion_error);
+        if asserts && from.is_user() && self.session.property == Property::ValidAssert {
+            return Err(Stop::Violation(throwable));
+        }
+        self.unwind(throwable)
+    }
+
+    /// Goes to the nearest handler. If there is none, the frames are left as they are.
+    pub fn unwind(&mut self, throwable: ObjId) -> Step<()> {
+        let (program, thrown) = (self.program, self.class_of(throwable)?);
+        for depth in (0..self.state.frames.len()).rev() {
+            let frame = self.state.frames[depth];
+            self.session.instructions += 1;
+            for handler in program.code(program.method(frame.method))?.handlers_at(frame.pc) {
+                let caught = handler.class.as_ref().map(|class| program.resolve_class(frame.method.class, class));
+                if caught.transpose()?.is_none_or(|caught| program.is_subtype(thrown, caught)) {
+                    while self.state.frames.len() > depth + 1 {
+                        self.pop_frame();
+                    }
+                    self.state.frames[depth].pc = handler.target;
+                    self.state.registers[(frame.base + handler.dst.0) as usize] = throwable.into();
+                    return Ok(());
+                }
+            }
+        }
+        let breaks = self.session.property == Property::NoRuntimeException
+            && program.is_subtype(thrown, self.session.known.runtime_exception);
+        Err(if breaks { Stop::Violation(throwable) } else { Stop::Uncaught })
+    }
+
+    /// Where a throwable was made, innermost first; empty if it records no trace.
+    pub fn trace_of(&self, throwable: ObjId) -> &[Site] {
+        let Ok(Value::Ref(trace)) = self.field(throwable, "backtrace") else { return &[] };
+        match self.state.heap.get(trace).map(|trace| &trace.body) {
+            Some(Body::Trace(sites)) => sites,
+            _ => &[],
+        }
+    }
+}
