@@ -1,11 +1,27 @@
-//! Runs a job to its verdict.
+//! Runs a job to its verdict. Several strategies share the job's time; the first to settle it wins.
 
-use std::sync::Arc;
-use std::time::Duration;
+mod concrete;
+mod context;
+mod entry;
+mod facts;
+mod fork;
+mod frontier;
+mod names;
+mod run;
+mod search;
+mod witness;
+
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use context::Context;
+pub use run::Run;
 
 use crate::jdk::{Compiler, Jdk, Replayer};
-use crate::job::{Cancel, Event, Outcome, Reason, Spec, Unknown, Verdict};
+use crate::job::{Proof, Unknown};
+use crate::program::Library;
 use crate::solver;
+use crate::vm::Booted;
 
 /// What all jobs share and keep warm.
 pub struct Engine {
@@ -13,35 +29,43 @@ pub struct Engine {
     pub compiler: Compiler,
     pub replayer: Replayer,
     pub solver: Arc<solver::Shared>,
+    library: Arc<Library>,
+    booted: OnceLock<Result<Booted, String>>,
 }
 
 impl Engine {
     /// Fails, with a message for the user, if the JDK's class library cannot be read.
     pub fn new(jdk: Arc<Jdk>, compiler: Compiler, replayer: Replayer, solver: solver::Shared) -> Result<Self, String> {
-        Ok(Self { jdk, compiler, replayer, solver: Arc::new(solver) })
+        let library = Arc::new(Library::open(&jdk.home)?);
+        Ok(Self { jdk, compiler, replayer, solver: Arc::new(solver), library, booted: OnceLock::new() })
+    }
+
+    fn booted(&self) -> Result<&Booted, String> {
+        self.booted.get_or_init(|| Booted::new(self.library.clone())).as_ref().map_err(Clone::clone)
     }
 }
 
-/// One job in progress.
-pub struct Run {}
+/// One way to settle a job. It reports a violation through [`Context::confirm`].
+trait Strategy: Send {
+    /// Works until about `until`.
+    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress;
 
-impl Run {
-    /// Does no work yet. `time` is the job's budget, spent only while a slice runs.
-    pub fn new(_engine: Arc<Engine>, _spec: Spec, _time: Duration, _cancel: Cancel) -> Self {
-        Self {}
+    /// Why it has no verdict yet, if it knows better than "the time ran out".
+    fn obstacle(&self, _cx: &Context) -> Option<Unknown> {
+        None
     }
 
-    /// Works for about `slice`, or until a solver query or replay that began within it ends.
-    /// Returns the outcome once there is one. Events are not built when `events` is `None`.
-    pub fn advance(&mut self, _slice: Duration, _events: Option<&mut Vec<Event>>) -> Option<Outcome> {
-        let unknown = Unknown { reason: Reason::Unsupported, detail: "no interpreter".into(), location: None };
-        Some(Outcome {
-            entry: String::new(),
-            verdict: Verdict::Unknown(unknown),
-            assumptions: Vec::new(),
-            warnings: Vec::new(),
-            examples: Vec::new(),
-            statistics: Default::default(),
-        })
+    /// The number of states that are waiting.
+    fn frontier(&self) -> usize {
+        0
     }
+}
+
+enum Progress {
+    Working,
+    Proved(Proof),
+    /// It has nothing more to give.
+    Exhausted,
+    /// It has followed every path as far as that can be done, so no other search of paths can do better.
+    Covered,
 }

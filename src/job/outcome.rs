@@ -162,3 +162,10 @@ pub struct Outcome {
     pub examples: Vec<Witness>,
     pub statistics: Statistics,
 }
+
+impl Outcome {
+    pub fn error(entry: String, message: String) -> Self {
+        let (assumptions, warnings, examples, statistics) = Default::default();
+        Self { entry, verdict: Verdict::Error(message), assumptions, warnings, examples, statistics }
+    }
+}

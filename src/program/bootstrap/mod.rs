@@ -4,6 +4,7 @@
 mod builder;
 mod concat;
 mod lambda;
+mod launcher;
 mod record;
 mod switch;
 

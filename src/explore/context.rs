@@ -1,0 +1,111 @@
+//! What the strategies of one job share.
+
+use std::sync::Arc;
+
+use super::Engine;
+use super::entry::{self, Entry};
+use crate::job::{Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Witness};
+use crate::program::Program;
+use crate::prove::Facts;
+use crate::solver::{Answer, Effort, Query, Solver};
+use crate::term::{Model, PathCondition, Term};
+use crate::vm::{Machine, State, Stop};
+
+pub struct Context {
+    pub engine: Arc<Engine>,
+    pub spec: Spec,
+    pub entry: Entry,
+    pub machine: Machine,
+    /// The state before the entry's first instruction.
+    pub start: State,
+    pub solver: Solver,
+    pub deadline: Deadline,
+    pub facts: Option<Facts>,
+    pub findings: Vec<Finding>,
+    pub examples: Vec<Witness>,
+    pub warnings: Vec<String>,
+    /// A class that some run needs is missing or malformed.
+    pub error: Option<String>,
+    pub statistics: Statistics,
+    /// `None` while nobody is watching.
+    pub events: Option<Vec<Event>>,
+    nodes: u64,
+}
+
+impl Context {
+    pub fn new(engine: Arc<Engine>, spec: Spec, deadline: Deadline) -> Result<Self, String> {
+        let program = Program::new(engine.library.clone(), &spec.classpath).map_err(|error| error.to_string())?;
+        let entry = entry::find(&program, spec.entry.as_deref())?;
+        let booted = engine.booted()?;
+        let mut machine = booted.machine(Arc::new(program), spec.property, spec.features);
+        let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
+            Stop::Error(error) => error.to_string(),
+            other => format!("{} cannot be started: {other:?}", entry.name),
+        })?;
+        Ok(Self {
+            solver: Solver::new(engine.solver.clone(), spec.features),
+            engine,
+            spec,
+            entry,
+            machine,
+            start,
+            deadline,
+            facts: None,
+            findings: Vec::new(),
+            examples: Vec::new(),
+            warnings: Vec::new(),
+            error: None,
+            statistics: Statistics::default(),
+            events: None,
+            nodes: 0,
+        })
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.spec.features.has(feature)
+    }
+
+    /// Whether the job has its verdict, or no time left to find one.
+    pub fn is_over(&self) -> bool {
+        !self.findings.is_empty() || self.deadline.passed()
+    }
+
+    pub fn node(&mut self) -> NodeId {
+        self.nodes += 1;
+        NodeId(self.nodes)
+    }
+
+    pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if let Some(event) = self.events.is_some().then(|| event(self)) {
+            self.events.get_or_insert_default().push(event);
+        }
+    }
+
+    /// Where a state is in the program's own code.
+    pub fn location(&self, state: &State) -> Option<Location> {
+        let program = &self.machine.program;
+        state.user_site(program).map(|site| program.location(site.method, site.pc))
+    }
+
+    /// Whether the path and the goal can hold together. `hint_holds` says that the hint satisfies the path.
+    pub fn check(&mut self, path: &PathCondition, goal: Term, hint: &Model, hint_holds: bool, effort: Effort) -> Answer {
+        self.solver.check(&mut self.machine.terms, Query { path, goal, hint, hint_holds, effort }, &self.deadline)
+    }
+
+    /// Whether a path is feasible at all.
+    pub fn settle(&mut self, path: &PathCondition, hint: &Model, effort: Effort) -> Answer {
+        self.check(path, self.machine.terms.bool(true), hint, false, effort)
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let solver = self.solver.stats();
+        Statistics {
+            instructions: self.machine.session.instructions,
+            queries: solver.queries,
+            cache_hits: solver.cache_hits,
+            solver_calls: solver.z3_calls,
+            solver_seconds: solver.z3_seconds,
+            ..self.statistics
+        }
+    }
+}

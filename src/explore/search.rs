@@ -1,0 +1,255 @@
+//! Symbolic execution of all paths. Once none is left and none had a gap, the job is safe.
+
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHashMap;
+
+use super::facts::NEVER_RETURNS;
+use super::fork::{Manner, Path};
+use super::frontier::{self, Frontier, Promise};
+use super::{Context, Progress, Strategy};
+use crate::job::{BranchKind, Event, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown};
+use crate::solver::{Answer, Effort};
+use crate::term::Term;
+use crate::vm::{Rendezvous, Site, Stop};
+
+/// Work is counted in instructions, so the order of exploration does not depend on the clock.
+const FORK_COST: u64 = 2_000;
+/// The work that a path gets each time it is taken from the frontier.
+const QUANTUM: u64 = 40_000;
+
+/// A path that stopped where its feasibility matters, and is not known to be feasible.
+struct Unsettled {
+    path: Box<Path>,
+    stop: Stop,
+    effort: Effort,
+}
+
+/// The paths that are being followed together, depth first, until they arrive or the work allowed is done.
+pub(super) struct Region {
+    pub rendezvous: Rendezvous,
+    pub pending: Vec<Box<Path>>,
+    pub arrived: Vec<Box<Path>>,
+    pub limit: u64,
+    pub nesting: u32,
+}
+
+pub struct Search {
+    merging: bool,
+    begun: bool,
+    frontier: Frontier,
+    unsettled: Vec<Unsettled>,
+    /// How much more time has gone into settling than into following paths.
+    settling: (Duration, Duration),
+    /// How often each side of each branch was reached.
+    seen: FxHashMap<(Site, bool), u32>,
+    /// The first reason why the job cannot be safe.
+    gap: Option<Unknown>,
+    may_return: bool,
+}
+
+impl Strategy for Search {
+    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
+        if !std::mem::replace(&mut self.begun, true) {
+            self.frontier.push(Path::root(cx), Promise::default());
+        }
+        loop {
+            let began = Instant::now();
+            if self.frontier.len() == 0 && self.unsettled.is_empty() {
+                return self.conclude(cx);
+            }
+            if began >= until || cx.is_over() {
+                return Progress::Working;
+            }
+            if self.frontier.bytes() + cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 2 {
+                let (detail, location) = (format!("{} paths filled the job's memory", self.frontier.len()), self.place(cx));
+                self.gap.get_or_insert(Unknown { reason: Reason::Memory, detail, location });
+                return Progress::Exhausted;
+            }
+            let settles = !self.unsettled.is_empty() && self.settling.0 <= self.settling.1;
+            if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
+                let (limit, rendezvous) = (work(cx) + QUANTUM, Rendezvous::default());
+                self.follow(cx, &mut Region { rendezvous, pending: vec![path], arrived: Vec::new(), limit, nesting: 0 });
+                self.settling.1 += began.elapsed();
+            } else {
+                self.settle_one(cx);
+                self.settling.0 += began.elapsed();
+            }
+        }
+    }
+
+    fn obstacle(&self, cx: &Context) -> Option<Unknown> {
+        self.gap.clone().or_else(|| match (self.frontier.len(), self.unsettled.first()) {
+            (0, Some(first)) => Some(Unknown {
+                reason: Reason::Solver,
+                detail: "the solver could not tell whether a failing path is feasible".into(),
+                location: cx.location(&first.path.state),
+            }),
+            (0, None) => None,
+            (open, _) => Some(Unknown {
+                reason: Reason::Timeout,
+                detail: format!("the time ran out with {open} open {}", if open == 1 { "path" } else { "paths" }),
+                location: self.place(cx),
+            }),
+        })
+    }
+
+    fn frontier(&self) -> usize {
+        self.frontier.len() + self.unsettled.len()
+    }
+}
+
+pub(super) fn work(cx: &Context) -> u64 {
+    cx.machine.session.instructions + cx.statistics.branches * FORK_COST
+}
+
+impl Search {
+    pub fn new(merging: bool) -> Self {
+        let (unsettled, settling, seen) = Default::default();
+        Self { merging, begun: false, frontier: Frontier::new(), unsettled, settling, seen, gap: None, may_return: false }
+    }
+
+    fn place(&self, cx: &Context) -> Option<crate::job::Location> {
+        cx.location(&self.frontier.any()?.state)
+    }
+
+    fn conclude(&mut self, cx: &mut Context) -> Progress {
+        if self.gap.is_some() || cx.error.is_some() || !cx.findings.is_empty() {
+            return Progress::Covered;
+        }
+        cx.warnings.extend((!self.may_return).then(|| NEVER_RETURNS.into()));
+        Progress::Proved(Proof { method: ProofMethod::Exploration, invariants: Vec::new() })
+    }
+
+    /// Follows a region's paths. Those still under way when its work is done go to the frontier; returns whether
+    /// there were none.
+    pub(super) fn follow(&mut self, cx: &mut Context, region: &mut Region) -> bool {
+        while work(cx) < region.limit && !cx.is_over() {
+            let Some(mut path) = region.pending.pop() else { break };
+            if !path.visit(cx) {
+                self.prune(cx, &path, Pruning::Infeasible);
+                continue;
+            }
+            path.state.rendezvous = region.rendezvous;
+            let stop = cx.machine.run(&mut path.state, QUANTUM);
+            if let Some(what) = path.state.guessed.take() {
+                self.note_gap(cx, &path, Reason::PrecisionLoss, format!("{what} was guessed"));
+            }
+            match stop {
+                Stop::Branch(condition, kind) => self.branch(cx, region, path, condition, kind),
+                Stop::Assume(condition) if path.assume(cx, condition) => region.pending.push(path),
+                Stop::Assume(_) => self.end(cx, path, Stop::AssumptionFailed),
+                Stop::Paused if frontier::bytes(&path) > cx.spec.memory_bytes as usize / 2 => {
+                    self.end(cx, path, Stop::gap(Reason::Memory, "one path filled the job's memory"));
+                }
+                Stop::Paused | Stop::Loop | Stop::Redirected => region.pending.push(path),
+                Stop::Arrived => region.arrived.push(path),
+                stop => self.end(cx, path, stop),
+            }
+        }
+        let complete = region.pending.is_empty();
+        for path in std::mem::take(&mut region.pending) {
+            let site = path.state.frames.last().map(|frame| (frame.site(), true));
+            let familiarity = site.map_or(0, |site| self.familiarity(site));
+            let distance = cx.distance(&path.state).unwrap_or(u32::MAX);
+            self.frontier.push(path, Promise { familiarity, distance });
+        }
+        complete
+    }
+
+    fn familiarity(&mut self, side: (Site, bool)) -> u32 {
+        let seen = self.seen.entry(side).or_default();
+        *seen += 1;
+        seen.ilog2()
+    }
+
+    fn branch(&mut self, cx: &mut Context, region: &mut Region, path: Box<Path>, condition: Term, kind: BranchKind) {
+        let (Some(distance), Some(site)) = (cx.distance(&path.state), path.state.frames.last().map(|f| f.site())) else {
+            self.may_return = true;
+            return self.prune(cx, &path, Pruning::NoTarget);
+        };
+        // A program's branch goes on where the model already is; a choice takes its true side first.
+        let leaning = kind == BranchKind::Choice || cx.machine.terms.holds(&path.model, condition);
+        let manner = if self.merging { Manner::CheckedAside } else { Manner::Checked };
+        let [when_true, when_false] = path.fork(cx, condition, kind, manner);
+        let (first, second) = if leaning { (when_true, when_false) } else { (when_false, when_true) };
+        match (first, second) {
+            (Some(first), Some(second)) if region.nesting == 0 => {
+                self.familiarity((site, leaning));
+                let familiarity = self.familiarity((site, !leaning));
+                match kind {
+                    BranchKind::Choice => self.frontier.push_choice(second),
+                    BranchKind::Program => self.frontier.push(second, Promise { familiarity, distance }),
+                }
+                region.pending.push(first);
+            }
+            (first, second) => region.pending.extend(second.into_iter().chain(first)),
+        }
+    }
+
+    pub(super) fn prune(&mut self, cx: &mut Context, path: &Path, why: Pruning) {
+        cx.statistics.pruned += 1;
+        cx.emit(|_| Event::Pruned { node: path.node, why });
+    }
+
+    fn note_gap(&mut self, cx: &Context, path: &Path, reason: Reason, detail: String) {
+        self.gap.get_or_insert_with(|| Unknown { reason, detail, location: cx.location(&path.state) });
+    }
+
+    fn settle_one(&mut self, cx: &mut Context) {
+        let Some(easiest) = (0..self.unsettled.len()).min_by_key(|&index| self.unsettled[index].effort) else { return };
+        let Unsettled { path, stop, effort } = self.unsettled.remove(easiest);
+        self.settle(cx, path, stop, effort);
+    }
+
+    fn settle(&mut self, cx: &mut Context, mut path: Box<Path>, stop: Stop, effort: Effort) {
+        let answer = if path.visit(cx) { cx.settle(&path.state.path, &path.model, effort) } else { Answer::Unsat };
+        match answer {
+            Answer::Sat(model) => {
+                (path.model, path.feasible, path.doubt) = (model, true, None);
+                self.end(cx, path, stop);
+            }
+            Answer::Unsat => self.prune(cx, &path, Pruning::Infeasible),
+            Answer::Unknown => self.unsettled.push(Unsettled { path, stop, effort: Effort(effort.0.saturating_add(1)) }),
+        }
+    }
+
+    /// The one place where what a path has done becomes part of the verdict.
+    fn end(&mut self, cx: &mut Context, path: Box<Path>, stop: Stop) {
+        let matters = matches!(stop, Stop::Violation(_) | Stop::Error(_)) || matches!(stop, Stop::Gap(_)) && self.gap.is_none();
+        if matters && !path.feasible {
+            let effort = Effort(path.doubt.is_some().into());
+            return self.unsettled.push(Unsettled { path, stop, effort });
+        }
+        let end = match stop {
+            Stop::Returned => PathEnd::Returned,
+            Stop::Exited => PathEnd::Exited,
+            Stop::Uncaught => PathEnd::Threw,
+            Stop::AssumptionFailed => PathEnd::AssumptionFailed,
+            Stop::Violation(throwable) => match cx.confirm(&path.state, &path.model, throwable) {
+                Ok(()) => PathEnd::Violation,
+                Err(unknown) => {
+                    self.gap.get_or_insert(unknown);
+                    PathEnd::Unknown
+                }
+            },
+            Stop::Error(error) => {
+                let place = cx.location(&path.state).map(|at| format!(" (needed at {}:{})", at.file, at.line));
+                cx.error.get_or_insert(format!("{error}{}", place.unwrap_or_default()));
+                PathEnd::Unknown
+            }
+            Stop::Gap(gap) => {
+                self.note_gap(cx, &path, gap.0, gap.1);
+                PathEnd::Unknown
+            }
+            other => unreachable!("{other:?} does not end a path"),
+        };
+        if end == PathEnd::Returned && path.feasible {
+            cx.note_example(&path.state, &path.model);
+        }
+        self.may_return |= end == PathEnd::Returned;
+        cx.statistics.paths += 1;
+        cx.statistics.abnormal_paths += u64::from(matches!(end, PathEnd::Exited | PathEnd::Threw));
+        cx.emit(|cx| Event::PathEnd { node: path.node, end, location: cx.location(&path.state) });
+    }
+}

@@ -1,0 +1,165 @@
+//! From a failing path to a finding: small inputs, confirmed on a real JVM.
+
+use super::{Context, names};
+use crate::jdk::{Replay, Replayed};
+use crate::job::{Confirmation, Finding, Input, Location, Property, Reason, Unknown, Witness};
+use crate::solver::{Answer, Effort};
+use crate::term::{Const, Model, Sort, Term, Var};
+use crate::vm::{ObjId, Site, State, Value};
+
+/// Bounds the evaluations that shrinking may spend, in terms visited.
+const SHRINK_WORK: usize = 400_000;
+/// An int beyond this may be an array's length that a JVM with default flags cannot allocate.
+const LARGE: i128 = 1 << 16;
+const MOST_EXAMPLES: usize = 32;
+
+impl Context {
+    /// Turns a violation on a feasible path into a finding, or says why it is none.
+    pub fn confirm(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
+        let model = self.shrink(state, model.clone());
+        let witness = self.witness(state, &model);
+        let (class, method) = (&self.entry.class, &self.entry.method);
+        let (classpath, property) = (&self.spec.classpath, self.spec.property);
+        let replay = Replay { classpath, class, method, property, inputs: &witness.inputs };
+        let (exception, message, stack, confirmation) = match self.engine.replayer.replay(&replay, &self.deadline) {
+            Replayed::Failed { exception, message, stack } => (exception, message, stack, Confirmation::Jvm),
+            Replayed::Unavailable if self.fails_exactly(witness.inputs.iter().map(|i| i.value.clone()).collect()) => {
+                let (exception, message, stack) = self.thrown(state, throwable);
+                (exception, message, stack, Confirmation::Interpreter)
+            }
+            Replayed::Unavailable => return Err(self.diverged(state, "this server cannot run a JVM confined")),
+            Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
+        };
+        let program = &self.machine.program;
+        let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
+        let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
+        self.findings.push(Finding { exception, message, location, stack, witness, confirmation });
+        Ok(())
+    }
+
+    /// Keeps the inputs of a path that returned, if the job wants examples.
+    pub fn note_example(&mut self, state: &State, model: &Model) {
+        if self.spec.examples && self.examples.len() < MOST_EXAMPLES && state.approximated.is_none() {
+            let model = self.shrink(state, model.clone());
+            self.examples.push(self.witness(state, &model));
+        }
+    }
+
+    fn diverged(&self, state: &State, how: &str) -> Unknown {
+        let (reason, detail) = match state.approximated {
+            _ if self.deadline.passed() => (Reason::Timeout, "the time ran out while a failure was replayed".into()),
+            Some(what) => (Reason::PrecisionLoss, format!("a failure that depends on {what} was not confirmed: {how}")),
+            None => (Reason::Divergence, format!("a failure was not confirmed: {how}")),
+        };
+        Unknown { reason, detail, location: self.location(state) }
+    }
+
+    /// The class, message and stack of a throwable as the interpreter has them.
+    fn thrown(&mut self, state: &State, throwable: ObjId) -> (String, Option<String>, Vec<Location>) {
+        let (mut state, property) = (state.clone(), self.spec.property);
+        let vm = self.machine.vm(&mut state);
+        let class = vm.class_of(throwable).map(|class| vm.program.class(class).binary_name()).unwrap_or_default();
+        let message = match vm.field(throwable, "detailMessage") {
+            Ok(Value::Ref(message)) => vm.concrete_units(message).map(|units| String::from_utf16_lossy(&units)),
+            _ => None,
+        };
+        let sites: Vec<Site> = match property {
+            Property::ValidAssert => vm.state.visible_sites(vm.program).collect(),
+            Property::NoRuntimeException => vm.trace_of(throwable).to_vec(),
+        };
+        (class, message, sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect())
+    }
+
+    fn witness(&self, state: &State, model: &Model) -> Witness {
+        let program = &self.machine.program;
+        let inputs = state.inputs.iter().filter_map(|read| {
+            let location = read.site.map(|site| program.location(site.method, site.pc)).unwrap_or_default();
+            let value = read.evaluate(&self.machine.terms, model)?;
+            Some(Input { name: names::of_input(program, read), value, source: read.source, location })
+        });
+        Witness { inputs: inputs.collect(), ..Witness::default() }
+    }
+
+    /// Another model of the path, with inputs that are as small and plain as a little work makes them.
+    fn shrink(&mut self, state: &State, model: Model) -> Model {
+        let inputs = state.inputs.iter().filter_map(|read| match read.value {
+            Value::Sym(term) | Value::Text(term) => Some(term),
+            _ => None,
+        });
+        let variables = self.machine.terms.variables(&inputs.collect::<Vec<_>>());
+        let conjuncts: Vec<_> = state.path.conjuncts().collect();
+        let model = self.simplify_values(&variables, &conjuncts, model);
+        let ints = variables.iter().filter(|var| var.sort == Sort::INT);
+        if !ints.clone().any(|var| i128::from(model.get(var.id, var.sort).as_i64()).abs() > LARGE) {
+            return model;
+        }
+        for bound in [100, LARGE] {
+            let terms = &mut self.machine.terms;
+            let mut small = Vec::new();
+            for var in ints.clone().map(|var| terms.var(var.id, var.sort)).collect::<Vec<_>>() {
+                let within = [terms.at_most(var, bound), terms.at_least(var, -bound)];
+                small.extend(within.into_iter().filter(|&within| state.path.truth(terms, within).is_none()));
+            }
+            let goal = terms.all(&small);
+            if let Answer::Sat(smaller) = self.check(&state.path, goal, &model, true, Effort(0)) {
+                return self.simplify_values(&variables, &conjuncts, smaller);
+            }
+        }
+        model
+    }
+
+    /// Tries simpler values for one variable at a time, on the evaluator alone.
+    fn simplify_values(&self, variables: &[Var], conjuncts: &[Term], mut model: Model) -> Model {
+        let terms = &self.machine.terms;
+        let mut tries = SHRINK_WORK / terms.post_order(conjuncts, |_| true).len().max(200);
+        for var in variables {
+            'smaller: while tries > 0 {
+                for candidate in simpler(&model.get(var.id, var.sort)).into_iter().take(tries) {
+                    tries -= 1;
+                    let mut changed = model.clone();
+                    changed.set(var.id, candidate);
+                    if conjuncts.iter().all(|&conjunct| terms.holds(&changed, conjunct)) {
+                        model = changed;
+                        continue 'smaller;
+                    }
+                }
+                break;
+            }
+        }
+        model
+    }
+}
+
+/// Values that read more easily than `value`, simplest first.
+fn simpler(value: &Const) -> Vec<Const> {
+    match value.sort() {
+        Sort::Bv(width) => {
+            let value = value.as_i64();
+            let steps = std::iter::successors(Some(value), |step| Some(step / 2)).take_while(|&step| step != 0);
+            let few = [0, 1, 2, -1].into_iter().filter(|few: &i64| few.unsigned_abs() < value.unsigned_abs());
+            few.chain(steps.skip(1).map(|step| value - step)).map(|value| Const::bv(width, value)).collect()
+        }
+        sort @ (Sort::F32 | Sort::F64) => {
+            let length = |value: f64| format!("{value:e}").len() + usize::from(value != 0.0);
+            let number = value.as_f64();
+            let rounded = (0..16).filter_map(|digits| format!("{number:.digits$e}").parse().ok());
+            let all = [0.0, 1.0, -1.0].into_iter().chain(rounded).map(|v| if sort == Sort::F32 { (v as f32).into() } else { v });
+            let shorter = all.filter(|&candidate| length(candidate) < length(number));
+            shorter.map(|v| if sort == Sort::F32 { Const::float(v as f32) } else { Const::double(v) }).collect()
+        }
+        Sort::Str => {
+            let units = value.as_str();
+            let cuts = std::iter::successors(Some(units.len()), |cut| Some(cut / 2)).take_while(|&cut| cut > 0);
+            let mut all: Vec<Vec<u16>> = cuts.map(|cut| units[..units.len() - cut].to_vec()).collect();
+            let odd = |unit: &u16| !(0x20..0x7F).contains(unit);
+            let plain = |only: Option<usize>| {
+                let unit = |(at, unit)| if odd(unit) && only.is_none_or(|only| only == at) { u16::from(b'a') } else { *unit };
+                units.iter().enumerate().map(unit).collect()
+            };
+            all.extend(units.iter().any(odd).then(|| plain(None)));
+            all.extend((0..units.len()).filter(|&at| odd(&units[at])).take(32).map(Some).map(plain));
+            all.into_iter().map(|units| Const::Str(units.into())).collect()
+        }
+        Sort::Bool | Sort::Array(_) => Vec::new(),
+    }
+}
