@@ -41,7 +41,7 @@ impl Operands {
                 self.stack[index].1 = Arg::Reg(dst);
             }
         }
-        operands.iter_mut().zip(&self.stack[shape.len()..]).for_each(|(arg, entry)| *arg = entry.1);
+        operands.iter_mut().zip(self.stack.drain(shape.len()..)).for_each(|(arg, entry)| *arg = entry.1);
         shape
     }
 
