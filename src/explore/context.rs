@@ -88,7 +88,14 @@ impl Context {
     }
 
     /// Whether the path and the goal can hold together. `hint_holds` says that the hint satisfies the path.
-    pub fn check(&mut self, path: &PathCondition, goal: Term, hint: &Model, hint_holds: bool, effort: Effort) -> Answer {
+    pub fn check(
+        &mut self,
+        path: &PathCondition,
+        goal: Term,
+        hint: &Model,
+        hint_holds: bool,
+        effort: Effort,
+    ) -> Answer {
         self.solver.check(&mut self.machine.terms, Query { path, goal, hint, hint_holds, effort }, &self.deadline)
     }
 

@@ -106,7 +106,13 @@ impl Path {
     }
 
     /// The path on each side that may be feasible: the true one, then the false one.
-    pub fn fork(mut self: Box<Self>, cx: &mut Context, condition: Term, kind: BranchKind, manner: Manner) -> [Option<Box<Self>>; 2] {
+    pub fn fork(
+        mut self: Box<Self>,
+        cx: &mut Context,
+        condition: Term,
+        kind: BranchKind,
+        manner: Manner,
+    ) -> [Option<Box<Self>>; 2] {
         let conditions = [condition, cx.machine.terms.not(condition)];
         let answers = conditions.map(|condition| self.ask(cx, condition, manner));
         let open = answers.each_ref().map(|answer| !matches!(answer, Some(Answer::Unsat)));

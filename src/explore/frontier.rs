@@ -42,7 +42,17 @@ pub fn bytes(path: &Path) -> usize {
 impl Frontier {
     pub fn new() -> Self {
         let (paths, newest, random, promising, choices) = Default::default();
-        Self { paths, newest, random, promising, choices, tickets: 0, picks: 0, bytes: 0, rng: fastrand::Rng::with_seed(1) }
+        Self {
+            paths,
+            newest,
+            random,
+            promising,
+            choices,
+            tickets: 0,
+            picks: 0,
+            bytes: 0,
+            rng: fastrand::Rng::with_seed(1),
+        }
     }
 
     pub fn len(&self) -> usize {

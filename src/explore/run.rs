@@ -55,7 +55,16 @@ pub struct Run {
 impl Run {
     /// Does no work yet. `time` is the job's budget, spent only while a slice runs.
     pub fn new(engine: Arc<Engine>, spec: Spec, time: Duration, cancel: Cancel) -> Self {
-        Self { engine, spec: Some(spec), cx: None, shares: Vec::new(), obstacle: None, time, used: Duration::ZERO, cancel }
+        Self {
+            engine,
+            spec: Some(spec),
+            cx: None,
+            shares: Vec::new(),
+            obstacle: None,
+            time,
+            used: Duration::ZERO,
+            cancel,
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -88,20 +97,31 @@ impl Run {
         let safe = matches!(verdict, Verdict::Safe(_));
         let assumptions = std::mem::take(&mut cx.machine.session.assumptions).into_iter().filter(|_| safe).collect();
         let (warnings, examples) = (std::mem::take(&mut cx.warnings), std::mem::take(&mut cx.examples));
-        Some(Outcome { entry: cx.entry.name.clone(), verdict, assumptions, warnings, examples, statistics: self.statistics() })
+        Some(Outcome {
+            entry: cx.entry.name.clone(),
+            verdict,
+            assumptions,
+            warnings,
+            examples,
+            statistics: self.statistics(),
+        })
     }
 
     fn turn(&mut self, cx: &mut Context, now: Duration) -> Option<Verdict> {
-        let turns = self.shares.iter().enumerate().map(|(index, share)| {
-            (share.from.saturating_sub(now), share.spent / share.weight, index)
-        });
+        let turns = self
+            .shares
+            .iter()
+            .enumerate()
+            .map(|(index, share)| (share.from.saturating_sub(now), share.spent / share.weight, index));
         let Some((_, _, index)) = turns.min().filter(|_| !cx.is_over()) else { return Some(self.conclude(cx)) };
         let (share, began) = (&mut self.shares[index], Instant::now());
         let progress = share.strategy.work(cx, began + TURN);
         share.spent += began.elapsed();
         match progress {
             Progress::Working => {}
-            Progress::Proved(proof) if cx.findings.is_empty() && cx.error.is_none() => return Some(Verdict::Safe(proof)),
+            Progress::Proved(proof) if cx.findings.is_empty() && cx.error.is_none() => {
+                return Some(Verdict::Safe(proof));
+            }
             ended => {
                 let obstacle = self.shares.remove(index).strategy.obstacle(cx);
                 self.obstacle = self.obstacle.take().or(obstacle);

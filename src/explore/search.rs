@@ -62,14 +62,18 @@ impl Strategy for Search {
                 return Progress::Working;
             }
             if self.frontier.bytes() + cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 2 {
-                let (detail, location) = (format!("{} paths filled the job's memory", self.frontier.len()), self.place(cx));
+                let (detail, location) =
+                    (format!("{} paths filled the job's memory", self.frontier.len()), self.place(cx));
                 self.gap.get_or_insert(Unknown { reason: Reason::Memory, detail, location });
                 return Progress::Exhausted;
             }
             let settles = !self.unsettled.is_empty() && self.settling.0 <= self.settling.1;
             if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
                 let (limit, rendezvous) = (work(cx) + QUANTUM, Rendezvous::default());
-                self.follow(cx, &mut Region { rendezvous, pending: vec![path], arrived: Vec::new(), limit, nesting: 0 });
+                self.follow(
+                    cx,
+                    &mut Region { rendezvous, pending: vec![path], arrived: Vec::new(), limit, nesting: 0 },
+                );
                 self.settling.1 += began.elapsed();
             } else {
                 self.settle_one(cx);
@@ -106,7 +110,16 @@ pub(super) fn work(cx: &Context) -> u64 {
 impl Search {
     pub fn new(merging: bool) -> Self {
         let (unsettled, settling, seen) = Default::default();
-        Self { merging, begun: false, frontier: Frontier::new(), unsettled, settling, seen, gap: None, may_return: false }
+        Self {
+            merging,
+            begun: false,
+            frontier: Frontier::new(),
+            unsettled,
+            settling,
+            seen,
+            gap: None,
+            may_return: false,
+        }
     }
 
     fn place(&self, cx: &Context) -> Option<crate::job::Location> {
@@ -164,7 +177,8 @@ impl Search {
     }
 
     fn branch(&mut self, cx: &mut Context, region: &mut Region, path: Box<Path>, condition: Term, kind: BranchKind) {
-        let (Some(distance), Some(site)) = (cx.distance(&path.state), path.state.frames.last().map(|f| f.site())) else {
+        let (Some(distance), Some(site)) = (cx.distance(&path.state), path.state.frames.last().map(|f| f.site()))
+        else {
             self.may_return = true;
             return self.prune(cx, &path, Pruning::NoTarget);
         };
@@ -210,13 +224,16 @@ impl Search {
                 self.end(cx, path, stop);
             }
             Answer::Unsat => self.prune(cx, &path, Pruning::Infeasible),
-            Answer::Unknown => self.unsettled.push(Unsettled { path, stop, effort: Effort(effort.0.saturating_add(1)) }),
+            Answer::Unknown => {
+                self.unsettled.push(Unsettled { path, stop, effort: Effort(effort.0.saturating_add(1)) })
+            }
         }
     }
 
     /// The one place where what a path has done becomes part of the verdict.
     fn end(&mut self, cx: &mut Context, path: Box<Path>, stop: Stop) {
-        let matters = matches!(stop, Stop::Violation(_) | Stop::Error(_)) || matches!(stop, Stop::Gap(_)) && self.gap.is_none();
+        let matters =
+            matches!(stop, Stop::Violation(_) | Stop::Error(_)) || matches!(stop, Stop::Gap(_)) && self.gap.is_none();
         if matters && !path.feasible {
             let effort = Effort(path.doubt.is_some().into());
             return self.unsettled.push(Unsettled { path, stop, effort });

@@ -143,7 +143,10 @@ fn simpler(value: &Const) -> Vec<Const> {
             let length = |value: f64| format!("{value:e}").len() + usize::from(value != 0.0);
             let number = value.as_f64();
             let rounded = (0..16).filter_map(|digits| format!("{number:.digits$e}").parse().ok());
-            let all = [0.0, 1.0, -1.0].into_iter().chain(rounded).map(|v| if sort == Sort::F32 { (v as f32).into() } else { v });
+            let all = [0.0, 1.0, -1.0]
+                .into_iter()
+                .chain(rounded)
+                .map(|v| if sort == Sort::F32 { (v as f32).into() } else { v });
             let shorter = all.filter(|&candidate| length(candidate) < length(number));
             shorter.map(|v| if sort == Sort::F32 { Const::float(v as f32) } else { Const::double(v) }).collect()
         }
@@ -153,7 +156,8 @@ fn simpler(value: &Const) -> Vec<Const> {
             let mut all: Vec<Vec<u16>> = cuts.map(|cut| units[..units.len() - cut].to_vec()).collect();
             let odd = |unit: &u16| !(0x20..0x7F).contains(unit);
             let plain = |only: Option<usize>| {
-                let unit = |(at, unit)| if odd(unit) && only.is_none_or(|only| only == at) { u16::from(b'a') } else { *unit };
+                let unit =
+                    |(at, unit)| if odd(unit) && only.is_none_or(|only| only == at) { u16::from(b'a') } else { *unit };
                 units.iter().enumerate().map(unit).collect()
             };
             all.extend(units.iter().any(odd).then(|| plain(None)));

@@ -166,7 +166,8 @@ impl Vm<'_> {
             return Ok(self.value(converted));
         }
         let low = self.terms.extract(converted, 0, width);
-        let narrowed = if *fitting.start() < 0 { self.terms.sign_extend(low, 32) } else { self.terms.zero_extend(low, 32) };
+        let narrowed =
+            if *fitting.start() < 0 { self.terms.sign_extend(low, 32) } else { self.terms.zero_extend(low, 32) };
         Ok(self.value(narrowed))
     }
 

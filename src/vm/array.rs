@@ -102,7 +102,8 @@ impl Vm<'_> {
             vm.array(id).is_ok_and(|array| {
                 let (lo, known) = (lo.max(0), array.known.len() as i64);
                 let hi = if let Value::Int(length) = array.length { hi.min(i64::from(length) - 1) } else { hi };
-                (hi < known || array.rest.is_none()) && (lo..=hi.min(known)).all(|index| at(array, index) == at(array, lo))
+                (hi < known || array.rest.is_none())
+                    && (lo..=hi.min(known)).all(|index| at(array, index) == at(array, lo))
             })
         };
         let (lo, hi) = if storage == Storage::Ref { self.narrow_range(index, uniform)? } else { self.range(index)? };
@@ -188,7 +189,8 @@ impl Vm<'_> {
     #[inline(never)]
     fn store_unknown(&mut self, id: ObjId, index: Value, value: Value) -> Step<()> {
         let storage = self.storage(id)?;
-        let (lo, hi) = if storage == Storage::Ref { self.narrow_range(index, |_, _, _| false)? } else { self.range(index)? };
+        let (lo, hi) =
+            if storage == Storage::Ref { self.narrow_range(index, |_, _, _| false)? } else { self.range(index)? };
         let last = self.range(self.array(id)?.length)?.1 - 1;
         let (lo, hi, array) = (lo.max(0), hi.min(last), self.array(id)?);
         let reach = if array.rest.is_some() { SPREAD } else { 1 << 20 };

@@ -19,7 +19,8 @@ impl Booted {
         let program = Arc::new(Program::new(library, &Classpath::default()).map_err(|error| error.to_string())?);
         let known = Known::find(&program).map_err(|error| error.to_string())?;
         let blank = Self { known, fixed: FixedIds::default(), state: State::default() };
-        let (mut machine, mut state) = (blank.machine(program, Property::ValidAssert, Features::default()), blank.state);
+        let (mut machine, mut state) =
+            (blank.machine(program, Property::ValidAssert, Features::default()), blank.state);
         let mut vm = machine.vm(&mut state);
         let begun = vm.method_named("cupper/models/Boot.run()V", 0);
         match begun.and_then(|boot| vm.push_frame(boot.id, &[], OnReturn::Deliver)).map(|()| vm.run(u64::MAX)) {
@@ -35,7 +36,11 @@ impl Booted {
     }
 
     pub fn machine(&self, program: Arc<Program>, property: Property, features: Features) -> Machine {
-        Machine { program, terms: Terms::new(features), session: Session::new(self.known, self.fixed.clone(), property) }
+        Machine {
+            program,
+            terms: Terms::new(features),
+            session: Session::new(self.known, self.fixed.clone(), property),
+        }
     }
 
     /// A state about to run a static method that has no parameters.

@@ -47,7 +47,8 @@ impl Vm<'_> {
     /// Gives the static fields their zeros and constants, and marks the initialisation as begun.
     fn prepare(&mut self, id: ClassId) -> Step<ObjId> {
         let class = self.program.class(id);
-        let mut fields: smallvec::SmallVec<_> = class.static_slots.iter().map(|&storage| Value::zero(storage)).collect();
+        let mut fields: smallvec::SmallVec<_> =
+            class.static_slots.iter().map(|&storage| Value::zero(storage)).collect();
         for field in &class.fields {
             let value = match class.constant_value(field) {
                 Some(Constant::Int(value)) => Value::Int(value),
@@ -67,7 +68,8 @@ impl Vm<'_> {
 
     /// The holder and slot of a static field, its class initialised.
     pub fn static_field(&mut self, class: &str, name: &str) -> Step<(ObjId, usize)> {
-        let field = self.program.find_field(self.program.load(class)?, &|field| field.name == name && field.is_static());
+        let field =
+            self.program.find_field(self.program.load(class)?, &|field| field.name == name && field.is_static());
         let field = field.ok_or_else(|| Stop::unsupported(format!("this JDK's {class} has no field {name}")))?;
         Ok((self.initialised(field.id.class)?, field.slot as usize))
     }

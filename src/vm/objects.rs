@@ -58,7 +58,8 @@ impl Vm<'_> {
     /// The slot of an instance field that the JDK declares.
     pub fn slot_named(&self, class: ClassId, name: &str) -> Step<usize> {
         let field = self.program.find_field(class, &|f| f.name == name && !f.is_static() && !f.id.class.is_user());
-        let missing = || Stop::unsupported(format!("this JDK's {} has no field {name}", self.program.class(class).name));
+        let missing =
+            || Stop::unsupported(format!("this JDK's {} has no field {name}", self.program.class(class).name));
         field.map(|field| field.slot as usize).ok_or_else(missing)
     }
 
@@ -151,7 +152,9 @@ impl Vm<'_> {
             None if bytes.rest.is_none() => Some(0),
             _ => None,
         };
-        (0..length as usize / 2).map(|index| Some(u16::from_le_bytes([byte(2 * index)?, byte(2 * index + 1)?]))).collect()
+        (0..length as usize / 2)
+            .map(|index| Some(u16::from_le_bytes([byte(2 * index)?, byte(2 * index + 1)?])))
+            .collect()
     }
 
     /// A string argument that a model needs concrete, such as the name of a class; null throws.

@@ -30,7 +30,10 @@ impl Known {
         let missing = |name: &str| Box::new(LinkError::Unsupported(format!("this JDK has no {name}")));
         let string = program.load("java/lang/String")?;
         let slot = |name: &str| {
-            program.find_field(string, &|field| field.name == name).map(|field| field.slot as usize).ok_or(missing(name))
+            program
+                .find_field(string, &|field| field.name == name)
+                .map(|field| field.slot as usize)
+                .ok_or(missing(name))
         };
         let classes = program.class(program.load("cupper/models/Classes")?);
         Ok(Self {

@@ -160,18 +160,23 @@ impl Vm<'_> {
             }
             Insn::PutStatic { value, ref field } => {
                 let (id, slot) = program.resolve_field(class, field)?;
-                let (statics, value) = (self.initialised(id.class)?, self.narrow(self.get(base, value), field.storage)?);
+                let (statics, value) =
+                    (self.initialised(id.class)?, self.narrow(self.get(base, value), field.storage)?);
                 return self.set_slot(statics, slot as usize, value).map(|()| Next::Following);
             }
             Insn::InstanceOf { dst, object, class: ref named } => match self.get(base, object) {
                 Value::Ref(id) if id.is_null() => (dst, false.into()),
-                Value::Ref(id) => (dst, program.is_subtype(self.class_of(id)?, program.resolve_class(class, named)?).into()),
+                Value::Ref(id) => {
+                    (dst, program.is_subtype(self.class_of(id)?, program.resolve_class(class, named)?).into())
+                }
                 guarded => {
                     let is_instance = self.is_instance(guarded, program.resolve_class(class, named)?, false)?;
                     (dst, self.value(is_instance))
                 }
             },
-            Insn::Monitor { enter, object } => return self.monitor(enter, self.get(base, object)).map(|()| Next::Following),
+            Insn::Monitor { enter, object } => {
+                return self.monitor(enter, self.get(base, object)).map(|()| Next::Following);
+            }
             Insn::Invoke(ref call) => {
                 self.publish(pc);
                 return self.invoke(class, call, base);

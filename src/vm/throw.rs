@@ -67,7 +67,9 @@ impl Vm<'_> {
             }
             Check::Bounds { array, index } => {
                 let message = match (number(index), object(array).and_then(|id| Some(self.array(id).ok()?.length))) {
-                    (Some(index), Some(Value::Int(length))) => Some(format!("Index {index} out of bounds for length {length}")),
+                    (Some(index), Some(Value::Int(length))) => {
+                        Some(format!("Index {index} out of bounds for length {length}"))
+                    }
                     _ => None,
                 };
                 ("ArrayIndexOutOfBoundsException", message)

@@ -31,7 +31,10 @@ pub const MODELS: &[Row] = &[
     ("java/lang/StrictMath.sqrt", Rust(|vm, args| unary(vm, args, Terms::fsqrt, f64::sqrt))),
     ("java/lang/StrictMath.floor", Rust(|vm, args| unary(vm, args, |t, a| t.fround(Rounding::Floor, a), f64::floor))),
     ("java/lang/StrictMath.ceil", Rust(|vm, args| unary(vm, args, |t, a| t.fround(Rounding::Ceil, a), f64::ceil))),
-    ("java/lang/StrictMath.rint", Rust(|vm, args| unary(vm, args, |t, a| t.fround(Rounding::Nearest, a), f64::round_ties_even))),
+    (
+        "java/lang/StrictMath.rint",
+        Rust(|vm, args| unary(vm, args, |t, a| t.fround(Rounding::Nearest, a), f64::round_ties_even)),
+    ),
     ("java/lang/Math.round", Rust(round)),
     ("java/lang/Math.abs", Rust(abs)),
     ("java/lang/Math.min", Rust(|vm, args| extreme(vm, args, Cond::Le, Terms::fmin))),
@@ -85,7 +88,8 @@ fn round(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let Value::Sym(value) = args[0] else { return Ok(Reply::Bytecode) };
     let terms = &mut *vm.terms;
     let sort = terms.sort(value);
-    let [half, one] = [0.5, 1.0].map(|number| if sort == Sort::F32 { terms.float(number as f32) } else { terms.double(number) });
+    let [half, one] =
+        [0.5, 1.0].map(|number| if sort == Sort::F32 { terms.float(number as f32) } else { terms.double(number) });
     let floor = terms.fround(Rounding::Floor, value);
     let (fraction, next) = (terms.fsub(value, floor), terms.fadd(floor, one));
     let up = terms.fle(half, fraction);
