@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::cache::{DiskCache, MemoryCache};
+use super::interval::Intervals;
 use super::key::Key;
 use super::known::KnownModels;
 use super::search::QuickSearch;
@@ -57,6 +58,7 @@ fn layers(features: Features) -> Vec<Box<dyn Layer>> {
     let optional: [(Feature, Box<dyn Layer>); _] = [
         (Feature::KnownModels, Box::new(KnownModels::default())),
         (Feature::MemoryCache, Box::new(MemoryCache)),
+        (Feature::Intervals, Box::new(Intervals)),
         (Feature::Search, Box::new(QuickSearch)),
         (Feature::DiskCache, Box::new(DiskCache)),
     ];

@@ -3,6 +3,7 @@
 mod cache;
 mod chain;
 mod disk;
+mod interval;
 mod key;
 mod known;
 mod lower;

@@ -136,7 +136,7 @@ impl Generator {
                 (19 | 20, _) if t == int || t == Sort::LONG => (&[FloatToInt], t, vec![s]),
                 (21, _) => (&[ToBits], Sort::Bv(s.width()), vec![s]),
                 (22, _) if self.theory == Theory::Math => (&[FRem], s, vec![s, s]),
-                (23..26, Sort::F64) if self.theory == Theory::Math => (&[Math(function)], s, vec![s; function.arity()]),
+                (23..=25, Sort::F64) if self.theory == Theory::Math => (&[Math(function)], s, vec![s; function.arity()]),
                 _ => continue,
             };
             return (*rng.choice(ops).unwrap(), sort, args);

@@ -8,7 +8,7 @@ mod point;
 
 use fastrand::Rng;
 
-use self::point::Point;
+pub use self::point::Point;
 use super::chain::{Layer, Problem};
 use super::tape::{Kind, Slot, from_ordinal, ordinal, ordinal_limits};
 use super::{Answer, Stats, text};

@@ -15,11 +15,12 @@ use self::plan::Plan;
 pub use self::pool::Pool;
 use self::pool::{Lease, TICK};
 use super::chain::{Layer, Problem};
+use super::interval::Splitter;
 use super::lower::{self, Script};
 use super::search::Search;
 use super::{Answer, Stats};
 use crate::job::Feature;
-use crate::term::{Model, Op};
+use crate::term::Op;
 
 /// Z3's `rlimit` in round 0.
 const RLIMIT: u64 = 200_000;
@@ -43,10 +44,11 @@ pub struct Z3;
 impl Layer for Z3 {
     fn solve(&mut self, problem: &Problem, stats: &mut Stats) -> Option<Answer> {
         let floats = problem.tape().has_float_arithmetic();
-        let wanted = problem.features.has(Feature::Search) && (floats || problem.effort.0 > 0);
+        let wanted = |feature| problem.features.has(feature) && (floats || problem.effort.0 > 0);
         let work = problem.effort.scale(if floats { FLOAT_SEARCH_WORK } else { SEARCH_WORK });
-        let search = wanted.then(|| Search::new(problem, 1 + u64::from(problem.effort.0)));
-        let mut race = Race { problem, stats, search, slices: work / SEARCH_SLICE, found: None };
+        let search = wanted(Feature::Search).then(|| Search::new(problem, 1 + u64::from(problem.effort.0)));
+let splitter = wanted(Feature::Intervals).then(|| Splitter::new(problem));
+        let mut race = Race { problem, stats, search, splitter, slices: work / SEARCH_SLICE, found: None };
         let mut thorough = true;
         for plan in plan::plans(problem) {
             match race.attempt(plan) {
@@ -58,7 +60,7 @@ impl Layer for Z3 {
         }
         while race.search_on() {}
         // A round that a clock or a crash cut short may succeed another time, so the caches must not hear of it.
-        race.found.map(Answer::Sat).or((thorough && !problem.deadline.passed()).then_some(Answer::Unknown))
+        race.found.or((thorough && !problem.deadline.passed()).then_some(Answer::Unknown))
     }
 }
 
@@ -66,17 +68,21 @@ struct Race<'a, 'b> {
     problem: &'a Problem<'a>,
     stats: &'b mut Stats,
     search: Option<Search<'a>>,
+    splitter: Option<Splitter<'a>>,
     slices: u64,
-    found: Option<Model>,
+    found: Option<Answer>,
 }
 
 impl Race<'_, '_> {
-    /// Runs one slice of the search, if any is left.
+    /// Runs one slice of splitting and search, if any is left.
     fn search_on(&mut self) -> bool {
-        let more = self.slices > 0 && self.found.is_none() && !self.problem.deadline.passed();
-        let Some(search) = self.search.as_mut().filter(|_| more) else { return false };
+        let idle = self.search.is_none() && !self.splitter.as_ref().is_some_and(Splitter::is_promising);
+        if idle || self.slices == 0 || self.found.is_some() || self.problem.deadline.passed() {
+            return false;
+        }
         self.slices -= 1;
-        self.found = search.run(SEARCH_SLICE);
+        let split = self.splitter.as_mut().and_then(|splitter| splitter.run(SEARCH_SLICE / 2));
+        self.found = split.or_else(|| self.search.as_mut()?.run(SEARCH_SLICE).map(Answer::Sat));
         true
     }
 

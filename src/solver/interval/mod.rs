@@ -1,0 +1,194 @@
+//! Refutation by intervals: propagate them up and down the tape, and split an input when that is not enough.
+//!
+//! Soundness rests on [`domain::image`] alone. An argument is narrowed by cutting off, through binary search, an end
+//! whose image misses the result.
+
+mod domain;
+mod math;
+#[cfg(test)]
+mod tests;
+
+use smallvec::SmallVec;
+
+use self::domain::{Domain, image};
+use super::chain::{Layer, Problem};
+use super::search::Point;
+use super::tape::{Instruction, Kind, Slot};
+use super::{Answer, Stats};
+use crate::term::{Const, Op};
+
+/// Narrowing can creep one value at a time, so it stops after this many passes.
+const PASSES: usize = 4;
+
+/// Propagates once, without splitting.
+pub struct Intervals;
+
+impl Layer for Intervals {
+    fn solve(&mut self, problem: &Problem, _: &mut Stats) -> Option<Answer> {
+        Splitter::new(problem).run(1)
+    }
+}
+
+pub struct Splitter<'a> {
+    problem: &'a Problem<'a>,
+    /// What holds of each slot where every conjunct does, before any split.
+    start: Vec<Domain>,
+    /// The domains of the inputs in each case that is still open.
+    open: Vec<Vec<Domain>>,
+    /// Whether a case was left that can be neither refuted nor split.
+    stuck: bool,
+    /// Counts images, in the units of [`Point::work`].
+    work: u64,
+}
+
+impl<'a> Splitter<'a> {
+    pub fn new(problem: &'a Problem<'a>) -> Self {
+        let tape = problem.tape();
+        let known = |at: &Instruction| match (at.op, problem.terms.range(at.term)) {
+            (Op::Const(bits), _) => Domain::point(at.sort, bits),
+            (_, (lo, hi)) if at.sort.is_bv() => Domain::between(lo, hi),
+            _ => Domain::any(at.sort),
+        };
+        let mut start: Vec<Domain> = tape.instructions.iter().map(known).collect();
+        tape.roots.iter().for_each(|&root| start[root] = start[root].meet(Domain::between(1, 1)));
+        let open = vec![tape.inputs.iter().map(|&input| start[input]).collect()];
+        Self { problem, start, open, stuck: false, work: 0 }
+    }
+
+    /// Whether going on can still lead to a refutation.
+    pub fn is_promising(&self) -> bool {
+        !self.stuck
+    }
+
+    /// Goes on for about `work` instructions.
+    pub fn run(&mut self, work: u64) -> Option<Answer> {
+        let (tape, end) = (self.problem.tape(), self.work + work);
+        while !self.stuck && self.work < end {
+            let Some(case) = self.open.pop() else { return Some(Answer::Unsat) };
+            let mut domains = self.start.clone();
+            tape.inputs.iter().zip(case).for_each(|(&input, domain)| domains[input] = domain);
+            if self.propagate(&mut domains).is_none() {
+                continue;
+            }
+            let case: Vec<Domain> = tape.inputs.iter().map(|&input| domains[input]).collect();
+            let splittable = |&i: &usize| !case[i].is_point() && tape.instructions[tape.inputs[i]].sort.is_scalar();
+            let Some(widest) = (0..case.len()).filter(splittable).max_by_key(|&i| (case[i].nan, case[i].hi.abs_diff(case[i].lo)))
+            else {
+                self.stuck = true;
+                return self.try_case(&case);
+            };
+            let Domain { lo, hi, nan } = case[widest];
+            let middle = if lo < 0 && hi >= 0 { -1 } else { middle(lo, hi) };
+            let halves = match nan {
+                true => [Domain::NAN, case[widest].numbers()],
+                false if hi < 0 => [Domain::between(lo, middle), Domain::between(middle + 1, hi)],
+                false => [Domain::between(middle + 1, hi), Domain::between(lo, middle)],
+            };
+            for half in halves {
+                let mut case = case.clone();
+                case[widest] = half;
+                self.open.push(case);
+            }
+        }
+        (!self.stuck && self.open.is_empty()).then_some(Answer::Unsat)
+    }
+
+    fn try_case(&self, case: &[Domain]) -> Option<Answer> {
+        let mut point = Point::new(self.problem);
+        for (&input, domain) in point.tape.inputs.iter().zip(case) {
+            let sort = point.tape.instructions[input].sort;
+            if sort.is_scalar() {
+                point.put(input, Const::Scalar(sort, domain.ends(sort)[0]));
+            }
+        }
+        point.run_all();
+        Some(point.model()).filter(|model| self.problem.accepts(model)).map(Answer::Sat)
+    }
+
+    /// `None` if some slot has no value left.
+    fn propagate(&mut self, domains: &mut [Domain]) -> Option<()> {
+        let instructions = &self.problem.tape().instructions;
+        // Whether a slot's domain says more than its arguments' do.
+        let mut demanding = vec![false; domains.len()];
+        for _ in 0..PASSES {
+            for (slot, at) in instructions.iter().enumerate() {
+                let result = self.forward(at, domains).unwrap_or(domains[slot]);
+                domains[slot] = Some(domains[slot].meet(result)).filter(|domain| !domain.is_empty())?;
+                demanding[slot] = domains[slot] != result;
+            }
+            let mut changed = false;
+            for (slot, at) in instructions.iter().enumerate().rev().filter(|(_, at)| at.kind == Kind::Scalar) {
+                for side in (0..at.args.len()).filter(|_| demanding[slot]).collect::<SmallVec<[usize; 3]>>() {
+                    let (arg, narrowed) = (at.args[side], self.backward(at, side, domains, slot)?);
+                    if narrowed != domains[arg] {
+                        (domains[arg], demanding[arg], changed) = (narrowed, true, true);
+                    }
+                }
+            }
+            if !changed {
+                break;
+            }
+        }
+        Some(())
+    }
+
+    fn forward(&mut self, at: &Instruction, domains: &[Domain]) -> Option<Domain> {
+        self.work += 1;
+        match at.kind {
+            Kind::Scalar => Some(self.image(at, &at.args.iter().map(|&arg| domains[arg]).collect::<SmallVec<[_; 3]>>())),
+            Kind::Table => {
+                let (Domain { lo, hi, .. }, elements) = (domains[at.args[0]], &at.args[1..]);
+                let position = |index: i64| (index as u32 as usize).min(elements.len() - 1);
+                let reached = if lo < 0 && hi >= 0 { elements } else { &elements[position(lo)..=position(hi)] };
+                self.work += reached.len() as u64 / 4;
+                reached.iter().map(|&element| domains[element]).reduce(Domain::join)
+            }
+            _ => None,
+        }
+    }
+
+    fn image(&mut self, at: &Instruction, args: &[Domain]) -> Domain {
+        self.work += if matches!(at.op, Op::Math(_)) { 24 } else { 6 };
+        image(at, args)
+    }
+
+    /// What is left of one argument, given the result; `None` if nothing is.
+    fn backward(&mut self, at: &Instruction, side: usize, domains: &[Domain], slot: Slot) -> Option<Domain> {
+        let own = domains[at.args[side]];
+        if own.is_point() {
+            return Some(own);
+        }
+        let mut possible = |part: Domain| {
+            let args: SmallVec<[_; 3]> = at.args.iter().map(|&arg| if arg == at.args[side] { part } else { domains[arg] }).collect();
+            !part.is_empty() && !self.image(at, &args).meet(domains[slot]).is_empty()
+        };
+        let nan = own.nan && possible(Domain::NAN);
+        if !possible(own.numbers()) {
+            return nan.then_some(Domain::NAN);
+        }
+        let lo = first_possible(own.lo, own.hi, |end| possible(Domain::between(own.lo, end)));
+        // Complementing reverses the order.
+        let hi = !first_possible(!own.hi, !lo, |end| possible(Domain::between(!end, own.hi)));
+        Some(Domain { lo, hi, nan })
+    }
+}
+
+fn middle(lo: i64, hi: i64) -> i64 {
+    lo.wrapping_add_unsigned(hi.abs_diff(lo) / 2)
+}
+
+/// A point in `lo..=hi` that is `lo`, or whose predecessor `possible` denied.
+fn first_possible(mut lo: i64, mut hi: i64, mut possible: impl FnMut(i64) -> bool) -> i64 {
+    if possible(lo) {
+        return lo;
+    }
+    while lo < hi {
+        let middle = middle(lo, hi);
+        if possible(middle) {
+            hi = middle;
+        } else {
+            lo = middle + 1;
+        }
+    }
+    lo
+}
