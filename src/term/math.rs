@@ -33,18 +33,19 @@ impl MathFn {
         if matches!(self, Self::Atan2 | Self::Pow | Self::Hypot | Self::IeeeRemainder) { 2 } else { 1 }
     }
 
-    /// Bounds on every result but NaN. A result within one ulp cannot pass a double that the exact one does not.
+    /// Bounds on every result but NaN. A result within one ulp cannot pass a double that the exact one does not;
+    /// `atan2` may be off by 2 ulps, and `tanh` and `cosh` by 2.5.
     pub fn range(self) -> (f64, f64) {
         use std::f64::consts::{FRAC_PI_2, PI};
         let symmetric = |end: f64| (-end, end);
         match self {
-            Self::Sin | Self::Cos | Self::Tanh => symmetric(1.0),
+            Self::Sin | Self::Cos => symmetric(1.0),
+            Self::Tanh => symmetric(1.0 + 3.0 * f64::EPSILON),
             Self::Asin | Self::Atan => symmetric(FRAC_PI_2.next_up()),
             Self::Acos => (0.0, PI.next_up()),
-            Self::Atan2 => symmetric(PI.next_up().next_up()),
+            Self::Atan2 => symmetric(PI + 6.0 * f64::EPSILON),
             Self::Exp | Self::Hypot => (0.0, f64::INFINITY),
             Self::Expm1 => (-1.0, f64::INFINITY),
-            // Its error may be 2.5 ulps, which is five of the smaller steps below 1.
             Self::Cosh => (1.0 - 3.0 * f64::EPSILON, f64::INFINITY),
             _ => symmetric(f64::INFINITY),
         }

@@ -1,5 +1,7 @@
 //! Rebuilding terms from changed arguments.
 
+use std::collections::hash_map::Entry;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -94,9 +96,9 @@ impl Terms {
                 let args: SmallVec<[Term; 4]> = self.args(term).iter().map(|arg| done[arg]).collect();
                 let same = *args == *self.args(term);
                 done.insert(term, if same { term } else { self.apply(self.op(term), self.sort(term), &args) });
-            } else if !done.contains_key(&term) {
+            } else if let Entry::Vacant(entry) = done.entry(term) {
                 if let Some(result) = replace(self, term) {
-                    done.insert(term, result);
+                    entry.insert(result);
                 } else {
                     stack.push((term, true));
                     stack.extend(self.args(term).iter().map(|&arg| (arg, false)));

@@ -55,7 +55,8 @@ impl Domain {
 
     /// The bits of the least and the greatest number, or of NaN if there is none.
     pub fn ends(self, sort: Sort) -> [u64; 2] {
-        [self.lo, self.hi].map(|end| if self.lo > self.hi { scalar::from_f64(sort, f64::NAN) } else { from_ordinal(sort, end) })
+        [self.lo, self.hi]
+            .map(|end| if self.lo > self.hi { scalar::from_f64(sort, f64::NAN) } else { from_ordinal(sort, end) })
     }
 
     /// The negative part, the positive part and NaN, as far as there are any.
@@ -121,7 +122,9 @@ fn image_of_parts(at: &Instruction, a: Domain, b: Domain) -> Domain {
         }
         _ => {
             let corners = a.ends(from).into_iter().flat_map(|x| b.ends(from).map(|y| [x, y, 0]));
-            corners.fold(Domain::EMPTY, |image, args| image.join(Domain::point(sort, scalar::apply(at.op, sort, from, args))))
+            corners.fold(Domain::EMPTY, |image, args| {
+                image.join(Domain::point(sort, scalar::apply(at.op, sort, from, args)))
+            })
         }
     }
 }

@@ -72,7 +72,8 @@ impl<'a> Splitter<'a> {
             }
             let case: Vec<Domain> = tape.inputs.iter().map(|&input| domains[input]).collect();
             let splittable = |&i: &usize| !case[i].is_point() && tape.instructions[tape.inputs[i]].sort.is_scalar();
-            let Some(widest) = (0..case.len()).filter(splittable).max_by_key(|&i| (case[i].nan, case[i].hi.abs_diff(case[i].lo)))
+            let Some(widest) =
+                (0..case.len()).filter(splittable).max_by_key(|&i| (case[i].nan, case[i].hi.abs_diff(case[i].lo)))
             else {
                 self.stuck = true;
                 return self.try_case(&case);
@@ -135,7 +136,9 @@ impl<'a> Splitter<'a> {
     fn forward(&mut self, at: &Instruction, domains: &[Domain]) -> Option<Domain> {
         self.work += 1;
         match at.kind {
-            Kind::Scalar => Some(self.image(at, &at.args.iter().map(|&arg| domains[arg]).collect::<SmallVec<[_; 3]>>())),
+            Kind::Scalar => {
+                Some(self.image(at, &at.args.iter().map(|&arg| domains[arg]).collect::<SmallVec<[_; 3]>>()))
+            }
             Kind::Table => {
                 let (Domain { lo, hi, .. }, elements) = (domains[at.args[0]], &at.args[1..]);
                 let position = |index: i64| (index as u32 as usize).min(elements.len() - 1);
@@ -159,7 +162,8 @@ impl<'a> Splitter<'a> {
             return Some(own);
         }
         let mut possible = |part: Domain| {
-            let args: SmallVec<[_; 3]> = at.args.iter().map(|&arg| if arg == at.args[side] { part } else { domains[arg] }).collect();
+            let args: SmallVec<[_; 3]> =
+                at.args.iter().map(|&arg| if arg == at.args[side] { part } else { domains[arg] }).collect();
             !part.is_empty() && !self.image(at, &args).meet(domains[slot]).is_empty()
         };
         let nan = own.nan && possible(Domain::NAN);

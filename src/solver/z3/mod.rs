@@ -47,7 +47,7 @@ impl Layer for Z3 {
         let wanted = |feature| problem.features.has(feature) && (floats || problem.effort.0 > 0);
         let work = problem.effort.scale(if floats { FLOAT_SEARCH_WORK } else { SEARCH_WORK });
         let search = wanted(Feature::Search).then(|| Search::new(problem, 1 + u64::from(problem.effort.0)));
-let splitter = wanted(Feature::Intervals).then(|| Splitter::new(problem));
+        let splitter = wanted(Feature::Intervals).then(|| Splitter::new(problem));
         let mut race = Race { problem, stats, search, splitter, slices: work / SEARCH_SLICE, found: None };
         let mut thorough = true;
         for plan in plan::plans(problem) {
