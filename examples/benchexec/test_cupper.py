@@ -23,9 +23,9 @@ properties:
 BENCHMARK = """<benchmark tool=".cupper">
   <option name="--data-dir">data</option>
   <option name="--witness">witness.graphml</option>
-  <rundefinition/>
-  <tasks><include>shards.yml</include><propertyfile>assert.prp</propertyfile></tasks>
-  <tasks><include>shards.yml</include><propertyfile>exception.prp</propertyfile></tasks>
+  <rundefinition name="a"><propertyfile>assert.prp</propertyfile></rundefinition>
+  <rundefinition name="b"><propertyfile>exception.prp</propertyfile></rundefinition>
+  <tasks><include>shards.yml</include></tasks>
   <columns><column title="confirmation">confirmation</column></columns>
 </benchmark>
 """
@@ -39,16 +39,17 @@ class ToolInfoTest(unittest.TestCase):
             for file, text in files.items():
                 (folder / file).write_text(text)
             shutil.copy(HERE.parent / "Shards.java", folder)
+            (folder / "bin").symlink_to(HERE.parents[1] / "target/debug")
             command = [Path(sys.executable).with_name("benchexec"), "benchmark.xml"]
             command += ["--no-container", "--no-compress-results"]
-            command += ["--tool-directory", HERE.parents[1] / "target/debug"]
+            command += ["--tool-directory", folder]
             environment = {**os.environ, "PYTHONPATH": str(HERE)}
             subprocess.run(command, cwd=folder, env=environment, check=True)
 
-            results = ElementTree.parse(next(folder.glob("results/*.results.xml")))
             runs = [
                 {column.get("title"): column.get("value") for column in run}
-                for run in results.iter("run")
+                for results in sorted(folder.glob("results/*.xml"))
+                for run in ElementTree.parse(results).iter("run")
             ]
             self.assertEqual([run["status"] for run in runs], ["true", "false"])
             self.assertEqual({run["category"] for run in runs}, {"correct"})

@@ -108,7 +108,7 @@ impl Task {
             if path.metadata().map_err(about(path))?.is_dir() {
                 definitions.extend(walk(path, DEFINITION_EXTENSIONS)?);
             } else if extension(path) == "set" {
-                for line in read_text(path)?.lines().map(str::trim) {
+                for line in read_text(path)?.split(['\r', '\n']).map(str::trim) {
                     if !line.is_empty() && !line.starts_with('#') {
                         definitions.extend(expand(path, line)?);
                     }

@@ -103,7 +103,7 @@ fn call_filter() -> Result<BpfProgram> {
         SeccompRule::new(vec![SeccompCondition::new(argument, length, test, value as u64)?])
     };
     let masked = |argument, mask: libc::c_int, value| {
-        rule(argument, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(mask as u64), value)
+        rule(argument, SeccompCmpArgLen::Dword, SeccompCmpOp::MaskedEq(u64::from(mask as u32)), value)
     };
     let mut calls: BTreeMap<_, _> = HARMLESS_CALLS.iter().chain(LEGACY_CALLS).map(|&call| (call, Vec::new())).collect();
     calls.extend([
@@ -112,6 +112,8 @@ fn call_filter() -> Result<BpfProgram> {
         (libc::SYS_openat, vec![masked(2, libc::O_TRUNC, 0)?]),
         // Later commands take locks and direct signals.
         (libc::SYS_fcntl, vec![rule(1, SeccompCmpArgLen::Dword, SeccompCmpOp::Le, libc::F_SETFL)?]),
+        // Java's buffered streams ask how much more the socket holds.
+        (libc::SYS_ioctl, vec![masked(1, -1, libc::FIONREAD as libc::c_int)?]),
         (libc::SYS_prlimit64, vec![rule(2, SeccompCmpArgLen::Qword, SeccompCmpOp::Eq, 0)?]),
     ]);
     // With this error the C library falls back from calls whose arguments cannot be filtered, such as clone3.
