@@ -4,20 +4,50 @@ use super::{Context, names};
 use crate::jdk::{Replay, Replayed};
 use crate::job::{Confirmation, Finding, Input, Location, Property, Reason, Unknown, Witness};
 use crate::solver::{Answer, Effort};
-use crate::term::{Const, Model, Sort, Term, Var};
+use crate::term::{Const, Model, Op, Sort, Term, Var};
 use crate::vm::{ObjId, Site, State, Value};
 
 /// Bounds the evaluations that shrinking may spend, in terms visited.
 const SHRINK_WORK: usize = 400_000;
 /// An int beyond this may be an array's length that a JVM with default flags cannot allocate.
 const LARGE: i128 = 1 << 16;
+const MATH_RETRIES: usize = 8;
 const MOST_EXAMPLES: usize = 32;
 
 impl Context {
     /// Turns a violation on a feasible path into a finding, or says why it is none.
     pub fn confirm(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
-        let model = self.shrink(state, model.clone());
-        let witness = self.witness(state, &model);
+        let (mut model, mut untried) = (self.shrink(state, model.clone()), Term::TRUE);
+        for _ in 0..MATH_RETRIES {
+            let Err(unknown) = self.confirm_model(state, &model, throwable) else { return Ok(()) };
+            model = self.vary_math(state, &model, &mut untried).ok_or(unknown)?;
+        }
+        self.confirm_model(state, &model, throwable)
+    }
+
+    /// Another model, in which the path's `Math` functions get other arguments: a JVM's results can differ from the
+    /// evaluator's in the last place. `untried` gathers what rules out the earlier models.
+    fn vary_math(&mut self, state: &State, model: &Model, untried: &mut Term) -> Option<Model> {
+        let (terms, conjuncts) = (&mut self.machine.terms, state.path.conjuncts().collect::<Vec<_>>());
+        let calls = terms.post_order(&conjuncts, |term| terms.has_math(term));
+        let calls = calls.into_iter().filter(|&term| matches!(terms.op(term), Op::Math(_)));
+        let arguments: Vec<Term> =
+            calls.flat_map(|call| terms.args(call)).copied().filter(|&arg| terms.has_variables(arg)).collect();
+        let differs = |argument| {
+            let value = terms.constant(&terms.eval(model, argument));
+            terms.ne(argument, value)
+        };
+        let changes: Vec<Term> = arguments.into_iter().map(differs).collect();
+        let (every, some) = (terms.all(&changes), terms.any(&changes));
+        *untried = terms.and(*untried, some);
+        [(terms.and(*untried, every), 0), (*untried, 1)].into_iter().find_map(|(goal, effort)| {
+            let Answer::Sat(other) = self.check(&state.path, goal, model, true, Effort(effort)) else { return None };
+            Some(other)
+        })
+    }
+
+    fn confirm_model(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
+        let witness = self.witness(state, model);
         let (class, method) = (&self.entry.class, &self.entry.method);
         let (classpath, property) = (&self.spec.classpath, self.spec.property);
         let replay = Replay { classpath, class, method, property, inputs: &witness.inputs };
