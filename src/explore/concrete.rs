@@ -1,29 +1,42 @@
-//! One run of the program on concrete inputs, in the interpreter.
+//! Runs of the program on concrete inputs, in the interpreter.
 
 use super::Context;
+use super::witness::simpler;
 use crate::job::InputValue;
 use crate::program::descriptor::Storage;
-use crate::vm::{Feed, InputType, State, Stop};
+use crate::term::{Const, Model};
+use crate::vm::{Feed, InputType, ObjId, State, Stop};
 
 const FUEL: u64 = 100_000;
+/// The instructions that shrinking may spend, each run counting for some too.
+const SHRINK_WORK: u64 = 2_000_000;
+const RUN_COST: u64 = 2_000;
 
-pub fn zero(ty: InputType) -> InputValue {
-    match ty {
-        InputType::String => InputValue::String(Vec::new()),
-        InputType::Primitive(Storage::Boolean) => InputValue::Boolean(false),
-        InputType::Primitive(Storage::Byte) => InputValue::Byte(0),
-        InputType::Primitive(Storage::Char) => InputValue::Char(0),
-        InputType::Primitive(Storage::Short) => InputValue::Short(0),
-        InputType::Primitive(Storage::Long) => InputValue::Long(0),
-        InputType::Primitive(Storage::Float) => InputValue::Float(0.0),
-        InputType::Primitive(Storage::Double) => InputValue::Double(0.0),
-        InputType::Primitive(_) => InputValue::Int(0),
-    }
+/// Hands out these inputs, and zeros where they run out or do not fit.
+fn script(inputs: Vec<InputValue>) -> Option<Feed> {
+    let mut inputs = inputs.into_iter();
+    Some(Box::new(move |ty, _| {
+        let zero = match ty {
+            InputType::String => Const::Str([].into()),
+            InputType::Primitive(Storage::Float | Storage::Double) => Const::double(0.0),
+            InputType::Primitive(_) => Const::bv(64, 0),
+        };
+        inputs.next().filter(|value| InputType::of(value) == ty).unwrap_or_else(|| ty.value(&zero))
+    }))
 }
 
-/// Whether a value is of that type.
-pub fn fits(value: &InputValue, ty: InputType) -> bool {
-    std::mem::discriminant(value) == std::mem::discriminant(&zero(ty))
+fn constant(value: &InputValue) -> Const {
+    match *value {
+        InputValue::Boolean(value) => Const::bool(value),
+        InputValue::Byte(value) => Const::bv(8, value.into()),
+        InputValue::Char(value) => Const::bv(32, value.into()),
+        InputValue::Short(value) => Const::bv(16, value.into()),
+        InputValue::Int(value) => Const::bv(32, value.into()),
+        InputValue::Long(value) => Const::bv(64, value),
+        InputValue::Float(value) => Const::float(value),
+        InputValue::Double(value) => Const::double(value),
+        InputValue::String(ref units) => Const::Str(units[..].into()),
+    }
 }
 
 impl Context {
@@ -35,16 +48,41 @@ impl Context {
         stop
     }
 
+    /// The inputs that a concrete run has read.
+    pub fn fed(&self, state: &State) -> Vec<InputValue> {
+        state.inputs.iter().filter_map(|read| read.evaluate(&self.machine.terms, &Model::default())).collect()
+    }
+
     /// Whether these inputs break the property with nothing approximated on the way.
     pub fn fails_exactly(&mut self, inputs: Vec<InputValue>) -> bool {
-        let mut inputs = inputs.into_iter();
-        let next = move |ty| inputs.next().filter(|value| fits(value, ty)).unwrap_or_else(|| zero(ty));
-        let (mut state, mut feed) = (self.start.clone(), Some(Box::new(next) as Feed));
+        let (mut state, mut feed) = (self.start.clone(), script(inputs));
         loop {
             match self.run_fed(&mut state, &mut feed, FUEL) {
-                Stop::Paused | Stop::Loop if !self.deadline.passed() => {}
+                Stop::Paused if !self.deadline.passed() => {}
                 stop => return matches!(stop, Stop::Violation(_)) && state.approximated.is_none(),
             }
         }
+    }
+
+    /// A failing run whose inputs are simpler than those of one that failed after `length` instructions.
+    pub fn shrink_run(&mut self, mut failed: (State, ObjId), length: u64) -> (State, ObjId) {
+        let (mut inputs, mut index, mut runs) = (self.fed(&failed.0), 0, SHRINK_WORK / (length + RUN_COST));
+        while index < inputs.len() && runs > 0 {
+            let ty = InputType::of(&inputs[index]);
+            let better = simpler(&constant(&inputs[index])).into_iter().take(runs as usize).find_map(|candidate| {
+                runs -= 1;
+                let (mut changed, mut state) = (inputs.clone(), self.start.clone());
+                changed[index] = ty.value(&candidate);
+                match self.run_fed(&mut state, &mut script(changed), length + RUN_COST) {
+                    Stop::Violation(throwable) => Some((state, throwable)),
+                    _ => None,
+                }
+            });
+            match better {
+                Some(better) => (inputs, failed) = (self.fed(&better.0), better),
+                None => index += 1,
+            }
+        }
+        failed
     }
 }

@@ -26,6 +26,8 @@ pub struct Context {
     pub warnings: Vec<String>,
     /// A class that some run needs is missing or malformed.
     pub error: Option<String>,
+    /// Whether a search has followed every path, some to a gap.
+    pub covered: bool,
     pub statistics: Statistics,
     /// `None` while nobody is watching.
     pub events: Option<Vec<Event>>,
@@ -55,6 +57,7 @@ impl Context {
             examples: Vec::new(),
             warnings: Vec::new(),
             error: None,
+            covered: false,
             statistics: Statistics::default(),
             events: None,
             nodes: 0,

@@ -22,6 +22,8 @@ pub struct Path {
     pub parent: Option<NodeId>,
     /// The number of forks behind it.
     pub depth: u32,
+    /// Whether it is due to be compared with the states explored, at the next loop head.
+    pub compare: bool,
 }
 
 /// A side that may be infeasible. It is tried again as the work behind it grows, so that work is bounded.
@@ -45,7 +47,16 @@ pub enum Manner {
 impl Path {
     pub fn root(cx: &mut Context) -> Box<Self> {
         let (state, model) = (cx.start.clone(), Model::default());
-        Box::new(Self { state, model, feasible: true, doubt: None, node: cx.node(), parent: None, depth: 0 })
+        Box::new(Self {
+            state,
+            model,
+            feasible: true,
+            doubt: None,
+            node: cx.node(),
+            parent: None,
+            depth: 0,
+            compare: false,
+        })
     }
 
     /// Counts work done behind a doubtful branch. False once that branch is known to be infeasible.

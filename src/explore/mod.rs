@@ -6,9 +6,12 @@ mod entry;
 mod facts;
 mod fork;
 mod frontier;
+mod fuzz;
+mod merging;
 mod names;
 mod run;
 mod search;
+mod subsume;
 mod witness;
 
 use std::sync::{Arc, OnceLock};

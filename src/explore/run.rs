@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::facts::Analysis;
+use super::fuzz::Fuzzer;
 use super::search::Search;
 use super::{Context, Engine, Progress, Strategy};
 use crate::job::{Cancel, Deadline, Event, Feature, Outcome, Reason, Spec, Statistics, Unknown, Verdict};
@@ -34,6 +35,8 @@ fn plan(cx: &mut Context) -> Vec<Share> {
     let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
     add(analyses, 0, 1, false, &mut || Box::new(Analysis(Tier::Quick)));
     add(true, 0, 4, true, &mut || Box::new(Search::new(false)));
+    add(cx.has(Feature::Fuzzing), 10, 1, false, &mut || Box::new(Fuzzer::new()));
+    add(cx.has(Feature::Merging), 20, 4, true, &mut || Box::new(Search::new(true)));
     add(analyses, 60, 1, false, &mut || Box::new(Analysis(Tier::Thorough)));
     shares
 }
@@ -125,7 +128,8 @@ impl Run {
             ended => {
                 let obstacle = self.shares.remove(index).strategy.obstacle(cx);
                 self.obstacle = self.obstacle.take().or(obstacle);
-                self.shares.retain(|share| !(share.follows_paths && matches!(ended, Progress::Covered)));
+                cx.covered |= matches!(ended, Progress::Covered);
+                self.shares.retain(|share| !(share.follows_paths && cx.covered));
             }
         }
         None

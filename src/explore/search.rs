@@ -2,13 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::NEVER_RETURNS;
 use super::fork::{Manner, Path};
 use super::frontier::{self, Frontier, Promise};
+use super::merging::Plan;
+use super::subsume::Explored;
 use super::{Context, Progress, Strategy};
-use crate::job::{BranchKind, Event, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown};
+use crate::job::{BranchKind, Event, Feature, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown};
 use crate::solver::{Answer, Effort};
 use crate::term::Term;
 use crate::vm::{Rendezvous, Site, Stop};
@@ -17,6 +19,8 @@ use crate::vm::{Rendezvous, Site, Stop};
 const FORK_COST: u64 = 2_000;
 /// The work that a path gets each time it is taken from the frontier.
 const QUANTUM: u64 = 40_000;
+/// Slow queries must not keep the other strategies waiting for longer than this.
+const LONGEST_REGION: Duration = Duration::from_millis(500);
 
 /// A path that stopped where its feasibility matters, and is not known to be feasible.
 struct Unsettled {
@@ -27,11 +31,18 @@ struct Unsettled {
 
 /// The paths that are being followed together, depth first, until they arrive or the work allowed is done.
 pub(super) struct Region {
-    pub rendezvous: Rendezvous,
+    rendezvous: Rendezvous,
     pub pending: Vec<Box<Path>>,
     pub arrived: Vec<Box<Path>>,
-    pub limit: u64,
+    limit: u64,
+    expires: Instant,
     pub nesting: u32,
+}
+
+impl Region {
+    pub fn new(rendezvous: Rendezvous, pending: Vec<Box<Path>>, limit: u64, nesting: u32) -> Self {
+        Self { rendezvous, pending, arrived: Vec::new(), limit, expires: Instant::now() + LONGEST_REGION, nesting }
+    }
 }
 
 pub struct Search {
@@ -46,6 +57,9 @@ pub struct Search {
     /// The first reason why the job cannot be safe.
     gap: Option<Unknown>,
     may_return: bool,
+    explored: Explored,
+    /// Branches whose sides have once failed to meet in time.
+    pub(super) unmergeable: FxHashSet<Site>,
 }
 
 impl Strategy for Search {
@@ -55,6 +69,10 @@ impl Strategy for Search {
         }
         loop {
             let began = Instant::now();
+            // A gap may be of the merging's own making, so it is left to the plain search to report.
+            if self.merging && self.gap.is_some() {
+                return Progress::Exhausted;
+            }
             if self.frontier.len() == 0 && self.unsettled.is_empty() {
                 return self.conclude(cx);
             }
@@ -69,11 +87,7 @@ impl Strategy for Search {
             }
             let settles = !self.unsettled.is_empty() && self.settling.0 <= self.settling.1;
             if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
-                let (limit, rendezvous) = (work(cx) + QUANTUM, Rendezvous::default());
-                self.follow(
-                    cx,
-                    &mut Region { rendezvous, pending: vec![path], arrived: Vec::new(), limit, nesting: 0 },
-                );
+                self.follow(cx, &mut Region::new(Rendezvous::default(), vec![path], work(cx) + QUANTUM, 0));
                 self.settling.1 += began.elapsed();
             } else {
                 self.settle_one(cx);
@@ -83,6 +97,9 @@ impl Strategy for Search {
     }
 
     fn obstacle(&self, cx: &Context) -> Option<Unknown> {
+        if self.merging {
+            return None;
+        }
         self.gap.clone().or_else(|| match (self.frontier.len(), self.unsettled.first()) {
             (0, Some(first)) => Some(Unknown {
                 reason: Reason::Solver,
@@ -109,7 +126,7 @@ pub(super) fn work(cx: &Context) -> u64 {
 
 impl Search {
     pub fn new(merging: bool) -> Self {
-        let (unsettled, settling, seen) = Default::default();
+        let (unsettled, settling, seen, explored, unmergeable) = Default::default();
         Self {
             merging,
             begun: false,
@@ -119,6 +136,8 @@ impl Search {
             seen,
             gap: None,
             may_return: false,
+            explored,
+            unmergeable,
         }
     }
 
@@ -137,14 +156,17 @@ impl Search {
     /// Follows a region's paths. Those still under way when its work is done go to the frontier; returns whether
     /// there were none.
     pub(super) fn follow(&mut self, cx: &mut Context, region: &mut Region) -> bool {
-        while work(cx) < region.limit && !cx.is_over() {
+        while work(cx) < region.limit && Instant::now() < region.expires && !cx.is_over() {
             let Some(mut path) = region.pending.pop() else { break };
             if !path.visit(cx) {
                 self.prune(cx, &path, Pruning::Infeasible);
                 continue;
             }
             path.state.rendezvous = region.rendezvous;
+            cx.machine.session.stop_at_loops = path.compare && !self.merging && cx.has(Feature::Subsumption);
             let stop = cx.machine.run(&mut path.state, QUANTUM);
+            cx.machine.session.stop_at_loops = false;
+            path.compare = !matches!(stop, Stop::Loop);
             if let Some(what) = path.state.guessed.take() {
                 self.note_gap(cx, &path, Reason::PrecisionLoss, format!("{what} was guessed"));
             }
@@ -155,6 +177,7 @@ impl Search {
                 Stop::Paused if frontier::bytes(&path) > cx.spec.memory_bytes as usize / 2 => {
                     self.end(cx, path, Stop::gap(Reason::Memory, "one path filled the job's memory"));
                 }
+                Stop::Loop if self.explored.contains(cx, &path) => self.prune(cx, &path, Pruning::Duplicate),
                 Stop::Paused | Stop::Loop | Stop::Redirected => region.pending.push(path),
                 Stop::Arrived => region.arrived.push(path),
                 stop => self.end(cx, path, stop),
@@ -182,6 +205,13 @@ impl Search {
             self.may_return = true;
             return self.prune(cx, &path, Pruning::NoTarget);
         };
+        if self.merging
+            && kind == BranchKind::Program
+            && !self.unmergeable.contains(&site)
+            && let Some(plan) = Plan::at(cx, &path.state, region)
+        {
+            return self.branch_and_merge(cx, region, path, condition, plan, site);
+        }
         // A program's branch goes on where the model already is; a choice takes its true side first.
         let leaning = kind == BranchKind::Choice || cx.machine.terms.holds(&path.model, condition);
         let manner = if self.merging { Manner::CheckedAside } else { Manner::Checked };

@@ -161,7 +161,7 @@ impl Context {
 }
 
 /// Values that read more easily than `value`, simplest first.
-fn simpler(value: &Const) -> Vec<Const> {
+pub fn simpler(value: &Const) -> Vec<Const> {
     match value.sort() {
         Sort::Bv(width) => {
             let value = value.as_i64();

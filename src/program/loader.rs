@@ -71,6 +71,11 @@ impl Program {
         self.files.in_jars()
     }
 
+    /// The program's own classes that have been loaded so far.
+    pub fn user_classes(&self) -> impl Iterator<Item = &Class> {
+        self.table.classes.iter().map(|(_, class)| class)
+    }
+
     pub fn manifest_main_class(&self) -> Option<String> {
         self.files.main_class()
     }

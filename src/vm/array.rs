@@ -1,5 +1,7 @@
 //! Arrays, with concrete or symbolic lengths and indices. Callers have checked the bounds.
 
+use std::ops::Range;
+
 use super::{Array, Body, ObjId, Object, Step, Stop, Value, Vm};
 use crate::job::Reason;
 use crate::program::descriptor::Storage;
@@ -153,18 +155,27 @@ impl Vm<'_> {
             return Ok(());
         }
         self.check_size(count)?;
-        let mut added = vec![Value::zero(storage); count - from];
-        if let Some(rest) = rest {
-            for (value, index) in added.iter_mut().zip(from as i32..) {
-                let index = self.terms.int(index);
-                let element = self.terms.select(rest, index);
-                let element = self.value(element);
-                *value = self.narrow(element, storage)?;
-            }
-        }
+        let added = self.unknown_elements(storage, rest, from..count)?;
         self.state.heap.charge(size_of_val(&added[..]));
         self.array_mut(id)?.known.extend(added);
         Ok(())
+    }
+
+    /// Elements that lie beyond an array's known ones.
+    pub(super) fn unknown_elements(
+        &mut self,
+        storage: Storage,
+        rest: Option<Term>,
+        indices: Range<usize>,
+    ) -> Step<Vec<Value>> {
+        let Some(rest) = rest else { return Ok(vec![Value::zero(storage); indices.len()]) };
+        let element = |index: usize| {
+            let index = self.terms.int(index as i32);
+            let element = self.terms.select(rest, index);
+            let element = self.value(element);
+            self.narrow(element, storage)
+        };
+        indices.map(element).collect()
     }
 
     /// All the elements of an array, its length pinned.

@@ -157,15 +157,20 @@ impl Heap {
 
     /// The ids of objects that either heap has made or written since they were one, in order.
     pub fn differences(&self, other: &Self) -> Vec<ObjId> {
+        self.differences_below(other, self.next.max(other.next))
+    }
+
+    pub fn differences_below(&self, other: &Self, end: ObjId) -> Vec<ObjId> {
         let mut ids = Vec::new();
-        for branch in 0..self.root.len().max(other.root.len()) {
+        for branch in 0..=place(end).0 {
             let [a, b] = [self, other].map(|heap| heap.root.get(branch).and_then(Option::as_ref));
             for leaf in (0..BRANCH).take_while(|_| !same(a, b)) {
                 let [a, b] = [a, b].map(|branch| branch.and_then(|branch| branch[leaf].as_ref()));
                 for slot in (0..LEAF).take_while(|_| !same(a, b)) {
                     let [a, b] = [a, b].map(|leaf| leaf.and_then(|leaf| leaf[slot].as_ref()));
-                    if !same(a, b) {
-                        ids.push(ObjId(((branch * BRANCH + leaf) * LEAF + slot) as u32));
+                    let id = ObjId(((branch * BRANCH + leaf) * LEAF + slot) as u32);
+                    if !same(a, b) && id < end {
+                        ids.push(id);
                     }
                 }
             }

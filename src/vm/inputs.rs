@@ -11,8 +11,8 @@ pub enum InputType {
     String,
 }
 
-/// Gives the next concrete input, of the type asked for.
-pub type Feed = Box<dyn FnMut(InputType) -> InputValue + Send>;
+/// Gives the next concrete input, of the type that a call in the program asks for.
+pub type Feed = Box<dyn FnMut(InputType, Option<Site>) -> InputValue + Send>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Read {
@@ -38,24 +38,45 @@ impl Read {
             Value::Double(value) => Const::double(value),
             integer => Const::bv(64, integer.key().1 as i64),
         };
-        Some(match self.ty {
-            InputType::String => InputValue::String(value.as_str().to_vec()),
-            InputType::Primitive(Storage::Boolean) => InputValue::Boolean(value.as_i64() != 0),
-            InputType::Primitive(Storage::Byte) => InputValue::Byte(value.as_i64() as i8),
-            InputType::Primitive(Storage::Char) => InputValue::Char(value.as_i64() as u16),
-            InputType::Primitive(Storage::Short) => InputValue::Short(value.as_i64() as i16),
-            InputType::Primitive(Storage::Long) => InputValue::Long(value.as_i64()),
-            InputType::Primitive(Storage::Float) => InputValue::Float(value.as_f64() as f32),
-            InputType::Primitive(Storage::Double) => InputValue::Double(value.as_f64()),
-            InputType::Primitive(_) => InputValue::Int(value.as_i64() as i32),
-        })
+        Some(self.ty.value(&value))
+    }
+}
+
+impl InputType {
+    pub fn of(value: &InputValue) -> Self {
+        match value {
+            InputValue::String(_) => Self::String,
+            InputValue::Boolean(_) => Self::Primitive(Storage::Boolean),
+            InputValue::Byte(_) => Self::Primitive(Storage::Byte),
+            InputValue::Char(_) => Self::Primitive(Storage::Char),
+            InputValue::Short(_) => Self::Primitive(Storage::Short),
+            InputValue::Int(_) => Self::Primitive(Storage::Int),
+            InputValue::Long(_) => Self::Primitive(Storage::Long),
+            InputValue::Float(_) => Self::Primitive(Storage::Float),
+            InputValue::Double(_) => Self::Primitive(Storage::Double),
+        }
+    }
+
+    /// An integer of any width stands for an input of any integer type.
+    pub fn value(self, value: &Const) -> InputValue {
+        match self {
+            Self::String => InputValue::String(value.as_str().to_vec()),
+            Self::Primitive(Storage::Boolean) => InputValue::Boolean(value.as_i64() != 0),
+            Self::Primitive(Storage::Byte) => InputValue::Byte(value.as_i64() as i8),
+            Self::Primitive(Storage::Char) => InputValue::Char(value.as_i64() as u16),
+            Self::Primitive(Storage::Short) => InputValue::Short(value.as_i64() as i16),
+            Self::Primitive(Storage::Long) => InputValue::Long(value.as_i64()),
+            Self::Primitive(Storage::Float) => InputValue::Float(value.as_f64() as f32),
+            Self::Primitive(Storage::Double) => InputValue::Double(value.as_f64()),
+            Self::Primitive(_) => InputValue::Int(value.as_i64() as i32),
+        }
     }
 }
 
 impl Vm<'_> {
     /// The next input: a new variable, or the feed's value in a concrete run.
     pub fn draw(&mut self, ty: InputType) -> Value {
-        match (self.session.feed.as_mut().map(|feed| feed(ty)), ty) {
+        match (self.session.feed.as_mut().map(|feed| feed(ty, self.state.user_site(self.program))), ty) {
             (None, InputType::Primitive(storage)) => self.arbitrary(storage),
             (None, InputType::String) => Value::Text(self.fresh(Sort::Str)),
             (Some(InputValue::Boolean(value)), _) => value.into(),

@@ -67,6 +67,9 @@ fn function(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if let (Value::Double(x), Some(&Value::Double(y)), true) =
         (args[0], args.last(), initialising || vm.session.feed.is_some())
     {
+        if !initialising && function.exact(x, y).is_none() {
+            vm.approximate("the last bits of a Math function");
+        }
         return reply(Value::Double(function.approximate(x, y)));
     }
     let args = terms_of(vm, args)?;
