@@ -1,22 +1,24 @@
-# Building Cupper needs none of this: the server embeds dashboard/dist, which is committed.
-.PHONY: dashboard dashboard-lint dashboard-test
+# Building Cupper needs none of this: the server embeds dashboard/dist, which `make dashboard` rewrites.
+.PHONY: dashboard lint-dashboard test-dashboard
+lint: lint-dashboard
+test: test-dashboard
 
-dashboard/node_modules/.package-lock.json: dashboard/package-lock.json
+NODE_MODULES = dashboard/node_modules/.package-lock.json
+TYPESCRIPT_STUBS = dashboard/src/gen/cupper/v1/cupper_pb.ts
+
+$(NODE_MODULES): dashboard/package-lock.json
+	@scripts/setup need npm npm
 	cd dashboard && npm ci --ignore-scripts --no-audit --no-fund
 
-dashboard/src/gen/cupper/v1/cupper_pb.ts: proto/cupper/v1/cupper.proto dashboard/node_modules/.package-lock.json
+$(TYPESCRIPT_STUBS): proto/cupper/v1/cupper.proto $(NODE_MODULES)
 	cd dashboard && npm run --silent generate
 
-# Rebuilds dashboard/dist.
-dashboard: dashboard/src/gen/cupper/v1/cupper_pb.ts
+dashboard: $(TYPESCRIPT_STUBS)
 	cd dashboard && npm run --silent build
 
-dashboard-lint: dashboard/src/gen/cupper/v1/cupper_pb.ts
+lint-dashboard: $(TYPESCRIPT_STUBS)
 	cd dashboard && npm run --silent lint && npm run --silent build -- --check
 
-# Drives target/debug/cupper, or $CUPPER, in the chromium on the PATH, or $CHROMIUM.
-dashboard-test: dashboard/node_modules/.package-lock.json
-	@command -v "$${CHROMIUM:-chromium}" >/dev/null || \
-	  { apt-get update -qq && apt-get install -y -qq --no-install-recommends chromium; } || \
-	  { echo "Install Chromium, or name a browser in CHROMIUM." >&2; exit 1; }
+test-dashboard: test-rust $(NODE_MODULES)
+	@scripts/setup need "$${CHROMIUM:-chromium}" chromium
 	cd dashboard && npm test

@@ -16,7 +16,7 @@ const FILTERS = {
 type FilterName = keyof typeof FILTERS;
 
 const PAGE = 100;
-/** Milliseconds between listings while jobs keep changing. */
+/** The least milliseconds between listings while jobs keep changing; slow ones are spaced out further. */
 const PACE = 250;
 
 /** Lists again after each change, so that the server alone decides what a filter matches. */
@@ -42,9 +42,10 @@ function useJobs(name: FilterName, text: string, pages: number) {
         due = true;
         listings = listings.then(async () => {
           due = false;
+          const began = performance.now();
           // A server that fails to list also ends the stream, which starts all this again.
           await list(signal).catch(() => {});
-          await new Promise((resolve) => setTimeout(resolve, PACE));
+          await new Promise((resolve) => setTimeout(resolve, Math.max(PACE, 5 * (performance.now() - began))));
         });
       }
       throw new Error("the stream ended");

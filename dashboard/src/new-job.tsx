@@ -24,7 +24,8 @@ public class Shipping {
         int zone = Verifier.nondetInt();
         int grams = Verifier.nondetInt();
         boolean express = Verifier.nondetBoolean();
-        assert price(zone, grams, express) >= 0 : "we would pay the customer";
+        int cents = price(zone, grams, express);
+        assert cents >= 0 : "we pay the customer";
     }
 }
 `;

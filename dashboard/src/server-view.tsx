@@ -60,7 +60,8 @@ function ceiling(value: number): number {
 }
 
 function ChartView({ chart, history }: { chart: Chart; history: Stats[] }) {
-  const [now, span] = [history.at(-1)?.uptimeSeconds ?? 0, SAMPLES * SAMPLE_SECONDS];
+  const now = history.at(-1)?.uptimeSeconds ?? 0;
+  const span = Math.min(Math.ceil(history.length / 30) * 30, SAMPLES) * SAMPLE_SECONDS;
   const plots = chart.series.map(([name, colour, read]) => {
     const points = history.flatMap((stats, index) => {
       const [x, y, before] = [

@@ -1,10 +1,12 @@
 // Draws an exploration on a canvas, and pans and zooms it. Each style is one path, so 10,000 nodes take a few calls.
 import type { Exploration, Shape, TreeNode } from "./exploration";
 
-/** Pixels per column and level at which labels fit. */
+/** Pixels per column and level at which labels have room. */
 const COLUMN = 120;
 const LEVEL = 58;
 const MARGIN = 22;
+/** Pixels per column and level below which nothing is labelled. */
+const LEGIBLE = 24;
 
 const COLOURS: Record<Shape, string> = {
   infeasible: "--faint",
@@ -28,6 +30,7 @@ export class TreeCanvas {
   private scale = { x: 1, y: 1 };
   private size = { width: 1, height: 1 };
   private frame = 0;
+  private readonly taken = new WeakMap<Path2D, Set<number>>();
 
   constructor(
     private readonly canvas: HTMLCanvasElement,
@@ -40,7 +43,7 @@ export class TreeCanvas {
     this.size = { width: this.canvas.clientWidth, height: this.canvas.clientHeight };
     const room = { x: Math.max(this.size.width - 2 * MARGIN, 1), y: Math.max(this.size.height - 2 * MARGIN, 1) };
     const fit = { x: room.x / width, y: room.y / height };
-    const most = Math.max((2 * COLUMN) / fit.x, LEVEL / fit.y, 1);
+    const most = 2 * Math.max(COLUMN / fit.x, LEVEL / fit.y, 1);
     this.zoom = clamp(this.zoom, 1, most);
     this.scale = { x: Math.min(fit.x * this.zoom, 2 * COLUMN), y: Math.min(fit.y * this.zoom, LEVEL) };
     const within = (centre: number, extent: number, visible: number) =>
@@ -54,6 +57,15 @@ export class TreeCanvas {
 
   private left = (node: TreeNode) => (node.x - this.centre.x) * this.scale.x + this.size.width / 2;
   private top = (node: TreeNode) => (node.y - this.centre.y) * this.scale.y + this.size.height / 2;
+
+  private legible = () => Math.min(this.scale.x, this.scale.y) >= LEGIBLE;
+
+  /** Whether nothing has been drawn in this style at these pixels yet. Zoomed out, most nodes share theirs. */
+  private isFirst(path: Path2D, ...pixels: number[]): boolean {
+    const taken = this.taken.get(path) ?? new Set();
+    this.taken.set(path, taken);
+    return taken.size < taken.add(pixels.reduce((key, pixel) => key * 8191 + Math.round(pixel), 0)).size;
+  }
 
   pan(dx: number, dy: number) {
     this.centre = { x: this.centre.x - dx / this.scale.x, y: this.centre.y - dy / this.scale.y };
@@ -72,7 +84,8 @@ export class TreeCanvas {
 
   /** Brings `node` into view, large enough to read. */
   focus(node: TreeNode) {
-    this.zoom = Math.max(this.zoom, this.measure() / 2);
+    const most = this.measure();
+    if (!this.legible()) this.zoom = most / 2;
     this.centre = { x: node.x, y: node.y };
     this.redraw();
   }
@@ -95,6 +108,7 @@ export class TreeCanvas {
     const [x0, y0, x1, y1] = [this.left(from), this.top(from), this.left(to), this.top(to)];
     const { width, height } = this.size;
     if (Math.max(x0, x1) < 0 || Math.min(x0, x1) > width || Math.max(y0, y1) < 0 || Math.min(y0, y1) > height) return;
+    if (!this.isFirst(path, x0, y0, x1, y1)) return;
     path.moveTo(x0, y0);
     if (this.scale.y < 12 || this.scale.x < 2) path.lineTo(x1, y1);
     else path.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2, x1, y1);
@@ -102,6 +116,7 @@ export class TreeCanvas {
 
   private mark(path: Path2D, node: TreeNode, radius: number) {
     const [x, y] = [this.left(node), this.top(node)];
+    if (!this.isFirst(path, x, y)) return;
     const r =
       node.shape === "violation" ? Math.max(radius * 1.3, 4) : node.shape === "infeasible" ? radius * 0.6 : radius;
     if (node.shape === "choice") {
@@ -156,7 +171,7 @@ export class TreeCanvas {
       visible.push(node);
     }
     for (let node = this.selected; node?.parent; node = node.parent) this.edge(chosen, node.parent, node);
-    const thin = radius < 2 ? 0.7 : 1.3;
+    const thin = radius < 2 ? 1 / devicePixelRatio : 1.3;
     stroke(chosen, "--selection", 7);
     stroke(plain, "--faint", thin);
     stroke(choices, "--choice", thin, radius < 2 ? [] : [4, 3]);
@@ -173,7 +188,7 @@ export class TreeCanvas {
       ring.arc(this.left(this.selected), this.top(this.selected), radius + 5, 0, 2 * Math.PI);
       stroke(ring, "--accent", 2);
     }
-    if (this.scale.x >= 24 && this.scale.y >= 24) this.label(context, visible, colour("--text"), colour("--surface"));
+    if (this.legible()) this.label(context, visible, colour("--text"), colour("--surface"));
   }
 
   /** Writes each condition beside its branch, in the room before the next node on its level. */
@@ -193,7 +208,7 @@ export class TreeCanvas {
     nodes.forEach((node, index) => {
       if (node.shape !== "branch" && node.shape !== "choice" && node.shape !== "violation") return;
       const next = nodes[index + 1];
-      const x = this.left(node) + 12;
+      const x = this.left(node) + (node.shape === "violation" ? 15 : 12);
       const room = Math.floor(((next?.y === node.y ? this.left(next) : this.size.width) - x - 10) / letter);
       if (room < 5) return;
       const text = node.text.length > room ? `${node.text.slice(0, room - 1)}…` : node.text;

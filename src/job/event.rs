@@ -3,7 +3,7 @@
 //! Events describe a graph of nodes. A node is a stretch of one path: it begins at the start of a search, on one
 //! side of a branch or at a merge, and ends at a branch, a path end, a merge or a pruning.
 
-use super::{Location, Statistics};
+use super::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct NodeId(pub u64);
@@ -70,5 +70,4 @@ pub enum Event {
     PathEnd { node: NodeId, end: PathEnd, location: Option<Location> },
     Merged { nodes: Vec<NodeId>, into: NodeId, location: Location },
     Pruned { node: NodeId, why: Pruning },
-    Progress(Statistics),
 }

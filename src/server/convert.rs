@@ -185,9 +185,6 @@ impl From<job::Event> for api::event::Kind {
                 node: node.0,
                 why: same_variant!(why, Pruning => Pruning: Infeasible, Duplicate, NoTarget),
             }),
-            job::Event::Progress(counts) => {
-                Self::Progress(api::Progress { statistics: Some(counts.into()), wall_seconds: 0.0 })
-            }
         }
     }
 }

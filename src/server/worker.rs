@@ -76,7 +76,7 @@ impl Work {
         let mut events = Vec::new();
         loop {
             let outcome = run.advance(SLICE, room.and(Some(&mut events)));
-            self.post(&mut events, &mut room);
+            self.post(&run, &mut events, &mut room);
             if let Some(outcome) = outcome {
                 // The client need not wait while the run's memory is freed.
                 return drop(done.send(outcome.into()));
@@ -88,17 +88,13 @@ impl Work {
     }
 
     /// `room` is how many more tree events may be kept, or `None` when the tree is no longer recorded.
-    fn post(&self, events: &mut Vec<Event>, room: &mut Option<u64>) {
+    fn post(&self, run: &Run, events: &mut Vec<Event>, room: &mut Option<u64>) {
         let mut outbox = self.outbox.lock();
+        outbox.statistics = run.statistics().into();
         for event in events.drain(..) {
-            match (event, *room) {
-                (Event::Progress(statistics), _) => outbox.statistics = statistics.into(),
-                (_, None) => {}
-                (event, Some(left)) => {
-                    outbox.events.push(if left == 0 { Kind::Truncated(api::Truncated {}) } else { event.into() });
-                    *room = left.checked_sub(1);
-                }
-            }
+            let Some(left) = *room else { break };
+            outbox.events.push(if left == 0 { Kind::Truncated(api::Truncated {}) } else { event.into() });
+            *room = left.checked_sub(1);
         }
     }
 

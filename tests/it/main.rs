@@ -5,4 +5,5 @@ mod cli_reports;
 mod cli_verify;
 mod lsp;
 mod programs;
+mod server;
 mod support;

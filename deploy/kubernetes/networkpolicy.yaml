@@ -1,0 +1,13 @@
+# The server opens no connection of its own.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: cupper
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/name: cupper
+  policyTypes: [Ingress, Egress]
+  ingress:
+    - ports:
+        - { port: api }

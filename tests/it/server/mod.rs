@@ -1,0 +1,9 @@
+//! `cupper serve`, through its port.
+
+mod access;
+mod durability;
+mod harness;
+mod jobs;
+mod limits;
+mod operations;
+mod soak;
