@@ -46,8 +46,9 @@ const CLASSES: &[(&str, &str)] = &[
     ("java/nio/charset", "Charset StandardCharsets"),
     (
         "java/io",
-        "BufferedReader BufferedWriter ByteArrayInputStream ByteArrayOutputStream Closeable InputStream \
-         InputStreamReader OutputStream PrintStream PrintWriter Reader Serializable StringReader StringWriter Writer",
+        "BufferedReader BufferedWriter ByteArrayInputStream ByteArrayOutputStream CharArrayReader Closeable \
+         InputStream InputStreamReader OutputStream PrintStream PrintWriter PushbackReader Reader Serializable \
+         StringReader StringWriter Writer",
     ),
 ];
 
@@ -76,7 +77,7 @@ fn admits_class(name: &[u8]) -> bool {
     let outer = simple.split('$').next().unwrap_or_default();
     let throwable = outer.ends_with("Exception") || outer.ends_with("Error");
     package == "java/util/function"
-        || throwable && matches!(package, "java/lang" | "java/util" | "java/io")
+        || throwable && matches!(package, "java/lang" | "java/util" | "java/io" | "java/text")
         || listed(CLASSES, package.as_bytes(), outer.as_bytes())
 }
 
