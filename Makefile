@@ -12,6 +12,8 @@
 
 # A binary built here falls back on this JDK, so it works even if the JDK was fetched and is not on the PATH.
 CARGO = jdk=$$(scripts/setup jdk) && JAVA_HOME="$$jdk" CUPPER_FALLBACK_JDK="$$jdk" cargo
+# Outside CI, a release that cannot be had is replaced by any other, after a message.
+TEST_JDK = scripts/setup jdk $(1) $(if $(CI),,|| scripts/setup jdk)
 VENV = target/venv
 PACKAGE = cupper-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-linux-$(shell uname -m)
 
@@ -38,11 +40,11 @@ test: test-rust test-newest-jdk test-benchexec
 test-rust: setup
 	@scripts/setup need nvim neovim
 	@scripts/setup need /usr/share/java/junit-platform-console.jar junit5
-	oldest=$$(scripts/setup jdk 17) && export CUPPER_JDK="$$oldest" && $(CARGO) test --locked
+	oldest=$$($(call TEST_JDK,17)) && export CUPPER_JDK="$$oldest" && $(CARGO) test --locked
 
 # What depends on the JDK's own classes, again on the newest JDK.
 test-newest-jdk: setup
-	newest=$$(scripts/setup jdk 25) && export CUPPER_JDK="$$newest" && $(CARGO) test --locked -- jdk:: programs:: differential::
+	newest=$$($(call TEST_JDK,25)) && export CUPPER_JDK="$$newest" && $(CARGO) test --locked -- jdk:: programs:: differential::
 
 test-benchexec: test-rust $(VENV)/ready
 	$(VENV)/bin/python -m unittest discover --start-directory examples/benchexec

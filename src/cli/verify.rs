@@ -96,8 +96,13 @@ pub async fn run(args: Args) -> Result<u8> {
     .await
 }
 
-/// A job for each entry and property.
-async fn plan(args: &Args, service: &Service, program: api::Program, goals: &[Goal]) -> Result<Vec<api::JobSpec>> {
+/// A job for each entry and property. They are made as they are needed, since each names all the files.
+async fn plan(
+    args: &Args,
+    service: &Service,
+    program: api::Program,
+    goals: &[Goal],
+) -> Result<impl ExactSizeIterator<Item = api::JobSpec>> {
     let program = service.share(program, FEW_JOBS).await?;
     let mut entries: Vec<Option<String>> = Vec::new();
     for pattern in &args.entry {
@@ -120,12 +125,12 @@ async fn plan(args: &Args, service: &Service, program: api::Program, goals: &[Go
         // The server's dashboard shows the tree.
         limits.tree_events = None;
     }
-    let job = |entry: &Option<String>, goal: &Goal| api::JobSpec {
-        entry: entry.clone().or(goal.entry.clone()).unwrap_or_default(),
+    let pairs: Vec<_> = entries.iter().flat_map(|entry| goals.iter().map(|goal| (entry.clone(), goal))).collect();
+    Ok(pairs.into_iter().map(move |(entry, goal)| api::JobSpec {
+        entry: entry.or(goal.entry.clone()).unwrap_or_default(),
         property: goal.property.into(),
         ..spec.clone()
-    };
-    Ok(entries.iter().flat_map(|entry| goals.iter().map(|goal| job(entry, goal))).collect())
+    }))
 }
 
 async fn resolve(service: &Service, program: &api::Program, pattern: &str) -> Result<Vec<String>> {
@@ -142,7 +147,7 @@ async fn resolve(service: &Service, program: &api::Program, pattern: &str) -> Re
 async fn run_jobs(
     args: &Args,
     service: &Arc<Service>,
-    specs: Vec<api::JobSpec>,
+    specs: impl ExactSizeIterator<Item = api::JobSpec>,
     context: &Context,
 ) -> Result<Vec<Finished>> {
     let total = specs.len();
@@ -151,7 +156,7 @@ async fn run_jobs(
         spinner.enable_steady_tick(Duration::from_millis(120));
     }
     let mut printer = Printer::new(context);
-    let mut waiting = specs.into_iter().enumerate();
+    let mut waiting = specs.enumerate();
     let (mut running, mut early, mut jobs) = (JoinSet::new(), BTreeMap::new(), Vec::new());
     loop {
         let room = (service.info.workers as usize).max(FEW_JOBS) - running.len();

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -14,12 +15,14 @@ use super::classes::Classes;
 use super::compile_cache::CompileCache;
 use super::sandbox::Sandbox;
 use super::{Error, Jdk, VERIFIER_CLASSES};
-use crate::job::{Classpath, Deadline, File};
+use crate::job::{Cancel, Classpath, Deadline, File};
 
 const CACHE_BYTES: u64 = 256 << 20;
 const MAX_JVMS: usize = 2;
 /// A cold javac takes about a second, so a job does better to wait this long for the warm one.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// How long javac may go on after its job has given up, before it is killed.
+const GRACE: Duration = Duration::from_secs(10);
 const LAUNCH: Launch = Launch {
     main_class: "cupper.host.CompilerHost",
     path_option: "-Djava.class.path=",
@@ -33,7 +36,9 @@ struct Pool {
     busy: HashSet<Hash>,
 }
 
-pub struct Compiler {
+pub struct Compiler(Arc<Shared>);
+
+struct Shared {
     jdk: Arc<Jdk>,
     sandbox: OnceLock<Option<Sandbox>>,
     cache: CompileCache,
@@ -41,27 +46,12 @@ pub struct Compiler {
     released: Condvar,
 }
 
-/// The right to compile `key`, with a warm JVM if there was one.
-struct Turn<'a> {
-    compiler: &'a Compiler,
-    key: Hash,
-    jvm: Option<Jvm>,
-}
-
-impl Drop for Turn<'_> {
-    fn drop(&mut self) {
-        let mut pool = self.compiler.pool.lock();
-        pool.busy.remove(&self.key);
-        pool.idle.extend(self.jvm.take());
-        self.compiler.released.notify_all();
-    }
-}
-
 impl Compiler {
     /// Starts no JVM until one is needed. `cache` is a folder for compiled classes.
     pub fn new(jdk: Arc<Jdk>, cache: Option<PathBuf>) -> Self {
         let cache = CompileCache::new(cache, CACHE_BYTES);
-        Self { jdk, sandbox: OnceLock::new(), cache, pool: Mutex::default(), released: Condvar::new() }
+        let (sandbox, pool, released) = Default::default();
+        Self(Arc::new(Shared { jdk, sandbox, cache, pool, released }))
     }
 
     /// Returns the class files of `sources`, which never include a `Verifier`. The error is fit to show to the user.
@@ -78,27 +68,68 @@ impl Compiler {
         }
         let encoding = encoding.unwrap_or("UTF-8");
         let key = self.key(&sources, classpath, encoding);
-        if let Some(classes) = self.cache.get(key) {
+        if let Some(classes) = self.0.cache.get(key) {
             return Ok(classes);
         }
-        let mut turn = self.wait_for_turn(key, deadline).ok_or_else(too_slow)?;
-        if let Some(classes) = self.cache.get(key) {
+        let turn = self.wait_for_turn(key, deadline).ok_or_else(too_slow)?;
+        if let Some(classes) = self.0.cache.get(key) {
             return Ok(classes);
         }
 
-        let classes = Classes::new(classpath, &self.jdk)?;
+        let classes = Classes::new(classpath, &self.0.jdk)?;
         let mut request = Message::default();
         request.field(encoding).count(sources.len());
         for source in sources {
             request.field(&source.name).field(&source.bytes);
         }
+        finish_anyway(deadline, move |extended| turn.compile(&request, &classes, extended))
+    }
+
+    fn wait_for_turn(&self, key: Hash, deadline: &Deadline) -> Option<Turn> {
+        let arrived = Instant::now();
+        let mut pool = self.0.pool.lock();
+        while !deadline.passed() {
+            let may_start = pool.busy.is_empty() || pool.busy.len() < MAX_JVMS && arrived.elapsed() > PATIENCE;
+            if (may_start || !pool.idle.is_empty()) && pool.busy.insert(key) {
+                return Some(Turn { shared: self.0.clone(), key, jvm: pool.idle.pop() });
+            }
+            self.0.released.wait_for(&mut pool, POLL);
+        }
+        None
+    }
+
+    fn key(&self, sources: &[&File], classpath: &Classpath, encoding: &str) -> Hash {
+        let mut hasher = blake3::Hasher::new();
+        let mut add = |bytes: &[u8]| {
+            hasher.update(&bytes.len().to_le_bytes()).update(bytes);
+        };
+        add(format!("{} {} {encoding}", self.0.jdk.version, sources.len()).as_bytes());
+        HOST_CLASSES.iter().chain(VERIFIER_CLASSES).for_each(|(_, bytes)| add(bytes));
+        for source in sources {
+            add(base_name(source).as_bytes());
+            add(&source.bytes);
+        }
+        classpath.classes.iter().chain(&classpath.jars).for_each(|file| add(&file.bytes));
+        hasher.finalize()
+    }
+}
+
+/// The right to compile `key`, with a warm JVM if there was one.
+struct Turn {
+    shared: Arc<Shared>,
+    key: Hash,
+    jvm: Option<Jvm>,
+}
+
+impl Turn {
+    fn compile(mut self, request: &Message, classes: &Classes, deadline: &Deadline) -> Result<Vec<File>, Error> {
         loop {
-            let warm = turn.jvm.is_some();
-            let mut jvm = turn.jvm.take().map_or_else(|| self.start(), Ok)?;
-            match converse(&mut jvm.link(deadline), &request, &classes) {
+            let warm = self.jvm.is_some();
+            let mut jvm = self.jvm.take().map_or_else(|| self.start(), Ok)?;
+            match converse(&mut jvm.link(deadline), request, classes) {
                 Ok(result) => {
-                    turn.jvm = Some(jvm);
-                    return result.inspect(|classes| self.cache.put(key, classes));
+                    self.jvm = Some(jvm);
+                    return result.inspect(|classes| self.shared.cache.put(self.key, classes));
                 }
                 Err(error) if error.kind() == ErrorKind::TimedOut => return Err(too_slow()),
                 // It may have died of something else than this job.
@@ -109,38 +140,43 @@ impl Compiler {
     }
 
     fn start(&self) -> Result<Jvm, Error> {
-        let sandbox = self.sandbox.get_or_init(|| Sandbox::new(&self.jdk));
-        let jvm = Jvm::start(&self.jdk, &LAUNCH, sandbox.as_ref());
-        jvm.map_err(|error| Error(format!("cannot start {}: {error}", self.jdk.java().display())))
+        let Shared { jdk, sandbox, .. } = &*self.shared;
+        let jvm = Jvm::start(jdk, &LAUNCH, sandbox.get_or_init(|| Sandbox::new(jdk)).as_ref());
+        jvm.map_err(|error| Error(format!("cannot start {}: {error}", jdk.java().display())))
     }
+}
 
-    fn wait_for_turn(&self, key: Hash, deadline: &Deadline) -> Option<Turn<'_>> {
-        let arrived = Instant::now();
-        let mut pool = self.pool.lock();
-        while !deadline.passed() {
-            let may_start = pool.busy.is_empty() || pool.busy.len() < MAX_JVMS && arrived.elapsed() > PATIENCE;
-            if (may_start || !pool.idle.is_empty()) && pool.busy.insert(key) {
-                return Some(Turn { compiler: self, key, jvm: pool.idle.pop() });
-            }
-            self.released.wait_for(&mut pool, POLL);
-        }
-        None
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let mut pool = self.shared.pool.lock();
+        pool.busy.remove(&self.key);
+        pool.idle.extend(self.jvm.take());
+        self.shared.released.notify_all();
     }
+}
 
-    fn key(&self, sources: &[&File], classpath: &Classpath, encoding: &str) -> Hash {
-        let mut hasher = blake3::Hasher::new();
-        let mut add = |bytes: &[u8]| {
-            hasher.update(&bytes.len().to_le_bytes()).update(bytes);
-        };
-        add(format!("{} {} {encoding}", self.jdk.version, sources.len()).as_bytes());
-        HOST_CLASSES.iter().chain(VERIFIER_CLASSES).for_each(|(_, bytes)| add(bytes));
-        for source in sources {
-            add(base_name(source).as_bytes());
-            add(&source.bytes);
+/// Waits for `work` until the deadline, and then leaves it a while longer. Were javac killed with each job that is
+/// short of time or cancelled, a run of such jobs would never get it warm.
+fn finish_anyway(
+    deadline: &Deadline,
+    work: impl FnOnce(&Deadline) -> Result<Vec<File>, Error> + Send + 'static,
+) -> Result<Vec<File>, Error> {
+    let (sender, result) = mpsc::channel();
+    let abandon = Cancel::default();
+    let extended = Deadline { at: deadline.at + GRACE, cancel: abandon.clone() };
+    std::thread::spawn(move || sender.send(work(&extended)));
+    while !deadline.passed() {
+        match result.recv_timeout(POLL) {
+            Ok(result) => return result,
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => return Err(Error("the compiler's thread failed".into())),
         }
-        classpath.classes.iter().chain(&classpath.jars).for_each(|file| add(&file.bytes));
-        hasher.finalize()
     }
+    std::thread::spawn(move || {
+        let _ = result.recv_timeout(GRACE);
+        abandon.cancel();
+    });
+    Err(too_slow())
 }
 
 fn too_slow() -> Error {

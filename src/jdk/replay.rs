@@ -22,6 +22,7 @@ const MAX_IDLE: usize = 2;
 /// Bounds what the JDK's own caches and the class metadata can grow to.
 const MAX_RUNS: u32 = 1000;
 const MAX_FRAMES: u32 = 1024;
+const MAX_CHARS: usize = 4096;
 const LAUNCH: Launch = Launch {
     main_class: "cupper.host.ReplayHost",
     // The JVM reads its boot path natively, which saves about a quarter of its start.
@@ -217,8 +218,7 @@ fn write_value(message: &mut Message, value: &InputValue) {
 }
 
 fn read_failure(link: &mut Link) -> io::Result<Replayed> {
-    // A name in a class file has at most 65,535 bytes.
-    let name = |link: &mut Link| link.text().map(|name| name.chars().take(usize::from(u16::MAX)).collect());
+    let name = |link: &mut Link| link.text().map(|name| name.chars().take(MAX_CHARS).collect());
     let exception = name(link)?;
     let message = if link.byte()? == 0 { None } else { Some(name(link)?) };
     let frames = link.number(MAX_FRAMES)?;

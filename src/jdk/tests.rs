@@ -70,6 +70,16 @@ fn compile_errors_name_the_file_and_the_line() {
 }
 
 #[test]
+fn a_compilation_outlasts_a_job_that_runs_out_of_time() {
+    let compiler = Compiler::new(JDK.clone(), None);
+    let compile =
+        |seconds| compiler.compile(&[file("A.java", "class A {}")], &Classpath::default(), None, &within(seconds));
+    // No JVM starts within one such deadline.
+    let done = (0..12_000).find_map(|_| compile(0.01).ok());
+    assert_eq!(done.unwrap()[0].name, "A.class");
+}
+
+#[test]
 fn sources_are_decoded_as_told() {
     let source = |prefix: &[u8], accent: &[u8]| {
         let start = b"class Main { static void main() { assert false : \"";

@@ -44,6 +44,7 @@ impl Context {
 
 /// A job that has finished.
 pub struct Finished {
+    /// Without its program.
     pub spec: api::JobSpec,
     pub outcome: api::Outcome,
     pub finish_time: prost_types::Timestamp,
@@ -51,7 +52,8 @@ pub struct Finished {
 
 impl From<api::Job> for Finished {
     fn from(job: api::Job) -> Self {
-        let (spec, mut outcome) = (job.spec.unwrap_or_default(), job.outcome.unwrap_or_default());
+        let spec = api::JobSpec { program: None, ..job.spec.unwrap_or_default() };
+        let mut outcome = job.outcome.unwrap_or_default();
         if outcome.entry.is_empty() {
             outcome.entry = spec.entry.clone();
         }
@@ -96,8 +98,8 @@ pub enum Verdict {
 /// A report on one finished job, with a name to save it under; `None` if the job has nothing for that report.
 pub fn render(report: api::Report, job: &api::Job) -> Option<(String, String)> {
     job.outcome.as_ref()?;
+    let files = job.spec.iter().flat_map(|spec| &spec.program).flat_map(|program| &program.files);
     let job = Finished::from(job.clone());
-    let files = job.spec.program.iter().flat_map(|program| &program.files);
     let context = Context { sources: Sources::named(files.map(|file| &*file.name)), ..Context::default() };
     match report {
         api::Report::Unspecified => None,
