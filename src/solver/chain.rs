@@ -1,6 +1,7 @@
 //! A job's solver: it splits a query into independent groups and sends each down the layers.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -12,10 +13,11 @@ use super::known::KnownModels;
 use super::search::QuickSearch;
 use super::slice::Slicer;
 use super::tape::Tape;
+use super::text::cells;
 use super::z3::Z3;
 use super::{Answer, Effort, Query, Shared, Stats};
 use crate::job::{Deadline, Feature, Features};
-use crate::term::{Model, Op, Term, Terms};
+use crate::term::{Model, Op, PathCondition, Term, Terms};
 
 /// Conjuncts that share no variable with the rest of their query.
 pub struct Problem<'a> {
@@ -104,7 +106,7 @@ impl Solver {
         let (mut model, mut complete) = (query.hint.clone(), true);
         for group in groups {
             let Some(group) = substitute_constants(terms, group) else { return Answer::Unsat };
-            match self.solve(terms, &group, &model, query.effort, deadline) {
+            match self.solve(terms, &group, Query { hint: &model, ..query }, deadline) {
                 Answer::Sat(better) => model = better,
                 Answer::Unsat => return Answer::Unsat,
                 Answer::Unknown => complete = false,
@@ -113,23 +115,45 @@ impl Solver {
         if complete && terms.holds(&model, query.goal) { Answer::Sat(model) } else { Answer::Unknown }
     }
 
-    fn solve(
+    fn solve(&mut self, terms: &mut Terms, conjuncts: &[Term], query: Query, deadline: &Deadline) -> Answer {
+        let last = self.layers.len() - 1;
+        if !self.features.has(Feature::Cells) || !cells::applies(terms, conjuncts) {
+            return self.descend(terms, conjuncts, query, deadline, 0..last + 1, None).unwrap_or(Answer::Unknown);
+        }
+        // Strings go to Z3 as cells first. That builds terms, which a layer cannot.
+        if let Some(answer) = self.descend(terms, conjuncts, query, deadline, 0..last, None) {
+            return answer;
+        }
+        let (path, effort) = (&PathCondition::new(), query.effort);
+        let mut inner = |terms: &mut Terms, goal, hint: &Model| {
+            self.check(terms, Query { path, goal, hint, hint_holds: false, effort }, deadline)
+        };
+        match cells::solve(terms, conjuncts, query.hint, effort, &mut inner) {
+            Some(Answer::Unknown) => None,
+            found => self.descend(terms, conjuncts, query, deadline, last..last + 1, found),
+        }
+        .unwrap_or(Answer::Unknown)
+    }
+
+    /// Asks some of the layers, unless the answer is `found` already, and tells it to those before.
+    fn descend(
         &mut self,
         terms: &Terms,
         conjuncts: &[Term],
-        hint: &Model,
-        effort: Effort,
+        Query { hint, effort, .. }: Query,
         deadline: &Deadline,
-    ) -> Answer {
+        layers: Range<usize>,
+        mut found: Option<Answer>,
+    ) -> Option<Answer> {
         let (shared, features, tape, key) = (&*self.shared, self.features, OnceCell::new(), OnceCell::new());
         let problem = Problem { terms, conjuncts, hint, effort, deadline, shared, features, tape, key };
-        for position in 0..self.layers.len() {
-            if let Some(answer) = self.layers[position].solve(&problem, &mut self.stats) {
+        for position in layers {
+            if let Some(answer) = found.take().or_else(|| self.layers[position].solve(&problem, &mut self.stats)) {
                 self.layers[..position].iter_mut().for_each(|layer| layer.learn(&problem, &answer));
-                return answer;
+                return Some(answer);
             }
         }
-        Answer::Unknown
+        None
     }
 }
 

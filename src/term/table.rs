@@ -53,6 +53,7 @@ pub struct Terms {
     nesting: u8,
     pub(super) values: RefCell<Memo>,
     pub(super) probes: Probes,
+    pub(super) text: text::Memory,
     pub(super) selects: FxHashMap<(Term, Term), Term>,
     /// The results of the last path condition's substitution, with its stamp.
     pub(super) pinned: (u64, FxHashMap<Term, Term>),
@@ -73,6 +74,7 @@ impl Terms {
             nesting: 0,
             values: RefCell::default(),
             probes: Probes::default(),
+            text: text::Memory::default(),
             selects: FxHashMap::default(),
             pinned: Default::default(),
         };
@@ -91,6 +93,7 @@ impl Terms {
             + self.ids.capacity() * size_of::<(Node, Term)>()
             + self.selects.capacity() * size_of::<[Term; 3]>()
             + self.probes.bytes()
+            + self.text.bytes()
             + self.heap_bytes
     }
 

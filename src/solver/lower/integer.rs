@@ -97,12 +97,19 @@ impl Lowering<'_> {
 
     /// The unsigned value of a bit-vector argument.
     pub fn unsigned(&mut self, term: Term) -> Int {
+        if let Some(code) = self.codes.get(&term).filter(|_| self.integers) {
+            return code.clone();
+        }
         let (value, size) = (self.int(term), 1i128 << self.terms.sort(term).width());
         match value {
             Int { lo: 0.., .. } => value,
             _ if value.lo == value.hi => Int::constant(value.lo + size),
             _ => Int { text: format!("(ite (< {value} 0) (+ {value} {size}) {value})"), lo: 0, hi: size - 1 },
         }
+    }
+
+    pub fn set_unsigned(&mut self, term: Term, code: Int) {
+        self.codes.insert(term, code);
     }
 
     /// Bounds that hold in every model of the problem.

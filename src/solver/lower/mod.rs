@@ -11,8 +11,9 @@ use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::integer::{Int, fits_integers};
-use super::text;
+pub use self::integer::{Int, fits_integers, stated_bounds};
+use super::text::{self, Alphabet};
+use crate::job::Feature;
 use crate::term::{Op, Sort, Term, Terms, Var};
 
 pub struct Script {
@@ -39,6 +40,9 @@ pub enum Lowered {
 
 pub struct Lowering<'a> {
     pub terms: &'a Terms,
+    pub alphabet: Alphabet,
+    /// A bound on every argument of `str.from_code` so far.
+    pub greatest_code: i128,
     /// Whether bit-vectors are integers where they can be.
     integers: bool,
     /// Terms that feed an operation which needs bits.
@@ -47,6 +51,8 @@ pub struct Lowering<'a> {
     bounds: FxHashMap<Term, (i64, i64)>,
     natives: FxHashMap<Term, String>,
     ints: FxHashMap<Term, Int>,
+    /// The unsigned values of character codes, which are known before their signed ones.
+    codes: FxHashMap<Term, Int>,
     /// The terms that were integers first; others are in `ints` by conversion.
     lifted: FxHashSet<Term>,
     names: usize,
@@ -55,14 +61,27 @@ pub struct Lowering<'a> {
 }
 
 pub fn lower(terms: &Terms, conjuncts: &[Term], integers: bool) -> Script {
+    if terms.features().has(Feature::NarrowRange) {
+        let (script, greatest_code) = lower_over(terms, conjuncts, integers, Alphabet::Narrow);
+        if script.frames.iter().all(|frame| text::holds_only_java_chars(frame, greatest_code)) {
+            return script;
+        }
+    }
+    lower_over(terms, conjuncts, integers, Alphabet::Full).0
+}
+
+fn lower_over(terms: &Terms, conjuncts: &[Term], integers: bool, alphabet: Alphabet) -> (Script, i128) {
     let order = terms.post_order(conjuncts, |_| true);
     let mut cx = Lowering {
         terms,
+        alphabet,
+        greatest_code: 0,
         integers,
         bitwise: if integers { integer::bitwise(terms, &order) } else { FxHashSet::default() },
         bounds: integer::stated_bounds(terms, conjuncts),
         natives: FxHashMap::default(),
         ints: FxHashMap::default(),
+        codes: FxHashMap::default(),
         lifted: FxHashSet::default(),
         names: 0,
         frame: String::new(),
@@ -77,7 +96,7 @@ pub fn lower(terms: &Terms, conjuncts: &[Term], integers: bool) -> Script {
         cx.assert(&condition);
         frames.push(std::mem::take(&mut cx.frame));
     }
-    Script { frames, unknowns: cx.unknowns }
+    (Script { frames, unknowns: cx.unknowns }, cx.greatest_code)
 }
 
 pub fn sort_name(sort: Sort) -> String {

@@ -11,7 +11,7 @@ pub mod number;
 pub mod regex;
 mod simplify;
 #[cfg(test)]
-pub mod testing;
+pub mod random;
 
 use std::cell::RefCell;
 use std::sync::Arc;
