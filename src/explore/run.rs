@@ -48,6 +48,8 @@ pub struct Run {
     spec: Option<Spec>,
     cx: Option<Context>,
     shares: Vec<Share>,
+    /// Whether the search with string summaries has begun, which it does once a path meets one.
+    summarising: bool,
     /// Why the strategies that have ended could not settle the job.
     obstacle: Option<Unknown>,
     time: Duration,
@@ -63,6 +65,7 @@ impl Run {
             spec: Some(spec),
             cx: None,
             shares: Vec::new(),
+            summarising: false,
             obstacle: None,
             time,
             used: Duration::ZERO,
@@ -120,6 +123,13 @@ impl Run {
         let (share, began) = (&mut self.shares[index], Instant::now());
         let progress = share.strategy.work(cx, began + TURN);
         share.spent += began.elapsed();
+        if cx.machine.session.met_summary
+            && cx.has(Feature::Summaries)
+            && !std::mem::replace(&mut self.summarising, true)
+        {
+            let strategy = Box::new(Search::summarising());
+            self.shares.push(Share { strategy, from: now, weight: 2, spent: Duration::ZERO, follows_paths: false });
+        }
         match progress {
             Progress::Working => {}
             Progress::Proved(proof) if cx.findings.is_empty() && cx.error.is_none() => {

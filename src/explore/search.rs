@@ -47,6 +47,8 @@ impl Region {
 
 pub struct Search {
     merging: bool,
+    /// Whether string methods are summarised, which can prove a job safe but may fail where the program does not.
+    summarising: bool,
     begun: bool,
     frontier: Frontier,
     unsettled: Vec<Unsettled>,
@@ -65,12 +67,14 @@ pub struct Search {
 impl Strategy for Search {
     fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
         if !std::mem::replace(&mut self.begun, true) {
-            self.frontier.push(Path::root(cx), Promise::default());
+            let mut root = Path::root(cx);
+            root.state.summarises = self.summarising;
+            self.frontier.push(root, Promise::default());
         }
         loop {
             let began = Instant::now();
             // A gap may be of the merging's own making, so it is left to the plain search to report.
-            if self.merging && self.gap.is_some() {
+            if (self.merging || self.summarising) && self.gap.is_some() {
                 return Progress::Exhausted;
             }
             if self.frontier.len() == 0 && self.unsettled.is_empty() {
@@ -97,7 +101,7 @@ impl Strategy for Search {
     }
 
     fn obstacle(&self, cx: &Context) -> Option<Unknown> {
-        if self.merging {
+        if self.merging || self.summarising {
             return None;
         }
         self.gap.clone().or_else(|| match (self.frontier.len(), self.unsettled.first()) {
@@ -129,6 +133,7 @@ impl Search {
         let (unsettled, settling, seen, explored, unmergeable) = Default::default();
         Self {
             merging,
+            summarising: false,
             begun: false,
             frontier: Frontier::new(),
             unsettled,
@@ -139,6 +144,10 @@ impl Search {
             explored,
             unmergeable,
         }
+    }
+
+    pub fn summarising() -> Self {
+        Self { summarising: true, ..Self::new(false) }
     }
 
     fn place(&self, cx: &Context) -> Option<crate::job::Location> {

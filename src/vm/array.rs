@@ -109,6 +109,9 @@ impl Vm<'_> {
             })
         };
         let (lo, hi) = if storage == Storage::Ref { self.narrow_range(index, uniform)? } else { self.range(index)? };
+        if storage == Storage::Ref && self.array(id)?.rest.is_some() {
+            self.expand(id, lo.max(0) as usize + 1)?;
+        }
         if storage == Storage::Ref || uniform(self, lo, hi) {
             return Ok(at(self.array(id)?, lo.max(0)));
         }
@@ -155,7 +158,10 @@ impl Vm<'_> {
             return Ok(());
         }
         self.check_size(count)?;
-        let added = self.unknown_elements(storage, rest, from..count)?;
+        let added = match (storage, rest) {
+            (Storage::Ref, Some(_)) => (from..count).map(|_| self.any_piece()).collect(),
+            _ => self.unknown_elements(storage, rest, from..count)?,
+        };
         self.state.heap.charge(size_of_val(&added[..]));
         self.array_mut(id)?.known.extend(added);
         Ok(())
@@ -169,6 +175,9 @@ impl Vm<'_> {
         indices: Range<usize>,
     ) -> Step<Vec<Value>> {
         let Some(rest) = rest else { return Ok(vec![Value::zero(storage); indices.len()]) };
+        if storage == Storage::Ref {
+            return Err(self.ill_typed());
+        }
         let element = |index: usize| {
             let index = self.terms.int(index as i32);
             let element = self.terms.select(rest, index);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::models::Concrete;
 use super::session::{FixedIds, Known};
 use super::{Machine, OnReturn, Session, State, Step, Stop};
 use crate::job::{Classpath, Features, Property};
@@ -12,13 +13,14 @@ pub struct Booted {
     known: Known,
     fixed: FixedIds,
     state: State,
+    concrete: Option<Arc<Concrete>>,
 }
 
 impl Booted {
     pub fn new(library: Arc<Library>) -> Result<Self, String> {
         let program = Arc::new(Program::new(library, &Classpath::default()).map_err(|error| error.to_string())?);
         let known = Known::find(&program).map_err(|error| error.to_string())?;
-        let blank = Self { known, fixed: FixedIds::default(), state: State::default() };
+        let blank = Self { known, fixed: FixedIds::default(), state: State::default(), concrete: None };
         let (mut machine, mut state) =
             (blank.machine(program, Property::ValidAssert, Features::default()), blank.state);
         let mut vm = machine.vm(&mut state);
@@ -32,15 +34,17 @@ impl Booted {
             }
         }
         (state.frames, state.registers, state.result, state.heap.grown) = (Vec::new(), Vec::new(), None, 0);
-        Ok(Self { known, fixed: machine.session.fixed, state })
+        let fixed = machine.session.fixed.clone();
+        Ok(Self { known, fixed, concrete: Some(Arc::new(Concrete::new(machine, state.clone()))), state })
     }
 
     pub fn machine(&self, program: Arc<Program>, property: Property, features: Features) -> Machine {
-        Machine {
-            program,
-            terms: Terms::new(features),
-            session: Session::new(self.known, self.fixed.clone(), property),
+        let (mut terms, mut session) = (Terms::new(features), Session::new(self.known, self.fixed.clone(), property));
+        session.concrete = self.concrete.clone();
+        if let Some(concrete) = self.concrete.clone() {
+            terms.set_oracle(Arc::new(move |sort, bits| concrete.print(sort, bits)));
         }
+        Machine { program, terms, session }
     }
 
     /// A state about to run a static method that has no parameters.

@@ -18,7 +18,7 @@ impl Vm<'_> {
             _ => None,
         });
         let fixed = ids.iter().copied().take_while(|&id| id < ObjId::FIRST_DYNAMIC);
-        let mut pending: Vec<_> = fixed.chain(thrown).chain(state.interned.values().copied()).collect();
+        let mut pending: Vec<_> = fixed.chain(thrown).collect();
         let mut live: FxHashSet<_> = pending.iter().copied().collect();
         let mut reach = |values: &[Value], pending: &mut Vec<ObjId>| {
             for &value in values {

@@ -83,8 +83,7 @@ impl Machine {
                 walk.value(state.registers[(frame.base + reg) as usize])?;
             }
         }
-        state.interned.keys().collect::<Vec<_>>().hash(&mut walk.out);
-        for value in state.monitors.iter().copied().chain(state.interned.values().map(|&id| id.into())) {
+        for value in state.monitors.iter().copied() {
             walk.value(value)?;
         }
         self.walk_heap(&mut walk, state, start)?;
@@ -131,6 +130,9 @@ impl Machine {
         let held = walk.terms.len();
         let mut live: FxHashSet<_> = terms.variables(&walk.terms).into_iter().collect();
         let mut unrelated: Vec<_> = state.path.conjuncts().map(|term| (term, terms.variables(&[term]))).collect();
+        if unrelated.iter().flat_map(|(_, own)| own).any(|variable| variable.id >= ObjId::FIRST_VARIABLE) {
+            return None;
+        }
         // A `Math` function of constants is as unknown as a variable, so constraints on one always count.
         while let Some(index) =
             unrelated.iter().position(|(term, own)| terms.has_math(*term) || own.iter().any(|var| live.contains(var)))

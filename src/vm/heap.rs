@@ -17,6 +17,13 @@ impl ObjId {
     pub const NULL: Self = Self(0);
     pub const FIRST_DYNAMIC: Self = Self(1 << 16);
 
+    /// Variables with ids from this one on belong to objects, and no value need hold them.
+    pub const FIRST_VARIABLE: u32 = 1 << 30;
+
+    pub fn variable(self) -> u32 {
+        Self::FIRST_VARIABLE | self.0
+    }
+
     pub fn is_null(self) -> bool {
         self == Self::NULL
     }
@@ -45,7 +52,8 @@ pub struct Array {
     pub length: Value,
     /// The first elements.
     pub known: Vec<Value>,
-    /// An array term for the elements after those, which otherwise are zero or null. Only primitives have one.
+    /// An array term for the elements after those, which otherwise are zero or null. Only primitives have one,
+    /// and the summary of `split`, whose further elements are any strings.
     pub rest: Option<Term>,
 }
 

@@ -97,10 +97,11 @@ impl Vm<'_> {
         self.state.inputs.push_back_mut(Read { guard: None, value, ty, source, site });
         self.state.heap.grown += 2 * size_of::<Read>();
         match value {
-            Value::Text(text) => match self.terms.as_string(text).cloned() {
-                Some(units) => self.new_string(&units).into(),
-                None => self.string_around(value).into(),
-            },
+            Value::Text(text) => {
+                let string = self.string_from(text);
+                self.set_pooling(string, super::models::Pooling::Never);
+                string.into()
+            }
             number => number,
         }
     }

@@ -20,7 +20,7 @@ impl Machine {
     /// The state that stands for both, unless they cannot be joined or it would cost more than it saves.
     /// Both descend from `origin`, and their paths are disjoint.
     pub fn merge(&mut self, a: &mut State, b: &mut State, origin: &State) -> Option<State> {
-        if a.frames != b.frames || a.monitors != b.monitors || a.interned != b.interned {
+        if a.frames != b.frames || a.monitors != b.monitors {
             return None;
         }
         self.align_classes(a, b)?;
@@ -84,9 +84,6 @@ impl Merger<'_> {
             }
         }
         if !self.moved.is_empty() {
-            if self.vm.state.interned.values().any(|id| self.moved.contains_key(id)) {
-                return None;
-            }
             // Whatever refers to a moved object was written since the origin, though perhaps for both sides.
             ids.extend(other.differences(origin));
             ids.sort_unstable();

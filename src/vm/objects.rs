@@ -125,9 +125,6 @@ impl Vm<'_> {
 
     /// The interned string with these characters.
     pub fn literal(&mut self, units: &Arc<[u16]>) -> Step<ObjId> {
-        if let Some(&id) = self.state.interned.get(units) {
-            return Ok(id);
-        }
         let id = self.session.fixed.id(Fixed::Literal(units.clone()))?;
         if self.state.heap.get(id).is_none() {
             let bytes = ObjId(id.0 + 1);

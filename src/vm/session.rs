@@ -86,6 +86,10 @@ pub struct Session {
     /// What a safe verdict will rest on.
     pub assumptions: BTreeSet<String>,
     pub instructions: u64,
+    /// Absent while the JDK boots, and in the machine that it holds itself.
+    pub(super) concrete: Option<Arc<super::models::Concrete>>,
+    /// Whether some state has called a method that has a summary.
+    pub met_summary: bool,
     alternatives: Vec<Alternatives>,
     /// Recent virtual calls: the receiver's class, the method named and the method selected.
     selections: Vec<Option<(ClassId, MethodId, MethodId)>>,
@@ -101,6 +105,8 @@ impl Session {
             stop_at_loops: false,
             assumptions: BTreeSet::new(),
             instructions: 0,
+            concrete: None,
+            met_summary: false,
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],
         }

@@ -68,8 +68,8 @@ pub struct State {
     pub heap: Heap,
     /// By class id.
     pub classes: Arc<Vec<Init>>,
-    /// Strings that `intern` was called on before any equal literal was loaded.
-    pub interned: RedBlackTreeMapSync<Arc<[u16]>, ObjId>,
+    /// Whether string methods may answer with their summaries.
+    pub summarises: bool,
     /// The monitors entered by `synchronized` blocks.
     pub monitors: Vec<Value>,
     /// How many identity hashes have been handed out.

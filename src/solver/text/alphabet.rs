@@ -24,7 +24,8 @@ pub fn holds_only_java_chars(script: &str, greatest_code: i128) -> bool {
         let code = escape.split_once('}').and_then(|(digits, _)| u32::from_str_radix(digits, 16).ok());
         code.is_some_and(|code| code <= LAST_UNIT)
     };
-    let is_foreign = |word: &str| matches!(word, "forall" | "exists" | "Unicode" | "Char" | "char") || word.starts_with("char.");
+    let is_foreign =
+        |word: &str| matches!(word, "forall" | "exists" | "Unicode" | "Char" | "char") || word.starts_with("char.");
     // Literals hold no bare quote, so the pieces between quotes are code and literals in turn.
     let admits = |(position, piece): (usize, &str)| match position % 2 {
         0 => !piece.split(['(', ')', ' ', '\n']).any(is_foreign),

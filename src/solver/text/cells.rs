@@ -28,7 +28,8 @@ pub fn solve(terms: &mut Terms, conjuncts: &[Term], hint: &Model, effort: Effort
     let nodes = terms.post_order(conjuncts, |_| true);
     let is_free = |&term: &Term| terms.as_var(term).is_some_and(|variable| variable.sort == Sort::Str);
     let strings: Vec<Term> = nodes.iter().copied().filter(is_free).collect();
-    let mut attempt = Attempt { lengths: lengths(terms, conjuncts, &nodes), terms, conjuncts, nodes, strings, hint, inner };
+    let mut attempt =
+        Attempt { lengths: lengths(terms, conjuncts, &nodes), terms, conjuncts, nodes, strings, hint, inner };
     let (answer, exact) = attempt.run()?;
     if exact || !matches!(answer, Answer::Unknown) {
         return Some(answer);
@@ -65,9 +66,10 @@ fn lengths(terms: &mut Terms, conjuncts: &[Term], nodes: &[Term]) -> Lengths {
             let known = |part| lengths.get(&part).copied().unwrap_or((0, MAX_LENGTH));
             let range = match terms.op(conjunct) {
                 Op::Eq => Some(terms.length_range_given(other, &known)),
-                Op::Text(TextOp::Matches) => {
-                    terms.as_string(other).and_then(|pattern| terms.regex(pattern)).map(|regex| regex.tree.length_range())
-                }
+                Op::Text(TextOp::Matches) => terms
+                    .as_string(other)
+                    .and_then(|pattern| terms.regex(pattern))
+                    .map(|regex| regex.tree.length_range()),
                 _ => None,
             };
             let (old, new) = (known(string), range.unwrap_or((0, MAX_LENGTH)));
@@ -93,7 +95,8 @@ impl Attempt<'_, '_> {
     fn run(&mut self) -> Option<(Answer, bool)> {
         let mut conjuncts = self.conjuncts.to_vec();
         for string in &self.strings {
-            let (length, (lo, hi)) = (self.terms.length(*string), self.lengths.get(string).copied().unwrap_or((0, MAX_LENGTH)));
+            let (length, (lo, hi)) =
+                (self.terms.length(*string), self.lengths.get(string).copied().unwrap_or((0, MAX_LENGTH)));
             conjuncts.extend([self.terms.at_least(length, lo.into()), self.terms.at_most(length, hi.into())]);
         }
         let mut reduction = Reduction::new(self.terms, &self.nodes, &self.lengths);
@@ -161,23 +164,30 @@ impl Attempt<'_, '_> {
             let variable = stand_in(self.terms, *read);
             renamed.insert(std::mem::replace(read, variable), variable);
         }
-        let conditions: Vec<Term> = reduced.iter().map(|&condition| self.terms.substitute(condition, &mut renamed)).collect();
+        let conditions: Vec<Term> =
+            reduced.iter().map(|&condition| self.terms.substitute(condition, &mut renamed)).collect();
         (self.terms.all(&conditions), cells)
     }
 
     /// The hint, with values for the variables that stand in.
     fn encode(&mut self, cells: &Cells, abstracted: &[Term]) -> Model {
         let mut model = self.hint.clone();
-        let mut set = |terms: &Terms, variable, value| terms.as_var(variable).map(|variable| model.set(variable.id, value));
+        let mut set = |terms: &Terms, variable, value| {
+            if let Some(variable) = terms.as_var(variable) {
+                model.set(variable.id, value);
+            }
+        };
         for string in self.strings.clone() {
-            let (value, length, array) = (self.terms.eval(self.hint, string), self.length_variable(string), stand_in(self.terms, string));
+            let (value, length, array) =
+                (self.terms.eval(self.hint, string), self.length_variable(string), stand_in(self.terms, string));
             let unit = |index: usize| Const::bv(16, value.as_str().get(index).copied().unwrap_or(FILLER).into());
             set(self.terms, length, Const::bv(32, value.as_str().len() as i64));
             if let Some(reads) = &cells[&array] {
-                reads.iter().for_each(|&(index, cell)| drop(set(self.terms, cell, unit(index))));
+                reads.iter().for_each(|&(index, cell)| set(self.terms, cell, unit(index)));
             } else {
                 let mut contents = ArrayValue::filled(unit(usize::MAX));
-                (0..value.as_str().len().min(LONGEST as usize)).for_each(|index| contents.set(index as u32, unit(index)));
+                (0..value.as_str().len().min(LONGEST as usize))
+                    .for_each(|index| contents.set(index as u32, unit(index)));
                 set(self.terms, array, Const::Array(Arc::new(contents)));
             }
         }
@@ -220,7 +230,9 @@ impl Attempt<'_, '_> {
     /// Where the solver chose both a number and its text, makes the one that is a variable follow the other.
     fn repair(&mut self, model: &mut Model, reduced: &Model, cells: &Cells, abstracted: &[Term]) {
         for node in self.nodes.clone() {
-            let (Op::Text(op), Some(&argument)) = (self.terms.op(node), self.terms.args(node).first()) else { continue };
+            let (Op::Text(op), Some(&argument)) = (self.terms.op(node), self.terms.args(node).first()) else {
+                continue;
+            };
             let Some(variable) = self.terms.as_var(argument) else { continue };
             if matches!(op, TextOp::Decimal | TextOp::HexFloat) {
                 let bits = float::parse(variable.sort, &self.spell(node, reduced, cells));

@@ -28,18 +28,28 @@ pub fn lower(cx: &mut Lowering, term: Term, op: TextOp, args: &[Term]) -> Lowere
         TextOp::Replace => {
             let (old, new, result) = (character(cx, args[1]), character(cx, args[2]), cx.fresh("String"));
             cx.assert(&format!("(= (str.len {result}) (str.len {s}))"));
-            cx.assert(&format!("(ite (and (distinct {old} {new}) (str.contains {s} {old})) \
-                 (and (str.contains {result} {new}) (not (str.contains {result} {old}))) (= {result} {s}))"));
+            cx.assert(&format!(
+                "(ite (and (distinct {old} {new}) (str.contains {s} {old})) \
+                 (and (str.contains {result} {new}) (not (str.contains {result} {old}))) (= {result} {s}))"
+            ));
             result
         }
         TextOp::IndexOf => {
-            return Lowered::Int(format!("(str.indexof {s} {} {})", cx.native(args[1]), cx.int(args[2])), -1, MAX_LENGTH);
+            return Lowered::Int(
+                format!("(str.indexof {s} {} {})", cx.native(args[1]), cx.int(args[2])),
+                -1,
+                MAX_LENGTH,
+            );
         }
         TextOp::LastIndexOf => {
             let (part, at) = (cx.native(args[1]), cx.fresh("Int"));
-            let found = format!("(and (<= 0 {at}) (= {part} (str.substr {s} {at} (str.len {part}))) \
-                 (not (str.contains (str.substr {s} (+ {at} 1) (str.len {s})) {part})))");
-            cx.assert(&format!("(ite (= {part} \"\") (= {at} (str.len {s})) (ite (str.contains {s} {part}) {found} (= {at} (- 1))))"));
+            let found = format!(
+                "(and (<= 0 {at}) (= {part} (str.substr {s} {at} (str.len {part}))) \
+                 (not (str.contains (str.substr {s} (+ {at} 1) (str.len {s})) {part})))"
+            );
+            cx.assert(&format!(
+                "(ite (= {part} \"\") (= {at} (str.len {s})) (ite (str.contains {s} {part}) {found} (= {at} (- 1))))"
+            ));
             return Lowered::Int(at, -1, MAX_LENGTH);
         }
         TextOp::Mismatch => {
@@ -51,8 +61,10 @@ pub fn lower(cx: &mut Lowering, term: Term, op: TextOp, args: &[Term]) -> Lowere
         }
         TextOp::FirstVisible | TextOp::LastVisible => {
             let (at, blank) = (cx.fresh("Int"), format!("(re.* {})", class(&[(0, 0x20)])));
-            let skipped = if op == TextOp::FirstVisible { format!("0 {at}") } else { format!("(+ {at} 1) (str.len {s})") };
-            let found = format!("(and (> (str.to_code (str.at {s} {at})) 32) (str.in_re (str.substr {s} {skipped}) {blank}))");
+            let skipped =
+                if op == TextOp::FirstVisible { format!("0 {at}") } else { format!("(+ {at} 1) (str.len {s})") };
+            let found =
+                format!("(and (> (str.to_code (str.at {s} {at})) 32) (str.in_re (str.substr {s} {skipped}) {blank}))");
             cx.assert(&format!("(ite (str.in_re {s} {blank}) (= {at} (- 1)) {found})"));
             return Lowered::Int(at, -1, MAX_LENGTH - 1);
         }
@@ -60,7 +72,8 @@ pub fn lower(cx: &mut Lowering, term: Term, op: TextOp, args: &[Term]) -> Lowere
         TextOp::Matches => match cx.terms.as_string(args[1]).and_then(|pattern| cx.terms.regex(pattern)) {
             Some(regex) if !regex.tree.is_wide() => format!("(str.in_re {s} {})", language(&regex.tree, false)),
             Some(regex) => {
-                let [surely, possibly] = [false, true].map(|lone| format!("(str.in_re {s} {})", language(&regex.tree, lone)));
+                let [surely, possibly] =
+                    [false, true].map(|lone| format!("(str.in_re {s} {})", language(&regex.tree, lone)));
                 between(cx, &surely, &possibly)
             }
             None => "false".into(),
@@ -139,7 +152,8 @@ fn number(cx: &mut Lowering, notation: Notation, value: Term) -> String {
     let mut digit = |cx: &mut Lowering, place: u32| {
         if place > 0 {
             // For a power of two each digit is a bit field of its own.
-            let (dividend, divisor) = if radix.is_power_of_two() { (&magnitude, radix.pow(place)) } else { (&quotient, radix) };
+            let (dividend, divisor) =
+                if radix.is_power_of_two() { (&magnitude, radix.pow(place)) } else { (&quotient, radix) };
             quotient = cx.define("Int", &format!("(div {dividend} {divisor})"));
         }
         cx.define("Int", &format!("(mod {quotient} {radix})"))
@@ -156,7 +170,11 @@ fn number(cx: &mut Lowering, notation: Notation, value: Term) -> String {
                 let digit = digit(cx, place);
                 let text = format!("(+ {digit} (ite (< {digit} 10) 48 87))");
                 let character = from_code(cx, &Int { text, lo: b'0'.into(), hi: b'z'.into() });
-                if place == 0 { character } else { format!("(ite (< {magnitude} {}) \"\" {character})", radix.pow(place)) }
+                if place == 0 {
+                    character
+                } else {
+                    format!("(ite (< {magnitude} {}) \"\" {character})", radix.pow(place))
+                }
             });
             let mut places: Vec<String> = places.collect();
             places.reverse();
@@ -176,7 +194,8 @@ fn numeral(notation: Notation, digits: &[(u16, u16)]) -> String {
 fn decimal_value(cx: &mut Lowering, notation: Notation, s: &str) -> (String, String) {
     let plain = cx.define("Bool", &format!("(str.in_re {s} {})", numeral(notation, &[(0x30, 0x39)])));
     let rest = format!("(str.to_int (str.substr {s} 1 (- (str.len {s}) 1)))");
-    let value = format!("(ite (str.prefixof \"-\" {s}) (- {rest}) (ite (str.prefixof \"+\" {s}) {rest} (str.to_int {s})))");
+    let value =
+        format!("(ite (str.prefixof \"-\" {s}) (- {rest}) (ite (str.prefixof \"+\" {s}) {rest} (str.to_int {s})))");
     (plain, cx.define("Int", &value))
 }
 

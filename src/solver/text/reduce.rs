@@ -138,8 +138,12 @@ impl<'a> Reduction<'a> {
                 }));
             }
             (TextOp::Matches, Some(cells)) => return Some(regex?.matches_cells(terms, &cells, length)),
-            (TextOp::IsNumber(notation, width), Some(cells)) => return Some(notation.parse_cells(terms, &cells, length, width).0),
-            (TextOp::ParseNumber(notation, width), Some(cells)) => return Some(notation.parse_cells(terms, &cells, length, width).1),
+            (TextOp::IsNumber(notation, width), Some(cells)) => {
+                return Some(notation.parse_cells(terms, &cells, length, width).0);
+            }
+            (TextOp::ParseNumber(notation, width), Some(cells)) => {
+                return Some(notation.parse_cells(terms, &cells, length, width).1);
+            }
             (TextOp::Matches, None) => {
                 let regex = regex?;
                 let (lo, hi) = regex.tree.length_range();
@@ -307,7 +311,11 @@ fn float_laws(terms: &mut Terms, op: TextOp, text: Term, value: Term) -> [Term; 
     let [first, last] = [terms.int(0), terms.plus(length, -1)].map(|index| terms.char_at(text, index));
     let (bits, size) = (terms.float_to_bits(value), terms.fabs(value));
     let infinity = terms.scalar(sort, crate::term::scalar::from_f64(sort, f64::INFINITY));
-    let signs = [(first, b'-', terms.at_most(bits, -1)), (first, b'N', terms.is_nan(value)), (last, b'y', terms.eq(size, infinity))];
+    let signs = [
+        (first, b'-', terms.at_most(bits, -1)),
+        (first, b'N', terms.is_nan(value)),
+        (last, b'y', terms.eq(size, infinity)),
+    ];
     let [negative, nan, infinite] = signs.map(|(unit, letter, condition)| {
         let shown = terms.is_within(unit, letter.into(), letter.into());
         terms.eq(shown, condition)

@@ -41,11 +41,14 @@ fn overwrite(units: &mut Vec<u16>, at: usize, piece: &[u16]) {
 /// A value of `args[side]` that may make `op` give `wanted`. `op` is `Eq` or a string operation.
 pub fn invert(op: Op, args: &[Const], side: usize, wanted: &Const, rng: &mut Rng) -> Option<Const> {
     let size = |value: &Const| usize::try_from(value.as_i64()).ok().filter(|&size| size <= LONGEST);
-    let (sort, op) = (args[side].sort(), match op {
-        Op::Text(op) => op,
-        _ if wanted.as_bool() => return Some(args[1 - side].clone()),
-        _ => return Some(mutate(args[side].as_str(), &[], rng)),
-    });
+    let (sort, op) = (
+        args[side].sort(),
+        match op {
+            Op::Text(op) => op,
+            _ if wanted.as_bool() => return Some(args[1 - side].clone()),
+            _ => return Some(mutate(args[side].as_str(), &[], rng)),
+        },
+    );
     if sort != Sort::Str {
         let bits = match (op, side) {
             (TextOp::CharAt, _) => args[0].as_str().iter().position(|&unit| u64::from(unit) == wanted.bits())? as u64,
@@ -73,14 +76,17 @@ pub fn invert(op: Op, args: &[Const], side: usize, wanted: &Const, rng: &mut Rng
         (TextOp::FirstVisible, _) => overwrite(&mut units, 0, &[vec![0x20; size(wanted)?], vec![FILLER]].concat()),
         // Seven digits in base 31 reach every hash.
         (TextOp::Hash, _) => {
-            let rest = (wanted.bits() as u32).wrapping_sub((0..7).fold(0u32, |hash, _| hash.wrapping_mul(31).wrapping_add(65)));
+            let rest = (wanted.bits() as u32)
+                .wrapping_sub((0..7).fold(0u32, |hash, _| hash.wrapping_mul(31).wrapping_add(65)));
             units = (0..7).rev().map(|place| 65 + (rest / 31u32.pow(place) % 31) as u16).collect();
         }
         (TextOp::Matches, 0) if wanted.as_bool() => {
             units.clear();
             sample(&crate::term::text::regex::Regex::parse(args[1].as_str())?.tree, rng, &mut units);
         }
-        (TextOp::IsNumber(notation, _), _) if wanted.as_bool() => units = notation.format(rng.i128(..100).rem_euclid(100)),
+        (TextOp::IsNumber(notation, _), _) if wanted.as_bool() => {
+            units = notation.format(rng.i128(..100).rem_euclid(100))
+        }
         (TextOp::ParseNumber(notation, _), _) => units = notation.format(notation.value(wanted.sort(), wanted.bits())),
         (TextOp::ParseFloat(sort), _) => units = float::shortest(sort, wanted.bits()),
         _ => return None,

@@ -36,7 +36,8 @@ fn decided(features: Features, seeds: u64, confined: bool) -> f64 {
     let (shared, mut asked, mut answered) = (shared(None), 0, 0);
     for seed in 0..seeds {
         let (mut random, mut solver) = (Generator::new(seed, features), Solver::new(shared.clone(), features));
-        let ((condition, value), facts) = (random.condition(1), if confined { confine(&mut random) } else { Vec::new() });
+        let ((condition, value), facts) =
+            (random.condition(1), if confined { confine(&mut random) } else { Vec::new() });
         for wanted in [value.as_bool(), !value.as_bool()].into_iter().take(1 + usize::from(confined)) {
             let terms = &mut random.terms;
             let side = if wanted { condition } else { terms.not(condition) };
@@ -59,7 +60,9 @@ fn cells_agree_with_the_evaluator() {
 
 #[test]
 fn lifted_and_unlifted_queries_agree_with_the_evaluator() {
-    for features in [theory_only(), theory_only().without(Feature::NarrowRange), theory_only().without(Feature::Lifting)] {
+    for features in
+        [theory_only(), theory_only().without(Feature::NarrowRange), theory_only().without(Feature::Lifting)]
+    {
         assert!(decided(features, 16, true) > 0.3);
     }
 }
@@ -110,7 +113,10 @@ fn the_narrow_range_is_asserted() {
 
 #[test]
 fn the_guard_refuses_what_can_force_a_wider_character() {
-    assert!(holds_only_java_chars(r#"(assert (str.in_re s (re.range "\u{0}" "\u{ffff}")))(assert (= s "forall Char"))"#, 0xFFFF));
+    assert!(holds_only_java_chars(
+        r#"(assert (str.in_re s (re.range "\u{0}" "\u{ffff}")))(assert (= s "forall Char"))"#,
+        0xFFFF
+    ));
     assert!(!holds_only_java_chars("(assert (= s (str.from_code n)))", 0x10000));
     for script in [
         r#"(assert (= s "a\u{10000}"))"#,
@@ -145,7 +151,9 @@ fn each_radix_has_its_encoding() {
 #[test]
 fn the_encodings_print_edge_values() {
     let shared = shared(None);
-    for (radix, signed, value) in [(2, false, -1), (3, true, i32::MIN), (8, true, 0), (10, true, -37), (36, true, i32::MAX)] {
+    for (radix, signed, value) in
+        [(2, false, -1), (3, true, i32::MIN), (8, true, 0), (10, true, -37), (36, true, i32::MAX)]
+    {
         let (mut terms, notation) = (Terms::new(theory_only()), Notation { radix, signed });
         let (number, expected) = (terms.var(0, Sort::INT), terms.int(value));
         let [text, printed] = [number, expected].map(|number| terms.text(TextOp::Number(notation), &[number]));

@@ -142,7 +142,8 @@ impl Terms {
                 let parts = args.iter().filter(|&&arg| self.sort(arg) == Sort::Str);
                 let ranges = parts.map(|&part| self.measure(part, known, fuel));
                 let chosen = self.op(string) == Op::Ite;
-                let whole = ranges.reduce(|a, b| if chosen { (a.0.min(b.0), a.1.max(b.1)) } else { (a.0 + b.0, a.1 + b.1) });
+                let whole =
+                    ranges.reduce(|a, b| if chosen { (a.0.min(b.0), a.1.max(b.1)) } else { (a.0 + b.0, a.1 + b.1) });
                 whole.unwrap_or((0, 0))
             }
             _ => (0, MAX_LENGTH),

@@ -41,7 +41,13 @@ pub(super) fn decimal(terms: &Terms, sort: Sort, bits: u64) -> Option<Vec<u16>> 
 }
 
 fn special(value: f64) -> Option<Vec<u16>> {
-    let name = if value.is_nan() { "NaN" } else if value < 0.0 { "-Infinity" } else { "Infinity" };
+    let name = if value.is_nan() {
+        "NaN"
+    } else if value < 0.0 {
+        "-Infinity"
+    } else {
+        "Infinity"
+    };
     (!value.is_finite()).then(|| units(name))
 }
 

@@ -8,10 +8,10 @@ mod equality;
 mod eval;
 pub mod float;
 pub mod number;
-pub mod regex;
-mod simplify;
 #[cfg(test)]
 pub mod random;
+pub mod regex;
+mod simplify;
 
 use std::cell::RefCell;
 use std::sync::Arc;

@@ -146,7 +146,8 @@ impl Notation {
         let (numeral, letter) = (terms.plus(digit, 0x30), terms.plus(digit, 0x61 - 10));
         let small = if self.radix <= 10 { Term::TRUE } else { terms.at_most(digit, 9) };
         let unit = terms.ite(small, numeral, letter);
-        let exhausted = if place == 0 || !self.signed { Term::FALSE } else { self.between(terms, value, 1 - power, power - 1) };
+        let exhausted =
+            if place == 0 || !self.signed { Term::FALSE } else { self.between(terms, value, 1 - power, power - 1) };
         terms.ite(exhausted, minus, unit)
     }
 
@@ -156,7 +157,8 @@ impl Notation {
         let from_end = terms.sub(length, index);
         let longest = self.length_range(terms, value).1 as u32;
         (0..longest - 1).rev().fold(self.unit_from_end(terms, value, longest - 1), |other, place| {
-            let (here, unit) = (terms.is_within(from_end, place + 1, place + 1), self.unit_from_end(terms, value, place));
+            let (here, unit) =
+                (terms.is_within(from_end, place + 1, place + 1), self.unit_from_end(terms, value, place));
             terms.ite(here, unit, other)
         })
     }
@@ -193,7 +195,8 @@ impl Notation {
     pub fn digit(self, terms: &mut Terms, unit: Term) -> (Term, Term) {
         let (mut tests, mut base) = (Vec::new(), terms.bv(16, 0x30));
         for (first, last, value) in self.digit_runs() {
-            let (inside, own) = (terms.is_within(unit, first.into(), last.into()), terms.bv(16, (first - value).into()));
+            let (inside, own) =
+                (terms.is_within(unit, first.into(), last.into()), terms.bv(16, (first - value).into()));
             base = terms.ite(inside, own, base);
             tests.push(inside);
         }

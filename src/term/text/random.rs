@@ -24,7 +24,8 @@ impl Generator {
         for id in 0..2 {
             model.set(id, Const::Str(units(&[(); 2].map(|()| WORDS[rng.usize(..WORDS.len())]).concat()).into()));
         }
-        model.set(2, Const::bv(32, [0, -7, 12, i32::MIN, i32::MAX, rng.i32(..) >> rng.u8(..32)][rng.usize(..6)].into()));
+        model
+            .set(2, Const::bv(32, [0, -7, 12, i32::MIN, i32::MAX, rng.i32(..) >> rng.u8(..32)][rng.usize(..6)].into()));
         Self { terms: Terms::new(features), model, rng }
     }
 

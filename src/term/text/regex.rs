@@ -102,10 +102,12 @@ impl Regex {
         };
         let mut ways = Vec::new();
         for i in 0..=cells.len() {
-            let (ends, accepts) = (terms.is_within(length, i as u32, i as u32), any_of(terms, &active, &self.accepting));
+            let (ends, accepts) =
+                (terms.is_within(length, i as u32, i as u32), any_of(terms, &active, &self.accepting));
             ways.push(terms.and(ends, accepts));
             let Some(&cell) = cells.get(i) else { break };
-            let second_half = if i > 0 && self.tree.is_wide() { terms.is_surrogate_pair(cells[i - 1], cell) } else { Term::FALSE };
+            let second_half =
+                if i > 0 && self.tree.is_wide() { terms.is_surrogate_pair(cells[i - 1], cell) } else { Term::FALSE };
             active = (0..active.len())
                 .map(|state| {
                     let mut entered = any_of(terms, &active, &self.sources[state]);

@@ -32,7 +32,9 @@ fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if id.is_null() {
         return reply(0);
     }
-    let id = super::boxes::representative(vm, id)?;
+    let representative =
+        if vm.is_string(id) { super::text::identity::representative } else { super::boxes::representative };
+    let id = representative(vm, id)?;
     vm.session.assumptions.insert("identity hash codes are those of one fixed run".into());
     if vm.object(id)?.hash == 0 {
         vm.state.hashes += 1;

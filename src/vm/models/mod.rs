@@ -24,7 +24,7 @@ mod verifier;
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-pub use text::reveal as reveal_text;
+pub use text::{Concrete, Pooling, reveal as reveal_text};
 
 use super::{ObjId, Step, Value, Vm};
 use crate::program::{Method, MethodId, Program};
@@ -37,7 +37,13 @@ const TOPICS: &[&[Row]] = &[
     lang::MODELS,
     math::MODELS,
     system::MODELS,
-    text::MODELS,
+    text::builder::MODELS,
+    text::character::MODELS,
+    text::form::MODELS,
+    text::identity::MODELS,
+    text::numbers::MODELS,
+    text::string::MODELS,
+    text::summaries::MODELS,
     verifier::MODELS,
 ];
 

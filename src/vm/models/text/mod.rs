@@ -1,23 +1,49 @@
-//! Strings and builders.
+//! Strings, builders, characters and numbers as text. `docs/strings.md` describes the three forms of a string.
+//!
+//! A model here keeps a string as a term where it can. It leaves to the JDK's bytecode whatever is concrete, and
+//! whatever has no model reads the `value` field, which pins the length and gives cells.
 
-use super::Model::Rust;
-use super::{Reply, Row, reply};
-use crate::term::Term;
-use crate::vm::{ObjId, Step, Stop, Value, Vm};
+pub(super) mod builder;
+pub(super) mod character;
+mod concrete;
+pub(super) mod form;
+pub(super) mod identity;
+pub(super) mod numbers;
+pub(super) mod string;
+pub(super) mod summaries;
 
-pub const MODELS: &[Row] = &[("java/lang/String.intern", Rust(intern))];
+pub use self::concrete::Concrete;
+pub use self::form::reveal;
+pub use self::identity::{Pooling, same_string};
+use super::{Reply, reply_term};
+use crate::term::{Term, Terms};
+use crate::vm::{Step, Value, Vm};
 
-/// Bytecode reads a `value` field that holds a term: turns it into cells and returns the array.
-pub fn reveal(_vm: &mut Vm, _object: ObjId, _slot: usize, _text: Term) -> Step<Value> {
-    Err(Stop::unsupported("the characters of a symbolic string"))
+const OUT_OF_BOUNDS: &str = "java/lang/StringIndexOutOfBoundsException";
+
+/// Throws unless the condition holds.
+fn check(vm: &mut Vm, condition: Term, exception: &str) -> Step<()> {
+    if vm.decide(condition)? { Ok(()) } else { Err(vm.throw_unworded(exception)) }
 }
 
-/// The condition that two string objects are one on a real JVM.
-pub fn same_string(vm: &mut Vm, _a: ObjId, _b: ObjId) -> Step<Term> {
-    Ok(vm.terms.bool(false))
+/// The arguments as terms, with the characters of each string or builder; null throws.
+fn operands<const N: usize>(vm: &mut Vm, args: &[Value]) -> Step<[Term; N]> {
+    let mut terms = [Term::FALSE; N];
+    for (term, &arg) in terms.iter_mut().zip(args) {
+        *term = match arg {
+            Value::Ref(_) | Value::Either(_) => vm.text(arg)?,
+            number => vm.settled(number)?,
+        };
+    }
+    Ok(terms)
 }
 
-fn intern(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let text = vm.concrete_str(args[0])?;
-    reply(vm.literal(&text.encode_utf16().collect())?)
+/// A method that only computes a number or a condition from its arguments.
+fn query<const N: usize>(vm: &mut Vm, args: &[Value], compute: fn(&mut Terms, [Term; N]) -> Term) -> Step<Reply> {
+    if vm.all_concrete(args) {
+        return Ok(Reply::Bytecode);
+    }
+    let operands = operands(vm, args)?;
+    let result = compute(vm.terms, operands);
+    reply_term(vm, result)
 }

@@ -1,0 +1,197 @@
+//! Which strings are one object on a real JVM.
+//!
+//! Two objects here are one if both may be the interned string and their characters are equal, or if one is the
+//! result of a method that returns its receiver when nothing changes. What is known beyond the default stands in
+//! three slots after the declared fields: a [`Pooling`], the condition for being the receiver, and the receiver.
+
+use crate::term::{Sort, Term};
+use crate::vm::models::Model::Rust;
+use crate::vm::models::{Reply, Row, reply};
+use crate::vm::{Body, ObjId, Step, Stop, Value, Vm};
+
+pub const MODELS: &[Row] = &[
+    ("java/lang/String.intern", Rust(intern)),
+    ("java/lang/String.<init>", Rust(|vm, args| constructed(vm, args).map(|()| Reply::Bytecode))),
+];
+
+/// Whether an object is the interned string for its characters.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pooling {
+    /// The JDK often returns the literal for an empty result, and where depends on compact strings.
+    MaybeIfEmpty,
+    Never,
+    Maybe,
+    Always,
+    /// Made by a summary, so it could be any other object.
+    Unknown,
+}
+
+const POOLINGS: [Pooling; 5] =
+    [Pooling::MaybeIfEmpty, Pooling::Never, Pooling::Maybe, Pooling::Always, Pooling::Unknown];
+
+const MOST_ORIGINS: usize = 1024;
+
+impl Vm<'_> {
+    pub fn set_pooling(&mut self, string: ObjId, pooling: Pooling) {
+        if let Some(marks) = self.marks_mut(string) {
+            marks[0] = Value::Int(pooling as i32);
+        }
+    }
+
+    fn marks_mut(&mut self, string: ObjId) -> Option<&mut [Value]> {
+        let declared = self.program.class(self.session.known.string).instance_slots.len();
+        let Body::Fields(fields) = &mut self.state.heap.get_mut(string)?.body else { return None };
+        if fields.len() == declared {
+            fields.extend([Value::Int(Pooling::MaybeIfEmpty as i32), false.into(), Value::NULL]);
+        }
+        Some(&mut fields[declared..])
+    }
+
+    fn marks(&self, string: ObjId) -> Step<(Pooling, Value, Value)> {
+        let declared = self.program.class(self.session.known.string).instance_slots.len();
+        let pooling = if string < ObjId::FIRST_DYNAMIC { Pooling::Always } else { Pooling::MaybeIfEmpty };
+        Ok(match self.object(string)?.values()[declared..] {
+            [Value::Int(pooling), condition, receiver] => (POOLINGS[pooling as usize], condition, receiver),
+            [_, condition, receiver] => (Pooling::Maybe, condition, receiver),
+            _ => (pooling, false.into(), Value::NULL),
+        })
+    }
+
+    /// The result of a method that returns its receiver where `unchanged` holds, and else a new string.
+    pub(super) fn changed_string(&mut self, receiver: Value, unchanged: Term, text: Term) -> Step<Reply> {
+        let known = self.truth(unchanged);
+        if known == Some(true) {
+            return reply(receiver);
+        }
+        let (string, condition) = (self.string_from(text), self.value(unchanged));
+        if known.is_none()
+            && let Some(marks) = self.marks_mut(string)
+        {
+            marks[1..].copy_from_slice(&[condition, receiver]);
+        }
+        reply(string)
+    }
+
+    /// The condition that an object is the interned string. What is unknown is a variable of the object's own.
+    fn is_pooled(&mut self, string: ObjId) -> Step<Term> {
+        let (pooling, concrete_run) = (self.marks(string)?.0, self.session.feed.is_some());
+        let unknown =
+            |vm: &mut Self| if concrete_run { Term::TRUE } else { vm.terms.var(string.variable(), Sort::Bool) };
+        Ok(match pooling {
+            Pooling::Never => Term::FALSE,
+            Pooling::Always => Term::TRUE,
+            Pooling::Maybe => unknown(self),
+            Pooling::Unknown => return Err(Stop::unsupported("the identity of a string that a summary made")),
+            Pooling::MaybeIfEmpty => match super::string::length_of(self, string.into())? {
+                Value::Int(1..) => Term::FALSE,
+                length => {
+                    let (length, unknown) = (self.term(length)?, unknown(self));
+                    let empty = self.terms.at_most(length, 0);
+                    self.terms.and(empty, unknown)
+                }
+            },
+        })
+    }
+}
+
+/// The new objects that a string may really be, each under a condition, and the condition that it is interned.
+fn origins(vm: &mut Vm, string: ObjId) -> Step<(Vec<(Term, ObjId)>, Term)> {
+    let (mut pending, mut origins, mut pooled) = (vec![(Term::TRUE, string)], Vec::new(), Vec::new());
+    while let Some((guard, string)) = pending.pop() {
+        if origins.len() == MOST_ORIGINS {
+            return Err(Stop::unsupported("the identity of a string that was derived in very many steps"));
+        }
+        let ((_, unchanged, receiver), mut own) = (vm.marks(string)?, guard);
+        if unchanged != false.into() {
+            let unchanged = vm.condition(unchanged)?;
+            for (chosen, receiver) in vm.guarded(receiver)? {
+                pending.extend(vm.is_string(receiver).then(|| (vm.terms.all(&[guard, unchanged, chosen]), receiver)));
+            }
+            let changed = vm.terms.not(unchanged);
+            own = vm.terms.and(guard, changed);
+        }
+        let interned = vm.is_pooled(string)?;
+        pooled.push(vm.terms.and(own, interned));
+        origins.push((own, string));
+    }
+    Ok((origins, vm.terms.any(&pooled)))
+}
+
+/// The condition that two string objects are one on a real JVM.
+pub fn same_string(vm: &mut Vm, a: ObjId, b: ObjId) -> Step<Term> {
+    if a.max(b) < ObjId::FIRST_DYNAMIC {
+        return Ok(Term::FALSE);
+    }
+    let ((left, left_pooled), (right, right_pooled)) = (origins(vm, a)?, origins(vm, b)?);
+    let mut ways = Vec::new();
+    for (guard, origin) in left {
+        ways.extend(right.iter().filter(|other| other.1 == origin).map(|other| vm.terms.and(guard, other.0)));
+    }
+    let both = vm.terms.and(left_pooled, right_pooled);
+    if both != Term::FALSE {
+        let (a, b) = (vm.text(a.into())?, vm.text(b.into())?);
+        let equal = vm.terms.eq(a, b);
+        ways.push(vm.terms.and(both, equal));
+    }
+    Ok(vm.terms.any(&ways))
+}
+
+/// The object that a string really is, by choice branches.
+fn origin(vm: &mut Vm, mut string: ObjId) -> Step<ObjId> {
+    loop {
+        let (_, unchanged, receiver) = vm.marks(string)?;
+        let unchanged = vm.condition(unchanged)?;
+        if !vm.choose(unchanged)? {
+            return Ok(string);
+        }
+        string = vm.reference(receiver)?;
+    }
+}
+
+/// The object that holds the identity hash for all that count as the same as this string.
+pub fn representative(vm: &mut Vm, string: ObjId) -> Step<ObjId> {
+    let string = origin(vm, string)?;
+    let pooled = vm.is_pooled(string)?;
+    if !vm.choose(pooled)? {
+        return Ok(string);
+    }
+    let (text, mut units) = (vm.text(string.into())?, Vec::new());
+    for cell in vm.pin_cells(text)? {
+        let unit = vm.terms.zero_extend(cell, 32);
+        let unit = vm.value(unit);
+        units.push(vm.pin(unit)? as u16);
+    }
+    vm.literal(&units.into())
+}
+
+/// A string that the program itself constructs is a new object.
+pub(super) fn constructed(vm: &mut Vm, args: &[Value]) -> Step<()> {
+    if let (Value::Ref(string), true) = (args[0], vm.called_by_program()) {
+        vm.set_pooling(string, Pooling::Never);
+    }
+    Ok(())
+}
+
+/// The receiver becomes the interned string unless there is one, and the JVM interns strings of its own.
+fn intern(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let string = vm.non_null(args[0])?;
+    let string = origin(vm, string)?;
+    let (text, pooling) = (vm.text(string.into())?, vm.marks(string)?.0);
+    let (interned, taken) = match vm.terms.as_string(text).cloned() {
+        _ if pooling == Pooling::Always => return reply(string),
+        Some(units) => {
+            let id = vm.session.fixed.id(crate::vm::session::Fixed::Literal(units.clone()))?;
+            let taken = vm.state.heap.get(id).is_some();
+            (vm.literal(&units)?, taken)
+        }
+        None => {
+            let interned = vm.string_from(text);
+            vm.set_pooling(interned, Pooling::Always);
+            (interned, false)
+        }
+    };
+    if !taken && pooling != Pooling::Unknown {
+        vm.set_pooling(string, Pooling::Maybe);
+    }
+    reply(interned)
+}
