@@ -1,0 +1,253 @@
+//! One run of the abstract interpreter: what it knows so far, and where it is.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::domain::{Effort, State, Supply, Sym, Value};
+use super::flow::Body;
+use super::library::Summary;
+use super::recursion::Recursion;
+use super::sites::{Context, Sites};
+use crate::job::{Deadline, Property};
+use crate::program::ir::Pc;
+use crate::program::{ClassId, LinkError, MethodId, Program};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Strategy {
+    pub effort: Effort,
+    /// In units of about one simple instruction.
+    pub budget: u64,
+    /// How many states may pass an instruction without being joined.
+    pub paths: usize,
+    /// How many trips round a loop are taken one by one while none can leave it.
+    pub unrolling: usize,
+    /// Whether to widen to the program's constants, and to narrow afterwards.
+    pub careful_loops: bool,
+}
+
+pub enum Stop {
+    /// The program does something that the analysis cannot account for.
+    Declined(String),
+    Budget,
+    /// A method has turned out to be recursive.
+    Restart,
+}
+
+impl From<Box<LinkError>> for Stop {
+    fn from(error: Box<LinkError>) -> Self {
+        Self::Declined(error.to_string())
+    }
+}
+
+pub type Step<T = ()> = Result<T, Stop>;
+
+/// Something seen on the way. The notes of a trip that does not end in a fixed point are taken back.
+pub enum Note {
+    Violation(MethodId, Pc),
+    /// A place that every violating run passes, at or after the throw that makes it one.
+    Target(MethodId, Pc),
+    /// A state at the head of a loop.
+    Loop(MethodId, Pc, State),
+    /// A recursive call, by the index of its recursion, with its arguments as the top frame.
+    Reentry(usize, State),
+}
+
+/// How a call or an instruction ends; each state holds its result.
+#[derive(Default)]
+pub struct Exits {
+    pub returned: Vec<State>,
+    pub thrown: Vec<State>,
+}
+
+impl Exits {
+    pub fn give(&mut self, mut state: State, result: Value) {
+        state.result = state.pick(result);
+        self.returned.push(state);
+    }
+
+    pub fn give_truth(&mut self, mut state: State, truth: bool) {
+        state.flag = Some(truth);
+        self.give(state, Value::int(truth));
+    }
+}
+
+pub struct Activation<'p> {
+    pub method: MethodId,
+    pub body: Rc<Body<'p>>,
+    pub context: Context,
+    pub pc: Pc,
+    /// Whether anything outside it may catch what it throws.
+    pub sheltered: bool,
+}
+
+pub struct Analyser<'p> {
+    pub program: &'p Program,
+    pub property: Property,
+    pub strategy: Strategy,
+    pub supply: Rc<Supply>,
+    pub sites: Sites,
+    pub stack: Vec<Activation<'p>>,
+    pub notes: Vec<Note>,
+    pub bodies: FxHashMap<MethodId, Rc<Body<'p>>>,
+    /// The callees of each call site, class initialisers included.
+    pub calls: FxHashSet<(MethodId, Pc, MethodId)>,
+    pub summaries: FxHashMap<MethodId, Option<Summary>>,
+    pub recursive: FxHashSet<MethodId>,
+    /// The recursions whose summaries are being sought, outermost first.
+    pub recursions: Vec<Recursion>,
+    /// Constants that the program compares with.
+    pub thresholds: BTreeSet<i128>,
+    /// How many class initialisers are running.
+    pub initialising: usize,
+    /// How many calls and loops enclose the current instruction.
+    nesting: usize,
+    deadline: &'p Deadline,
+    next_look_at_clock: u64,
+}
+
+/// Bounds the analysis's own stack.
+const DEEPEST_NESTING: usize = 80;
+
+impl<'p> Analyser<'p> {
+    pub fn new(program: &'p Program, property: Property, strategy: Strategy, deadline: &'p Deadline) -> Self {
+        Self {
+            program,
+            property,
+            strategy,
+            supply: Rc::new(Supply::new(strategy.effort)),
+            sites: Sites::default(),
+            stack: Vec::new(),
+            notes: Vec::new(),
+            bodies: FxHashMap::default(),
+            calls: FxHashSet::default(),
+            summaries: FxHashMap::default(),
+            recursive: FxHashSet::default(),
+            recursions: Vec::new(),
+            thresholds: BTreeSet::new(),
+            initialising: 0,
+            nesting: 0,
+            deadline,
+            next_look_at_clock: 0,
+        }
+    }
+
+    /// Whether the entry may return. The rest of the result is in the notes.
+    pub fn run(&mut self, entry: MethodId) -> Step<bool> {
+        loop {
+            match self.attempt(entry) {
+                Err(Stop::Restart) => {
+                    (self.stack, self.notes, self.recursions, self.initialising, self.nesting) = Default::default();
+                    self.supply.pinned.set(Sym::ONE);
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn attempt(&mut self, entry: MethodId) -> Step<bool> {
+        let method = self.program.method(entry);
+        let takes_strings = match method.signature().parameters[..] {
+            [] if method.is_static() => false,
+            ["[Ljava/lang/String;"] if method.is_static() => true,
+            _ => return self.decline("the entry has parameters"),
+        };
+        let mut exits = Exits::default();
+        // A failed initialiser ends the run in an error, which neither property minds.
+        for mut state in self.initialise(State::new(self.supply.clone()), entry.class, &mut Vec::new())? {
+            let mut arguments = Vec::new();
+            if takes_strings {
+                let class = self.class("[Ljava/lang/String;")?;
+                arguments.push(self.allocate_array(&mut state, class, Value::int(0), Value::Empty));
+            }
+            self.call(state, entry, &arguments, &mut exits)?;
+        }
+        let runtime = self.class("java/lang/RuntimeException")?;
+        let escapes = |state: &State| self.may_be(state, &state.result, runtime);
+        if self.property == Property::NoRuntimeException && exits.thrown.iter().any(escapes) {
+            self.notes.push(Note::Violation(entry, 0));
+        }
+        Ok(!exits.returned.is_empty())
+    }
+
+    pub fn class(&self, name: &str) -> Step<ClassId> {
+        Ok(self.program.load(name)?)
+    }
+
+    pub fn decline<T>(&self, cause: impl std::fmt::Display) -> Step<T> {
+        let callers =
+            self.stack.iter().rev().take(4).map(|frame| format!(" in {}", self.program.describe(frame.method)));
+        Err(Stop::Declined(format!("{cause}{}", callers.collect::<String>())))
+    }
+
+    pub fn tick(&mut self) -> Step {
+        self.supply.spend(2);
+        let spent = self.supply.spent();
+        if spent >= self.next_look_at_clock {
+            self.next_look_at_clock = spent + 20_000;
+            if self.deadline.passed() {
+                return Err(Stop::Budget);
+            }
+        }
+        if spent > self.strategy.budget { Err(Stop::Budget) } else { Ok(()) }
+    }
+
+    pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
+        if self.nesting == DEEPEST_NESTING {
+            return Err(Stop::Budget);
+        }
+        self.nesting += 1;
+        let result = work(self)?;
+        self.nesting -= 1;
+        Ok(result)
+    }
+
+    /// Whether what the current instruction throws may be caught, or turned into something else.
+    pub fn is_sheltered(&self) -> bool {
+        let handled = |frame: &Activation| frame.sheltered || frame.body.code.handlers_at(frame.pc).next().is_some();
+        self.initialising > 0 || !self.recursions.is_empty() || self.stack.last().is_none_or(handled)
+    }
+
+    /// Notes that the current instruction is a target; `violates` if nothing can undo the violation.
+    pub fn note_target(&mut self, violates: bool) {
+        if let Some(&Activation { method, pc, .. }) = self.stack.last() {
+            self.notes.push(Note::Target(method, pc));
+            self.notes.extend(violates.then_some(Note::Violation(method, pc)));
+        }
+    }
+
+    /// Has the JVM or a summarised method throw `class` or one of the JDK's subclasses of it, from a copy of `state`.
+    pub fn raise(&mut self, state: &State, class: &str, thrown: &mut Vec<State>) -> Step {
+        let class = self.class(class)?;
+        let sheltered = self.is_sheltered();
+        if self.property == Property::NoRuntimeException
+            && self.program.is_subtype(class, self.class("java/lang/RuntimeException")?)
+        {
+            self.note_target(!sheltered);
+        }
+        if sheltered {
+            let mut state = state.fork();
+            state.result = state.reference(self.sites.raised(class));
+            thrown.push(state);
+        }
+        Ok(())
+    }
+
+    pub fn throw(&mut self, mut state: State, throwable: Value, thrown: &mut Vec<State>) -> Step {
+        let sheltered = self.is_sheltered();
+        let own_code = self.stack.last().is_some_and(|frame| frame.method.class.is_user());
+        let (class, counts, violates) = match self.property {
+            Property::ValidAssert => ("java/lang/AssertionError", own_code, true),
+            Property::NoRuntimeException => ("java/lang/RuntimeException", true, !sheltered),
+        };
+        if counts && self.may_be(&state, &throwable, self.class(class)?) {
+            self.note_target(violates);
+        }
+        if sheltered {
+            state.result = throwable;
+            thrown.push(state);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,15 @@
+//! The abstract state. Registers and heap cells hold expressions over symbols, and a symbol never changes its value,
+//! so what a branch learns about one holds wherever it was copied.
+
+mod heap;
+mod join;
+mod numbers;
+mod poly;
+mod relate;
+mod state;
+
+pub use heap::{LENGTH, Object};
+pub use join::Widening;
+pub use numbers::{Effort, Numbers, Range, Supply};
+pub use poly::{Poly, Sym};
+pub use state::{Initialised, Key, State, Target, Value};

@@ -1,0 +1,107 @@
+//! Puts the states at the heads of loops into Java syntax.
+
+use std::collections::BTreeMap;
+
+use super::analyser::Note;
+use super::domain::{LENGTH, Poly, Range, State, Sym, Value};
+use crate::job::Invariant;
+use crate::program::Program;
+use crate::program::descriptor::Storage;
+use crate::program::ir::{Code, Pc, Reg};
+
+/// For each loop of the program's own code, what holds in every state noted at its head.
+pub fn describe(program: &Program, notes: &[Note]) -> Vec<Invariant> {
+    let mut loops: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    for note in notes {
+        if let Note::Loop(method, pc, state) = note
+            && method.class.is_user()
+            && let Ok(code) = program.code(program.method(*method))
+            && loops.get(&(*method, *pc)).is_none_or(|known| !known.is_empty())
+        {
+            let claims = claims(code, *pc, state);
+            loops.entry((*method, *pc)).or_insert_with(|| claims.clone()).retain(|claim| claims.contains(claim));
+        }
+    }
+    loops.retain(|_, claims| !claims.is_empty());
+    let invariant = |((method, pc), claims): (_, Vec<String>)| Invariant {
+        location: program.location(method, pc),
+        text: claims.join(" && "),
+    };
+    loops.into_iter().map(invariant).collect()
+}
+
+fn claims(code: &Code, pc: Pc, state: &State) -> Vec<String> {
+    let (mut claims, mut integers) = (Vec::new(), Vec::new());
+    for (value, register) in state.registers().iter().zip(0..) {
+        let Some(variable) = code.variable(pc, Reg(register)) else { continue };
+        let (name, storage) = (&variable.name, Storage::of(&variable.descriptor));
+        match value {
+            Value::Int(value) if storage != Storage::Boolean => {
+                integers.push((name.clone(), value, Range::of(storage)))
+            }
+            Value::Ref(_) if name != "this" && state.target(value).is_some_and(|target| !target.null) => {
+                claims.push(format!("{name} != null"));
+                if let Some(Value::Int(length)) =
+                    state.peek(value, LENGTH).filter(|_| variable.descriptor.starts_with('['))
+                {
+                    integers.push((format!("{name}.length"), length, Range::LENGTH));
+                }
+            }
+            _ => {}
+        }
+    }
+    // Variables are numbered like symbols. The first to hold a symbol, give or take a constant, speaks for it.
+    let variable = |index: usize| Poly::from(Sym(index as u32 + 1));
+    let spell = |value: &Poly| {
+        value.substitute(|symbol| {
+            let index = integers.iter().position(|entry| entry.1.terms == Poly::from(symbol).terms)?;
+            Some(variable(index) - integers[index].1.constant)
+        })
+    };
+    let names: Vec<_> = integers.iter().map(|entry| entry.0.as_str()).collect();
+    for (index, (name, value, all)) in integers.iter().enumerate() {
+        match spell(value).filter(|spelled| *spelled != variable(index)) {
+            Some(spelled) => claims.push(format!("{name} == {}", sum(&spelled, &names))),
+            None => {
+                let range = state.numbers.range(value);
+                claims.extend((range.lo > all.lo).then(|| format!("{name} >= {}", literal(range.lo))));
+                claims.extend((range.hi < all.hi).then(|| format!("{name} <= {}", literal(range.hi))));
+            }
+        }
+    }
+    let facts: Vec<_> = state.numbers.facts().iter().filter_map(spell).collect();
+    for (index, fact) in facts.iter().enumerate().filter(|(index, fact)| !facts[..*index].contains(&-*fact)) {
+        let side = |sign: i64, constant: i128| {
+            let terms = fact.terms.iter().map(|&(monomial, k)| (monomial, k * sign)).filter(|term| term.1 > 0);
+            sum(&Poly { terms: terms.collect(), constant: constant.max(0) }, &names)
+        };
+        let (relation, constant) = match fact.constant {
+            constant if facts[index..].contains(&-fact) => ("==", constant),
+            -1 => ("<", 0),
+            constant => ("<=", constant),
+        };
+        claims.push(format!("{} {relation} {}", side(-1, -constant), side(1, constant)));
+    }
+    claims
+}
+
+fn literal(value: i128) -> String {
+    if i32::try_from(value).is_ok() { value.to_string() } else { format!("{value}L") }
+}
+
+fn sum(value: &Poly, names: &[&str]) -> String {
+    let terms = value.terms.iter().map(|&((x, y), k)| {
+        let weight = (k.abs() != 1).then(|| k.abs().to_string());
+        let factors =
+            [y, x].into_iter().filter(|&factor| factor != Sym::ONE).map(|factor| names[factor.0 as usize - 1].into());
+        (k < 0, weight.into_iter().chain(factors).collect::<Vec<String>>().join(" * "))
+    });
+    let constant =
+        (value.constant != 0 || value.terms.is_empty()).then(|| (value.constant < 0, literal(value.constant.abs())));
+    terms.chain(constant).fold(String::new(), |text, (negative, term)| match (text.is_empty(), negative) {
+        (true, false) => term,
+        (true, true) => format!("-{term}"),
+        (false, false) => format!("{text} + {term}"),
+        (false, true) => format!("{text} - {term}"),
+    })
+}
