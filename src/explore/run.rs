@@ -25,9 +25,9 @@ struct Share {
 
 /// The strategies, cheapest first. Most jobs end before the later ones begin.
 fn plan(cx: &mut Context) -> Vec<Share> {
-    let mut shares = Vec::new();
+    let (mut shares, explores) = (Vec::new(), cx.has(Feature::Exploration));
     let mut add = |wanted: bool, from, weight, follows_paths, strategy: &mut dyn FnMut() -> Box<dyn Strategy>| {
-        if wanted {
+        if wanted && (explores || !follows_paths) {
             let from = Duration::from_millis(from);
             shares.push(Share { strategy: strategy(), from, weight, spent: Duration::ZERO, follows_paths });
         }
@@ -35,7 +35,7 @@ fn plan(cx: &mut Context) -> Vec<Share> {
     let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
     add(analyses, 0, 1, false, &mut || Box::new(Analysis(Tier::Quick)));
     add(true, 0, 4, true, &mut || Box::new(Search::new(false)));
-    add(cx.has(Feature::Fuzzing), 10, 1, false, &mut || Box::new(Fuzzer::new()));
+    add(explores && cx.has(Feature::Fuzzing), 10, 1, false, &mut || Box::new(Fuzzer::new()));
     add(cx.has(Feature::Merging), 20, 4, true, &mut || Box::new(Search::new(true)));
     add(analyses, 60, 1, false, &mut || Box::new(Analysis(Tier::Thorough)));
     shares
@@ -155,6 +155,12 @@ impl Run {
         }
         let waiting = || self.shares.iter().find_map(|share| share.strategy.obstacle(cx));
         let timeout = || Unknown { reason: Reason::Timeout, detail: "the time ran out".into(), location: None };
-        Verdict::Unknown(self.obstacle.take().or_else(waiting).unwrap_or_else(timeout))
+        let detail = "exploration is disabled, and no prover that is left succeeded".into();
+        let unproved = (self.shares.is_empty() && !cx.has(Feature::Exploration)).then_some(Unknown {
+            reason: Reason::Unsupported,
+            detail,
+            location: None,
+        });
+        Verdict::Unknown(self.obstacle.take().or(unproved).or_else(waiting).unwrap_or_else(timeout))
     }
 }

@@ -22,6 +22,8 @@ pub enum Feature {
     Induction,
     Summaries,
     Horn,
+    /// Following paths one by one; without it only the provers run.
+    Exploration,
 }
 
 /// The features a job runs with; all of them by default.
