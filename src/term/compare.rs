@@ -164,8 +164,8 @@ impl Terms {
         if self.op(term) != Op::Add || self.expand(&[(term, 1)], SHORT).is_some() {
             return None;
         }
-        let sum = self.expand(&[(term, 1)], LONG).filter(|sum| sum.atoms.len() <= MAX_ATOMS)?;
-        Some(self.build(self.sort(term), &sum))
+        let sum = self.cancel_cases(self.sort(term), self.expand(&[(term, 1)], LONG)?);
+        (sum.atoms.len() <= MAX_ATOMS).then(|| self.build(self.sort(term), &sum))
     }
 
     fn simplify_equals(&mut self, term: Term, constant: Term) -> Option<Term> {
@@ -204,7 +204,7 @@ impl Terms {
         if self.leaves(a) > 0 && self.leaves(b) > 0 {
             return None;
         }
-        let mut sum = self.expand(&[(a, 1), (b, u64::MAX)], LONG)?;
+        let mut sum = self.cancel_cases(sort, self.expand(&[(a, 1), (b, u64::MAX)], LONG)?);
         let target = std::mem::take(&mut sum.constant).wrapping_neg() & sort.mask();
         let twos = sum.atoms.iter().map(|atom| atom.1.trailing_zeros()).min().unwrap_or(64);
         if target.trailing_zeros() < twos {

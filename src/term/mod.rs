@@ -5,6 +5,7 @@
 
 mod array;
 mod bits;
+mod cases;
 mod compare;
 mod display;
 mod eval;

@@ -183,6 +183,24 @@ fn counters_over_many_merged_branches_are_decided_by_the_simplifier() {
 }
 
 #[test]
+fn tallies_of_exclusive_cases_add_up() {
+    let (mut terms, inputs) = ints::<40>();
+    let [zero, one, total] = [0, 1, 40].map(|value| terms.int(value));
+    let mut tally = [zero; 3];
+    for input in inputs {
+        let (negative, nothing) = (terms.slt(input, zero), terms.eq(input, zero));
+        tally = std::array::from_fn(|i| {
+            let more = terms.add(tally[i], one);
+            let case = |case| if case == i { more } else { tally[i] };
+            let rest = terms.ite(nothing, case(1), case(2));
+            terms.ite(negative, case(0), rest)
+        });
+    }
+    let sum = tally.into_iter().fold(zero, |sum, count| terms.add(sum, count));
+    assert_eq!([terms.eq(sum, total), terms.sle(sum, total)], [Term::TRUE; 2]);
+}
+
+#[test]
 fn no_traversal_recurses_on_depth() {
     let (mut terms, [x, y]) = ints();
     let (mut term, mut expected) = (x, 1i32);

@@ -47,11 +47,15 @@ pub fn image(function: MathFn, a: Domain, b: Domain) -> Domain {
         _ => Domain::EMPTY,
     };
     // Only a function that is promised to be semi-monotonic stays on one side of an exact corner.
-    let monotonic = !matches!(function, Sinh | Cosh | Tanh | Cbrt) || a.is_point();
+    let monotonic = !matches!(function, Sinh | Cosh | Tanh | Cbrt);
     let corner = |x, y| match (function.exact(x, y), point(function.approximate(x, y))) {
-        (Some(_), exact) if monotonic => exact,
+        (Some(_), exact) if monotonic || a.is_point() => exact,
         (_, near) if near.nan => near,
-        (_, near) => Domain::between(near.lo - ERROR, near.hi + ERROR).meet(range),
+        (_, near) => {
+            // Nor does such a function cross zero, where the ordinals of the two zeros are -1 and 0.
+            let side = if near.lo < 0 { Domain::between(i64::MIN, 0) } else { Domain::between(-1, i64::MAX) };
+            Domain::between(near.lo - ERROR, near.hi + ERROR).meet(if monotonic { range.meet(side) } else { range })
+        }
     };
     let corners = [corner(x[0], y[0]), corner(x[1], y[1])].into_iter();
     let others = (function.arity() == 2).then(|| [corner(x[0], y[1]), corner(x[1], y[0])]);

@@ -10,12 +10,13 @@ mod tests;
 
 use smallvec::SmallVec;
 
-use self::domain::{Domain, image};
+pub use self::domain::Domain;
+use self::domain::image;
 use super::chain::{Layer, Problem};
 use super::search::Point;
 use super::tape::{Instruction, Kind, Slot};
 use super::{Answer, Stats};
-use crate::term::{Const, Op};
+use crate::term::{Const, Op, Term};
 
 /// Narrowing can creep one value at a time, so it stops after this many passes.
 const PASSES: usize = 4;
@@ -53,6 +54,17 @@ impl<'a> Splitter<'a> {
         tape.roots.iter().for_each(|&root| start[root] = start[root].meet(Domain::between(1, 1)));
         let open = vec![tape.inputs.iter().map(|&input| start[input]).collect()];
         Self { problem, start, open, stuck: false, work: 0 }
+    }
+
+    /// What propagation tells of the floats that are computed; nothing if it refutes the problem.
+    pub fn float_domains(mut self) -> Vec<(Term, Domain)> {
+        let mut domains = self.start.clone();
+        let Some(()) = self.propagate(&mut domains) else { return Vec::new() };
+        let slots = self.problem.tape().instructions.iter().zip(domains);
+        let telling = |(at, domain): &(&Instruction, Domain)| {
+            at.sort.is_float() && at.kind == Kind::Scalar && *domain != Domain::any(at.sort)
+        };
+        slots.filter(telling).map(|(at, domain)| (at.term, domain)).collect()
     }
 
     /// Whether going on can still lead to a refutation.

@@ -54,6 +54,7 @@ impl Lowering<'_> {
 
     /// Z3's circuit for `fp.rem`, from which the exact result could be had, does not fit in memory for doubles.
     fn remainder(&mut self, sort: Sort, a: &str, b: &str) -> String {
+        self.exact = false;
         let r = self.fresh(&sort_name(sort));
         let undefined = format!("(or (fp.isNaN {a}) (fp.isNaN {b}) (fp.isInfinite {a}) (fp.isZero {b}))");
         let smaller = format!("(and (fp.lt (fp.abs {r}) (fp.abs {b})) (= (fp.isNegative {r}) (fp.isNegative {a})))");
@@ -63,6 +64,7 @@ impl Lowering<'_> {
     }
 
     fn math(&mut self, function: MathFn, a: &str, b: &str) -> String {
+        self.exact = false;
         let r = self.fresh("Float64");
         let (lo, hi) = function.range();
         let [lo, hi] = [lo, hi].map(|end| real(Sort::F64, end));

@@ -7,7 +7,7 @@ use std::fmt;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Lowered, Lowering};
+use super::{Lowered, Lowering, is_float_operation};
 use crate::term::{Op, Sort, Term, Terms};
 
 /// An `Int` expression and bounds on it. It displays as the expression.
@@ -53,9 +53,9 @@ pub fn fits_integers(terms: &Terms, term: Term) -> bool {
 
 /// The terms that an operation without an integer form is computed from; converting them would cost more than
 /// integers gain. `order` has arguments first.
-pub fn bitwise(terms: &Terms, order: &[Term]) -> FxHashSet<Term> {
+pub fn bitwise(terms: &Terms, order: &[Term], ordinals: bool) -> FxHashSet<Term> {
     let mut found = FxHashSet::default();
-    for &term in order.iter().rev() {
+    for &term in order.iter().rev().filter(|&&term| !(ordinals && is_float_operation(terms, term))) {
         if !fits_integers(terms, term) || (found.contains(&term) && !matches!(terms.op(term), Op::Text(_))) {
             let operands = if terms.op(term) == Op::Select { &terms.args(term)[..1] } else { terms.args(term) };
             found.extend(operands.iter().filter(|&&arg| terms.sort(arg).element().is_bv()));
@@ -145,7 +145,7 @@ impl Lowering<'_> {
             let (condition, a, b) = (self.native(x), self.int(node.args[1]), self.int(y));
             return Lowered::Int(format!("(ite {condition} {a} {b})"), a.lo.min(b.lo) as i64, a.hi.max(b.hi) as i64);
         }
-        let (a, b) = (self.int(x), self.int(y));
+        let [a, b] = [x, y].map(|arg| self.unwrapped.get(&arg).cloned().unwrap_or_else(|| self.int(arg)));
         let most = a.lo.abs().max(a.hi.abs());
         // SMT-LIB rounds so that the remainder is never negative; Java rounds towards zero.
         let truncated = |function: &str, by_zero: &str| {
@@ -198,6 +198,10 @@ impl Lowering<'_> {
             }
             op => unreachable!("{op:?} has no integer form"),
         };
+        if !self.read.contains(&term) && exact.lo.abs().max(exact.hi.abs()) < 1 << 100 {
+            let text = self.define("Int", &exact.text);
+            self.unwrapped.insert(term, Int { text, ..exact });
+        }
         self.wrap(exact, node.sort)
     }
 
@@ -218,7 +222,9 @@ impl Lowering<'_> {
                 if first < 0 { format!("(ite (< {name} {low}) (+ {name} {size}) {name})") } else { name.clone() };
             if last > 0 { format!("(ite (> {name} {max}) (- {name} {size}) {below})") } else { below }
         } else {
-            format!("(- (mod (+ {name} {half}) {size}) {half})", half = size / 2)
+            // The test is redundant, but where nothing wraps it lets Z3 see so without reasoning about `mod`.
+            let (low, half) = (Int::constant(min.into()), size / 2);
+            format!("(ite (<= {low} {name} {max}) {name} (- (mod (+ {name} {half}) {size}) {half}))")
         };
         Lowered::Int(text, min, max)
     }

@@ -6,12 +6,14 @@
 mod bits;
 mod float;
 mod integer;
+mod order;
 
 use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::integer::{Int, fits_integers, stated_bounds};
+use super::interval::Domain;
 use super::text::{self, Alphabet};
 use crate::job::Feature;
 use crate::term::{Op, Sort, Term, Terms, Var};
@@ -20,6 +22,8 @@ pub struct Script {
     /// The declarations and assertions of each conjunct; a frame uses names from those before it.
     pub frames: Vec<String>,
     pub unknowns: Vec<Unknown>,
+    /// False if the result of some operation was left partly free.
+    pub exact: bool,
 }
 
 /// The expressions whose values make up a model.
@@ -45,6 +49,14 @@ pub struct Lowering<'a> {
     pub greatest_code: i128,
     /// Whether bit-vectors are integers where they can be.
     integers: bool,
+    /// Whether floats are integers too, as in [`order`].
+    ordinals: bool,
+    rounded: FxHashMap<(Op, Sort, Sort), Vec<order::Rounded>>,
+    exact: bool,
+    /// Terms that something other than an addition reads.
+    read: FxHashSet<Term>,
+    /// The values of the others before they wrap around, so that a sum wraps once.
+    unwrapped: FxHashMap<Term, Int>,
     /// Terms that feed an operation which needs bits.
     bitwise: FxHashSet<Term>,
     /// The intervals that conjuncts state.
@@ -62,22 +74,43 @@ pub struct Lowering<'a> {
 
 pub fn lower(terms: &Terms, conjuncts: &[Term], integers: bool) -> Script {
     if terms.features().has(Feature::NarrowRange) {
-        let (script, greatest_code) = lower_over(terms, conjuncts, integers, Alphabet::Narrow);
+        let (script, greatest_code) = lower_over(terms, conjuncts, integers, None, Alphabet::Narrow);
         if script.frames.iter().all(|frame| text::holds_only_java_chars(frame, greatest_code)) {
             return script;
         }
     }
-    lower_over(terms, conjuncts, integers, Alphabet::Full).0
+    lower_over(terms, conjuncts, integers, None, Alphabet::Full).0
 }
 
-fn lower_over(terms: &Terms, conjuncts: &[Term], integers: bool, alphabet: Alphabet) -> (Script, i128) {
+/// Lowers floats to their order alone. The domains are those of float terms in every model.
+pub fn lower_to_order(terms: &Terms, conjuncts: &[Term], domains: &[(Term, Domain)]) -> Script {
+    lower_over(terms, conjuncts, true, Some(domains), Alphabet::Full).0
+}
+
+fn lower_over(
+    terms: &Terms,
+    conjuncts: &[Term],
+    integers: bool,
+    domains: Option<&[(Term, Domain)]>,
+    alphabet: Alphabet,
+) -> (Script, i128) {
     let order = terms.post_order(conjuncts, |_| true);
     let mut cx = Lowering {
         terms,
         alphabet,
         greatest_code: 0,
         integers,
-        bitwise: if integers { integer::bitwise(terms, &order) } else { FxHashSet::default() },
+        ordinals: domains.is_some(),
+        rounded: FxHashMap::default(),
+        exact: true,
+        read: order
+            .iter()
+            .filter(|&&term| terms.op(term) != Op::Add)
+            .flat_map(|&term| terms.args(term))
+            .copied()
+            .collect(),
+        unwrapped: FxHashMap::default(),
+        bitwise: if integers { integer::bitwise(terms, &order, domains.is_some()) } else { FxHashSet::default() },
         bounds: integer::stated_bounds(terms, conjuncts),
         natives: FxHashMap::default(),
         ints: FxHashMap::default(),
@@ -96,7 +129,17 @@ fn lower_over(terms: &Terms, conjuncts: &[Term], integers: bool, alphabet: Alpha
         cx.assert(&condition);
         frames.push(std::mem::take(&mut cx.frame));
     }
-    (Script { frames, unknowns: cx.unknowns }, cx.greatest_code)
+    for &(term, domain) in domains.into_iter().flatten() {
+        let value = cx.native(term);
+        cx.assert(&order::within(&value, terms.sort(term), domain));
+    }
+    frames.extend(Some(cx.frame).filter(|frame| !frame.is_empty()));
+    (Script { frames, unknowns: cx.unknowns, exact: cx.exact }, cx.greatest_code)
+}
+
+fn is_float_operation(terms: &Terms, term: Term) -> bool {
+    let floats = terms.args(term).iter().take(1).chain([&term]).any(|&term| terms.sort(term).is_float());
+    floats && !matches!(terms.op(term), Op::Ite | Op::Eq | Op::Select | Op::Text(_))
 }
 
 pub fn sort_name(sort: Sort) -> String {
@@ -154,6 +197,9 @@ impl Lowering<'_> {
     fn visit(&mut self, term: Term) {
         let node = self.terms.node(term);
         let lowered = match node.op {
+            Op::Const(bits) if self.ordinals && node.sort.is_float() => {
+                Lowered::Native(order::constant(node.sort, bits))
+            }
             Op::Const(bits) => return drop(self.natives.insert(term, bits::constant(node.sort, bits))),
             Op::Str(_) => Lowered::Native(text::literal(self.terms.as_string(term).expect("a string constant"))),
             _ if matches!(node.sort, Sort::Array(_)) => return,
@@ -163,17 +209,20 @@ impl Lowering<'_> {
             }
             Op::Select => self.select(term, node.args[0], node.args[1]),
             Op::Text(op) => text::lower(self, term, op, &node.args),
+            _ if self.ordinals && is_float_operation(self.terms, term) => self.order(term),
             _ if self.lifts(term) => self.integer(term),
             _ => {
                 let args: Vec<String> = node.args.iter().map(|&arg| self.native(arg)).collect();
-                let floats = node.sort.is_float() || self.terms.sort(node.args[0]).is_float();
-                let generic = matches!(node.op, Op::Ite | Op::Eq);
-                Lowered::Native(if floats && !generic { self.float(term, &args) } else { self.bits(term, &args) })
+                Lowered::Native(if is_float_operation(self.terms, term) {
+                    self.float(term, &args)
+                } else {
+                    self.bits(term, &args)
+                })
             }
         };
         match lowered {
             Lowered::Native(expression) => {
-                let name = self.define(&sort_name(node.sort), &expression);
+                let name = self.define(&self.native_sort(node.sort), &expression);
                 self.natives.insert(term, name);
             }
             Lowered::Int(expression, lo, hi) => {
@@ -188,7 +237,11 @@ impl Lowering<'_> {
     }
 
     fn representation(&self, term: Term) -> String {
-        if self.is_integer(term) { "Int".into() } else { sort_name(self.terms.sort(term)) }
+        if self.is_integer(term) { "Int".into() } else { self.native_sort(self.terms.sort(term)) }
+    }
+
+    fn native_sort(&self, sort: Sort) -> String {
+        if self.ordinals && sort.element().is_float() { "Int".into() } else { sort_name(sort) }
     }
 
     /// Gives a free value its type's range, and asks for it in models. `leaf` is its variable's term.
@@ -196,6 +249,9 @@ impl Lowering<'_> {
         self.unknowns.push(Unknown { variable, index, value: value.clone() });
         if variable.sort.element() == Sort::Str {
             text::declare(self, &value);
+        }
+        if self.ordinals && variable.sort.element().is_float() {
+            self.assert(&order::within(&value, variable.sort.element(), Domain::any(variable.sort.element())));
         }
         if !self.is_integer(leaf) {
             return Lowered::Native(value);

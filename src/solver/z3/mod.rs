@@ -16,11 +16,10 @@ pub use self::pool::Pool;
 use self::pool::{Lease, TICK};
 use super::chain::{Layer, Problem};
 use super::interval::Splitter;
-use super::lower::{self, Script};
+use super::lower::Script;
 use super::search::Search;
 use super::{Answer, Stats};
 use crate::job::Feature;
-use crate::term::Op;
 
 /// Z3's `rlimit` in round 0.
 const RLIMIT: u64 = 200_000;
@@ -50,7 +49,7 @@ impl Layer for Z3 {
         let splitter = wanted(Feature::Intervals).then(|| Splitter::new(problem));
         let mut race = Race { problem, stats, search, splitter, slices: work / SEARCH_SLICE, found: None };
         let mut thorough = true;
-        for plan in plan::plans(problem) {
+        for &plan in plan::plans(problem) {
             match race.attempt(plan) {
                 Ok(Answer::Unknown) => {}
                 Ok(answer) => return Some(answer),
@@ -91,12 +90,7 @@ impl Race<'_, '_> {
         if problem.deadline.passed() {
             return Err(ErrorKind::TimedOut.into());
         }
-        let mut script = lower::lower(problem.terms, problem.conjuncts, plan.integers);
-        if plan.tactic.is_some() {
-            // Opening a scope makes the incremental solver encode what came before it, which a tactic never uses.
-            script.frames = vec![script.frames.concat()];
-        }
-        let check = plan.tactic.map_or("(check-sat)".into(), |tactic| format!("(check-sat-using {tactic})"));
+        let (mut script, check) = plan.script(problem);
         // A limit left in force would apply to the next scope as a whole.
         let rlimit = problem.effort.scale(RLIMIT).min(u32::MAX.into());
         let check = format!("(set-option :rlimit {rlimit})\n{check}\n(set-option :rlimit 0)\n");
@@ -119,9 +113,8 @@ impl Race<'_, '_> {
 
     fn converse(&mut self, script: &mut Script, check: &str) -> io::Result<Answer> {
         let problem = self.problem;
-        // A model that misjudges one of these would only be followed by another.
-        let approximate = problem.tape().has(|at| matches!(at.op, Op::Math(_) | Op::FRem));
-        for _ in 0..=if approximate { 0 } else { RETRIES } {
+        // Where the script is not exact, a wrong model would only be followed by another.
+        for _ in 0..=if script.exact { RETRIES } else { 0 } {
             self.record(script, check);
             let mut lease = problem.shared.pool.start(&script.frames, check, problem.deadline)?;
             self.stats.z3_calls += 1;

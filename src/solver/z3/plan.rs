@@ -2,39 +2,54 @@
 
 use crate::job::Feature;
 use crate::solver::chain::Problem;
-use crate::solver::lower::fits_integers;
+use crate::solver::interval::Splitter;
+use crate::solver::lower::{Script, fits_integers, lower, lower_to_order};
 use crate::solver::tape::Kind;
-use crate::term::{Op, Sort};
+use crate::term::Sort;
 
-#[derive(Clone, Copy)]
-pub struct Plan {
-    pub integers: bool,
-    /// Without a tactic, the incremental solver runs on frames that the next query can reuse.
-    pub tactic: Option<&'static str>,
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Plan {
+    Integers,
+    /// Integers, and floats as their order.
+    Order,
+    Bits,
+    /// Bits, for Z3's preprocessing and SAT solver. They start slower than the incremental solver and get further.
+    Circuit,
 }
 
-/// Z3 picks its preprocessing by the logic, and for bit-vectors and floats ends in its SAT solver.
-const BY_LOGIC: Option<&str> = Some("default");
+impl Plan {
+    /// The script and the command that decides it.
+    pub fn script(self, problem: &Problem) -> (Script, &'static str) {
+        let Problem { terms, conjuncts, .. } = *problem;
+        let mut script = match self {
+            Plan::Order if problem.features.has(Feature::Intervals) => {
+                lower_to_order(terms, conjuncts, &Splitter::new(problem).float_domains())
+            }
+            Plan::Order => lower_to_order(terms, conjuncts, &[]),
+            _ => lower(terms, conjuncts, self == Plan::Integers),
+        };
+        if self != Plan::Circuit {
+            return (script, "(check-sat)");
+        }
+        // Opening a scope makes the incremental solver encode what came before it, which a tactic never uses.
+        script.frames = vec![script.frames.concat()];
+        (script, "(check-sat-using default)")
+    }
+}
 
 /// In the order to try them.
-pub fn plans(problem: &Problem) -> Vec<Plan> {
+pub fn plans(problem: &Problem) -> &'static [Plan] {
     let (tape, first_round) = (problem.tape(), problem.effort.0 == 0);
     if tape.has(|at| at.kind == Kind::Other || at.sort == Sort::Str) {
-        return vec![Plan { integers: problem.features.has(Feature::Lifting), tactic: None }];
+        return if problem.features.has(Feature::Lifting) { &[Plan::Integers] } else { &[Plan::Bits] };
     }
-    if tape.has(|at| at.sort.is_float()) {
-        let hopeless = first_round && tape.has_float_arithmetic() && problem.features.has(Feature::Search);
-        return if hopeless { Vec::new() } else { vec![Plan { integers: false, tactic: BY_LOGIC }] };
+    let bitwise = tape.has(|at| !fits_integers(problem.terms, at.term));
+    match (tape.has(|at| at.sort.is_float()), bitwise) {
+        (true, _) if first_round && tape.has_float_arithmetic() => &[Plan::Order],
+        (true, _) => &[Plan::Order, Plan::Circuit],
+        (_, true) if first_round => &[Plan::Bits],
+        (_, true) => &[Plan::Circuit, Plan::Integers],
+        _ if first_round => &[Plan::Integers],
+        _ => &[Plan::Integers, Plan::Circuit],
     }
-    let bits = Plan { integers: false, tactic: if first_round { None } else { BY_LOGIC } };
-    let integers = Plan { integers: true, tactic: None };
-    let varies = |slot: usize| tape.instructions[slot].varies;
-    let nonlinear = tape.has(|at| matches!(at.op, Op::Mul | Op::SDiv | Op::SRem) && varies(at.args[1]));
-    let mut plans = match (tape.has(|at| !fits_integers(problem.terms, at.term)), nonlinear) {
-        (true, _) => vec![bits],
-        (false, true) => vec![bits, integers],
-        (false, false) => vec![integers, bits],
-    };
-    plans.truncate(if first_round { 1 } else { 2 });
-    plans
 }

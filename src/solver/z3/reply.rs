@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::solver::lower::Unknown;
+use crate::solver::tape::from_ordinal;
 use crate::solver::text;
 use crate::term::{Const, Model, Sort, scalar};
 
@@ -80,6 +81,9 @@ fn constant(value: &Expression, sort: Sort) -> Option<Const> {
         Atom(literal) if sort == Sort::Str => Some(text::from_model(&characters(literal)?)),
         _ if sort == Sort::Str => None,
         Atom(truth) if sort == Sort::Bool => Some(Const::bool(*truth == "true")),
+        _ if sort.is_float() && number(value).is_some() => {
+            Some(Const::scalar(sort, from_ordinal(sort, number(value)?.0 as i64)))
+        }
         List(items) if sort.is_float() => match items.as_slice() {
             [Atom("fp"), fields @ ..] => {
                 let bits =
