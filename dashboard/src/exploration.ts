@@ -54,8 +54,13 @@ const PRUNINGS: Record<number, [Shape, string]> = {
 export const sourceKey = ({ className, file }: Location): string =>
   className.slice(0, className.lastIndexOf(".") + 1).replaceAll(".", "/") + file;
 
+const unexplored = (): TreeNode => ({ shape: "open", children: [], text: "not explored", failing: false, x: 0, y: 0 });
+
 export class Exploration {
-  readonly nodes = new Map<bigint, TreeNode>();
+  private readonly nodes = new Map<bigint, TreeNode>();
+  /** Their roots. A job may search in several ways at once. */
+  readonly searches: TreeNode[] = [];
+  private chosen: TreeNode | undefined;
   /** By source key and line. */
   readonly coverage = new Map<string, Map<number, Coverage>>();
   truncated = false;
@@ -64,28 +69,50 @@ export class Exploration {
   /** Counts changes. */
   version = 0;
   private laidOut = -1;
-  private extent = { width: 1, height: 1 };
+  private layout = { nodes: [] as TreeNode[], width: 1, height: 1 };
 
+  /** The search that is laid out: unless one is chosen, the one that found a violation. */
+  get shown(): TreeNode | undefined {
+    return this.chosen ?? this.searches.find((root) => root.failing) ?? this.searches[0];
+  }
+
+  show(search: TreeNode | undefined) {
+    this.chosen = search;
+    this.version++;
+  }
+
+  /** A node that nothing has led to begins a search. */
   private node(id: bigint): TreeNode {
-    const node = this.nodes.get(id) ?? {
-      shape: "open",
-      children: [],
-      text: "not explored",
-      failing: false,
-      x: 0,
-      y: 0,
-    };
-    this.nodes.set(id, node);
+    let node = this.nodes.get(id);
+    if (!node) {
+      node = unexplored();
+      this.nodes.set(id, node);
+      this.searches.push(node);
+    }
     return node;
   }
 
   private end(id: bigint, [shape, text]: [Shape, string], location?: Location): TreeNode {
-    return Object.assign(this.node(id), { shape, text, location });
+    const node = Object.assign(this.node(id), { shape, text, location });
+    if (shape !== "infeasible") this.cover(node);
+    return node;
   }
 
   private attach(parent: TreeNode, id: bigint, side?: boolean) {
     if (this.nodes.has(id)) return;
-    parent.children.push(Object.assign(this.node(id), { parent, side }));
+    const child = { ...unexplored(), parent, side };
+    this.nodes.set(id, child);
+    parent.children.push(child);
+  }
+
+  /** Counts the side of a branch that leads to `node`. */
+  private cover({ parent, side }: TreeNode) {
+    if (parent?.shape !== "branch" || !parent.location) return;
+    const [key, number] = [sourceKey(parent.location), parent.location.line];
+    const lines = this.coverage.get(key) ?? new Map<number, Coverage>();
+    const line = lines.get(number) ?? { whenTrue: false, whenFalse: false };
+    line[side ? "whenTrue" : "whenFalse"] = true;
+    this.coverage.set(key, lines.set(number, line));
   }
 
   private branch({ id, kind, condition, location, whenTrue, whenFalse }: Branch) {
@@ -93,14 +120,9 @@ export class Exploration {
     for (const side of [whenTrue, whenFalse]) {
       if (!side) continue;
       this.attach(node, side.node, side === whenTrue);
+      if (side.feasibility === Feasibility.FEASIBLE) this.cover(this.node(side.node));
       if (side.feasibility === Feasibility.INFEASIBLE) this.end(side.node, ["infeasible", "no input leads here"]);
     }
-    if (!location || kind === BranchKind.CHOICE) return;
-    const lines = this.coverage.get(sourceKey(location)) ?? new Map<number, Coverage>();
-    const line = lines.get(location.line) ?? { whenTrue: false, whenFalse: false };
-    line.whenTrue ||= whenTrue?.feasibility !== Feasibility.INFEASIBLE;
-    line.whenFalse ||= whenFalse?.feasibility !== Feasibility.INFEASIBLE;
-    this.coverage.set(sourceKey(location), lines.set(location.line, line));
   }
 
   apply({ kind }: Event) {
@@ -136,10 +158,10 @@ export class Exploration {
   }
 
   /** Gives each leaf a column and centres each other node over its children. No recursion: paths get very deep. */
-  layOut(): { width: number; height: number } {
-    if (this.laidOut === this.version) return this.extent;
+  layOut(): { nodes: TreeNode[]; width: number; height: number } {
+    if (this.laidOut === this.version) return this.layout;
     const order: TreeNode[] = [];
-    const stack = [...this.nodes.values()].filter((node) => !node.parent).reverse();
+    const stack = [this.shown];
     let [width, height] = [0, 0];
     for (let node = stack.pop(); node; node = stack.pop()) {
       order.push(node);
@@ -153,7 +175,7 @@ export class Exploration {
       if (first && last) node.x = (first.x + last.x) / 2;
     }
     this.laidOut = this.version;
-    this.extent = { width: Math.max(width, 1), height: Math.max(height, 1) };
-    return this.extent;
+    this.layout = { nodes: order, width: Math.max(width, 1), height: Math.max(height, 1) };
+    return this.layout;
   }
 }

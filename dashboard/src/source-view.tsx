@@ -43,7 +43,7 @@ function notes(outcome: Outcome | undefined): { location?: Location; kind: strin
 function Gutter({ coverage }: { coverage: Coverage | undefined }) {
   if (!coverage) return <i />;
   const both = coverage.whenTrue && coverage.whenFalse;
-  return <i class={both ? "both" : "one"} title={both ? "Branches went both ways" : "Branches went one way"} />;
+  return <i class={both ? "both" : "one"} title={both ? "Explored both ways" : "Explored one way"} />;
 }
 
 export function SourceView({ job, tree, focus }: { job: Job; tree: Exploration; focus: Location | undefined }) {
@@ -112,7 +112,7 @@ export function SourceView({ job, tree, focus }: { job: Job; tree: Exploration; 
           })}
       </div>
       <footer class="legend">
-        <span class="both">branches went both ways</span>
+        <span class="both">branches explored both ways</span>
         <span class="one">one way</span>
       </footer>
     </section>

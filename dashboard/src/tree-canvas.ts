@@ -92,7 +92,7 @@ export class TreeCanvas {
 
   nodeAt(x: number, y: number): TreeNode | undefined {
     let [nearest, distance]: [TreeNode | undefined, number] = [undefined, 16];
-    for (const node of this.tree.nodes.values()) {
+    for (const node of this.tree.layOut().nodes) {
       const away = Math.hypot(this.left(node) - x, this.top(node) - y);
       if (away < distance) [nearest, distance] = [node, away];
     }
@@ -161,7 +161,7 @@ export class TreeCanvas {
     ];
     const marks = new Map(Object.keys(COLOURS).map((shape) => [shape as Shape, new Path2D()]));
     const visible: TreeNode[] = [];
-    for (const node of this.tree.nodes.values()) {
+    for (const node of this.tree.layOut().nodes) {
       if (node.parent)
         this.edge(node.failing ? failing : node.parent.shape === "choice" ? choices : plain, node.parent, node);
       if (node.into) this.edge(merges, node, node.into);

@@ -51,12 +51,13 @@ export function TreeView({ tree, placeholder, show }: Props) {
   const view = useRef<TreeCanvas>(null);
   const dragged = useRef(0);
   const [selected, setSelected] = useState<TreeNode>();
+  const [, setChoice] = useState(0);
 
   useEffect(() => {
     if (!canvas.current) return;
     const drawing = new TreeCanvas(canvas.current, tree);
     view.current = drawing;
-    setSelected(undefined);
+
     const [sizes, listeners] = [new ResizeObserver(drawing.redraw), new AbortController()];
     sizes.observe(canvas.current);
     addEventListener("themechange", drawing.redraw, { signal: listeners.signal });
@@ -67,6 +68,7 @@ export function TreeView({ tree, placeholder, show }: Props) {
     };
   }, [tree]);
   useEffect(() => view.current?.redraw(), [tree.version]);
+  useEffect(() => select(undefined, false), [tree.shown]);
 
   function select(node: TreeNode | undefined, focus: boolean) {
     if (!view.current) return;
@@ -77,14 +79,31 @@ export function TreeView({ tree, placeholder, show }: Props) {
     if (node?.location) show(node.location);
   }
 
-  const { violation } = tree;
+  const { searches, shown } = tree;
+  const violation = shown?.failing ? tree.violation : undefined;
+  const size = tree.layOut().nodes.length;
   return (
     <section class="card tree">
       <header>
         <h2>Exploration</h2>
-        <small data-nodes={tree.nodes.size}>
-          {count(tree.nodes.size)} nodes{tree.truncated && "; later ones are only counted"}
+        <small>
+          {count(size)} nodes{tree.truncated && "; later ones are only counted"}
         </small>
+        {searches.length > 1 && (
+          <select
+            aria-label="Search"
+            onChange={({ currentTarget: { selectedIndex } }) => {
+              tree.show(searches[selectedIndex]);
+              setChoice(tree.version);
+            }}
+          >
+            {searches.map((root, index) => (
+              <option key={index} selected={root === shown}>
+                Search {index + 1}
+              </option>
+            ))}
+          </select>
+        )}
         {violation && (
           <button type="button" onClick={() => select(violation, true)}>
             Failing path
@@ -101,7 +120,7 @@ export function TreeView({ tree, placeholder, show }: Props) {
         </button>
       </header>
       <div class="stage">
-        {tree.nodes.size === 0 && <p class="empty">{placeholder}</p>}
+        {size === 0 && <p class="empty">{placeholder}</p>}
         <canvas
           ref={canvas}
           tabIndex={0}
@@ -123,7 +142,7 @@ export function TreeView({ tree, placeholder, show }: Props) {
           onKeyDown={(event) => {
             if (!event.key.startsWith("Arrow")) return;
             event.preventDefault();
-            select(selected ? (neighbour(selected, event.key) ?? selected) : tree.nodes.values().next().value, true);
+            select(selected ? (neighbour(selected, event.key) ?? selected) : shown, true);
           }}
         />
       </div>

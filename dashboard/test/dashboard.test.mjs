@@ -137,8 +137,7 @@ test("a compile error is shown, and the list filters and forgets jobs", async ()
 test("a tree of over 10,000 nodes is drawn, zoomed and walked", async () => {
   await verify({ files: fixture("Bushy.java") });
   await verdict("safe");
-  await page.getByText("later ones are only counted").or(page.getByText("16,383 nodes")).waitFor();
-  assert.ok((await page.locator("[data-nodes]").getAttribute("data-nodes")) > 10_000);
+  await page.getByText("16,383 nodes").waitFor();
   const whole = await picture();
   await screenshot("large");
   await button("Zoom in").click();
