@@ -18,6 +18,9 @@ use crate::api;
 use crate::client::{Connection, Goal, Limits, Result, Service, Task, Workspace, about, read_text};
 use crate::report::{Context, Finished, json, property_name};
 
+/// Under a limit shorter than this, the start of javac could decide a job.
+const SHORT_SECONDS: f64 = 5.0;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// Task definitions (.yml), .set files, or folders of definitions
@@ -70,6 +73,9 @@ pub async fn run(args: Args) -> Result<u8> {
     connection.settings.workers = connection.settings.workers.or(args.jobs);
     with_service(connection, async |service| {
         let out = args.out.as_deref().map(|path| open(path, keep).map_err(about(path))).transpose()?;
+        if args.limits.timeout.is_some_and(|seconds| seconds < SHORT_SECONDS) && !jobs.is_empty() {
+            warm_compiler(&service).await;
+        }
         run_jobs(&args, &service, jobs, out.zip(args.out.as_deref()), &mut rows).await?;
         print(&score::report(&rows))?;
         Ok(if rows.iter().any(|row| row.judgement() == Judgement::Wrong) { EXIT_VIOLATION } else { 0 })
@@ -135,6 +141,16 @@ fn open(path: &Path, keep: u64) -> std::io::Result<File> {
     let mut file = File::options().append(true).open(path)?;
     file.set_len(keep)?;
     file.write_all(b"\n").map(|()| file)
+}
+
+/// Has the service compile a source that it cannot have cached, so that no job pays for starting javac.
+async fn warm_compiler(service: &Service) {
+    let source =
+        format!("class Warm {{ static void f(int x) {{ assert x > 0 : \"{}\" + x; }} }}", uuid::Uuid::new_v4());
+    let content = Some(api::file::Content::Data(source.into()));
+    let files = vec![api::File { name: "Warm.java".into(), content, display_only: false }];
+    // Only the compiling matters, not the answer.
+    let _ = service.entries(&api::Program { files, ..api::Program::default() }, "*").await;
 }
 
 async fn run_jobs(
