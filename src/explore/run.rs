@@ -26,7 +26,7 @@ struct Share {
 /// The strategies, cheapest first. Most jobs end before the later ones begin.
 fn plan(cx: &mut Context) -> Vec<Share> {
     let (mut shares, explores) = (Vec::new(), cx.has(Feature::Exploration));
-    let mut add = |wanted: bool, from, weight, follows_paths, strategy: &mut dyn FnMut() -> Box<dyn Strategy>| {
+    let mut add = |wanted: bool, from, weight, follows_paths: bool, strategy: &mut dyn FnMut() -> Box<dyn Strategy>| {
         if wanted && (explores || !follows_paths) {
             let from = Duration::from_millis(from);
             shares.push(Share { strategy: strategy(), from, weight, spent: Duration::ZERO, follows_paths });
