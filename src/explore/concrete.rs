@@ -3,7 +3,7 @@
 use super::Context;
 use super::witness::simpler;
 use crate::job::InputValue;
-use crate::program::descriptor::Storage;
+
 use crate::term::{Const, Model};
 use crate::vm::{Feed, InputType, ObjId, State, Stop};
 
@@ -15,14 +15,7 @@ const RUN_COST: u64 = 2_000;
 /// Hands out these inputs, and zeros where they run out or do not fit.
 fn script(inputs: Vec<InputValue>) -> Option<Feed> {
     let mut inputs = inputs.into_iter();
-    Some(Box::new(move |ty, _| {
-        let zero = match ty {
-            InputType::String => Const::Str([].into()),
-            InputType::Primitive(Storage::Float | Storage::Double) => Const::double(0.0),
-            InputType::Primitive(_) => Const::bv(64, 0),
-        };
-        inputs.next().filter(|value| InputType::of(value) == ty).unwrap_or_else(|| ty.value(&zero))
-    }))
+    Some(Box::new(move |ty, _| inputs.next().filter(|value| InputType::of(value) == ty).unwrap_or_else(|| ty.zero())))
 }
 
 fn constant(value: &InputValue) -> Const {
@@ -50,7 +43,7 @@ impl Context {
 
     /// The inputs that a concrete run has read.
     pub fn fed(&self, state: &State) -> Vec<InputValue> {
-        state.inputs.iter().filter_map(|read| read.evaluate(&self.machine.terms, &Model::default())).collect()
+        state.inputs.iter().flat_map(|read| read.evaluate(&self.machine.terms, &Model::default())).collect()
     }
 
     /// Whether these inputs break the property with nothing approximated on the way.

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Engine;
 use super::entry::{self, Entry};
-use crate::job::{Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Witness};
-use crate::program::Program;
+use crate::job::{Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Witness};
+
 use crate::prove::Facts;
 use crate::solver::{Answer, Effort, Query, Solver};
 use crate::term::{Model, PathCondition, Term};
-use crate::vm::{Machine, State, Stop};
+use crate::vm::{Machine, State, Stop, Value};
 
 pub struct Context {
     pub engine: Arc<Engine>,
@@ -35,14 +35,16 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(engine: Arc<Engine>, spec: Spec, deadline: Deadline) -> Result<Self, String> {
-        let program = Program::new(engine.library.clone(), &spec.classpath).map_err(|error| error.to_string())?;
-        let entry = entry::find(&program, spec.entry.as_deref())?;
-        let booted = engine.booted()?;
+    /// Fails with the verdict of a job that cannot begin.
+    pub fn new(engine: Arc<Engine>, mut spec: Spec, deadline: Deadline) -> Result<Self, Box<Verdict>> {
+        let (program, entry) = Entry::prepare(&engine, &mut spec, &deadline)?;
+        let booted = engine.booted().map_err(Verdict::Error)?;
         let mut machine = booted.machine(Arc::new(program), spec.property, spec.features);
+        (machine.session.excuses, machine.session.stubs) = (entry.excuses.clone(), entry::stubs(&spec.stubs));
+        machine.session.assumptions.extend(entry.assumptions.iter().cloned());
         let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
-            Stop::Error(error) => error.to_string(),
-            other => format!("{} cannot be started: {other:?}", entry.name),
+            Stop::Error(error) => Verdict::Error(error.to_string()),
+            other => Verdict::Error(format!("{} cannot be started: {other:?}", entry.name)),
         })?;
         Ok(Self {
             solver: Solver::new(engine.solver.clone(), spec.features),
@@ -70,7 +72,7 @@ impl Context {
 
     /// Whether the job has its verdict, or no time left to find one.
     pub fn is_over(&self) -> bool {
-        !self.findings.is_empty() || self.deadline.passed()
+        !self.findings.is_empty() && !self.entry.is_driven() || self.deadline.passed()
     }
 
     pub fn node(&mut self) -> NodeId {
@@ -87,7 +89,10 @@ impl Context {
     /// Where a state is in the program's own code.
     pub fn location(&self, state: &State) -> Option<Location> {
         let program = &self.machine.program;
-        state.user_site(program).map(|site| program.location(site.method, site.pc))
+        state
+            .user_site(program)
+            .map(|site| program.location(site.method, site.pc))
+            .filter(|at| !self.entry.is_driver(at))
     }
 
     /// Whether the path and the goal can hold together. `hint_holds` says that the hint satisfies the path.
@@ -105,6 +110,20 @@ impl Context {
     /// Whether a path is feasible at all.
     pub fn settle(&mut self, path: &PathCondition, hint: &Model, effort: Effort) -> Answer {
         self.check(path, self.machine.terms.bool(true), hint, false, effort)
+    }
+
+    /// A lower bound on the size of the largest string, array or collection among a path's inputs.
+    pub fn input_size(&mut self, state: &State) -> i64 {
+        let Machine { program, terms, .. } = &mut self.machine;
+        let sizes = state.inputs.iter().filter(|read| read.guard.is_none()).filter_map(|read| {
+            let size = match read.value {
+                Value::Text(text) => terms.length(text),
+                Value::Sym(size) if self.entry.reads_size(program, read.site?) => size,
+                _ => return None,
+            };
+            Some(state.path.range(terms, size).0)
+        });
+        sizes.max().unwrap_or(0)
     }
 
     pub fn statistics(&self) -> Statistics {

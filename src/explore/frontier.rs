@@ -63,6 +63,10 @@ impl Frontier {
         self.bytes
     }
 
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.paths.values().chain(&self.choices).map(Box::as_ref)
+    }
+
     pub fn any(&self) -> Option<&Path> {
         self.newest.iter().rev().find_map(|ticket| self.paths.get(ticket)).or(self.choices.front()).map(Box::as_ref)
     }

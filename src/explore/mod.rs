@@ -54,7 +54,7 @@ trait Strategy: Send {
     fn work(&mut self, cx: &mut Context, until: Instant) -> Progress;
 
     /// Why it has no verdict yet, if it knows better than "the time ran out".
-    fn obstacle(&self, _cx: &Context) -> Option<Unknown> {
+    fn obstacle(&self, _cx: &mut Context) -> Option<Unknown> {
         None
     }
 

@@ -52,6 +52,8 @@ pub struct Run {
     summarising: bool,
     /// Why the strategies that have ended could not settle the job.
     obstacle: Option<Unknown>,
+    /// How many findings there are, and the running time at the last.
+    found: (usize, Duration),
     time: Duration,
     used: Duration,
     cancel: Cancel,
@@ -67,6 +69,7 @@ impl Run {
             shares: Vec::new(),
             summarising: false,
             obstacle: None,
+            found: Default::default(),
             time,
             used: Duration::ZERO,
             cancel,
@@ -87,7 +90,7 @@ impl Run {
             let entry = spec.entry.clone().unwrap_or_default();
             match Context::new(self.engine.clone(), spec, deadline.clone()) {
                 Ok(cx) => self.shares = plan(self.cx.insert(cx)),
-                Err(error) => return Some(Outcome::error(entry, error)),
+                Err(verdict) => return Some(Outcome::bare(entry, *verdict)),
             }
         }
         let mut cx = self.cx.take()?;
@@ -100,8 +103,9 @@ impl Run {
         events.into_iter().for_each(|events| events.append(cx.events.get_or_insert_default()));
         let cx = self.cx.insert(cx);
         let verdict = verdict?;
-        let safe = matches!(verdict, Verdict::Safe(_));
-        let assumptions = std::mem::take(&mut cx.machine.session.assumptions).into_iter().filter(|_| safe).collect();
+        let rests_on_them = !matches!(verdict, Verdict::Violation(_) | Verdict::Error(_)) || cx.entry.is_driven();
+        let assumptions =
+            std::mem::take(&mut cx.machine.session.assumptions).into_iter().filter(|_| rests_on_them).collect();
         let (warnings, examples) = (std::mem::take(&mut cx.warnings), std::mem::take(&mut cx.examples));
         Some(Outcome {
             entry: cx.entry.name.clone(),
@@ -114,6 +118,13 @@ impl Run {
     }
 
     fn turn(&mut self, cx: &mut Context, now: Duration) -> Option<Verdict> {
+        // A method may have several faults, so the search goes on for a while after each.
+        if cx.findings.len() > self.found.0 {
+            self.found = (cx.findings.len(), now);
+        }
+        if self.found.0 > 0 && now > self.found.1 + self.time / 20 {
+            return Some(self.conclude(cx));
+        }
         let turns = self
             .shares
             .iter()
@@ -153,7 +164,7 @@ impl Run {
         if let Some(error) = cx.error.take() {
             return Verdict::Error(error);
         }
-        let waiting = || self.shares.iter().find_map(|share| share.strategy.obstacle(cx));
+
         let timeout = || Unknown { reason: Reason::Timeout, detail: "the time ran out".into(), location: None };
         let detail = "exploration is disabled, and no prover that is left succeeded".into();
         let unproved = (self.shares.is_empty() && !cx.has(Feature::Exploration)).then_some(Unknown {
@@ -161,6 +172,7 @@ impl Run {
             detail,
             location: None,
         });
+        let waiting = || self.shares.iter().find_map(|share| share.strategy.obstacle(cx));
         Verdict::Unknown(self.obstacle.take().or(unproved).or_else(waiting).unwrap_or_else(timeout))
     }
 }

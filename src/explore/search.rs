@@ -100,11 +100,11 @@ impl Strategy for Search {
         }
     }
 
-    fn obstacle(&self, cx: &Context) -> Option<Unknown> {
+    fn obstacle(&self, cx: &mut Context) -> Option<Unknown> {
         if self.merging || self.summarising {
             return None;
         }
-        self.gap.clone().or_else(|| match (self.frontier.len(), self.unsettled.first()) {
+        self.gap.clone().or_else(|| self.bounded(cx)).or_else(|| match (self.frontier.len(), self.unsettled.first()) {
             (0, Some(first)) => Some(Unknown {
                 reason: Reason::Solver,
                 detail: "the solver could not tell whether a failing path is feasible".into(),
@@ -148,6 +148,14 @@ impl Search {
 
     pub fn summarising() -> Self {
         Self { summarising: true, ..Self::new(false) }
+    }
+
+    /// If every open path has a large input, the smaller ones are covered.
+    fn bounded(&self, cx: &mut Context) -> Option<Unknown> {
+        let open = self.frontier.paths().chain(self.unsettled.iter().map(|unsettled| &*unsettled.path));
+        let covered = open.map(|path| cx.input_size(&path.state)).min().filter(|&least| least > 1)? - 1;
+        let detail = format!("nothing fails while strings, arrays and collections have a size of at most {covered}");
+        Some(Unknown { reason: Reason::Bounded, detail, location: self.place(cx) })
     }
 
     fn place(&self, cx: &Context) -> Option<crate::job::Location> {
@@ -273,7 +281,8 @@ impl Search {
     fn end(&mut self, cx: &mut Context, path: Box<Path>, stop: Stop) {
         let matters =
             matches!(stop, Stop::Violation(_) | Stop::Error(_)) || matches!(stop, Stop::Gap(_)) && self.gap.is_none();
-        if matters && !path.feasible {
+        let known = matches!(stop, Stop::Violation(throwable) if cx.is_found(&path.state, throwable));
+        if matters && !known && !path.feasible {
             let effort = Effort(path.doubt.is_some().into());
             return self.unsettled.push(Unsettled { path, stop, effort });
         }

@@ -17,6 +17,9 @@ const MOST_EXAMPLES: usize = 32;
 impl Context {
     /// Turns a violation on a feasible path into a finding, or says why it is none.
     pub fn confirm(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
+        if self.is_found(state, throwable) {
+            return Ok(());
+        }
         let (mut model, mut untried) = (self.shrink(state, model.clone()), Term::TRUE);
         for _ in 0..MATH_RETRIES {
             let Err(unknown) = self.confirm_model(state, &model, throwable) else { return Ok(()) };
@@ -51,7 +54,7 @@ impl Context {
         let (class, method) = (&self.entry.class, &self.entry.method);
         let (classpath, property) = (&self.spec.classpath, self.spec.property);
         let replay = Replay { classpath, class, method, property, inputs: &witness.inputs };
-        let (exception, message, stack, confirmation) = match self.engine.replayer.replay(&replay, &self.deadline) {
+        let (exception, message, mut stack, confirmation) = match self.engine.replayer.replay(&replay, &self.deadline) {
             Replayed::Failed { exception, message, stack } => (exception, message, stack, Confirmation::Jvm),
             Replayed::Unavailable if self.fails_exactly(witness.inputs.iter().map(|i| i.value.clone()).collect()) => {
                 let (exception, message, stack) = self.thrown(state, throwable);
@@ -60,18 +63,33 @@ impl Context {
             Replayed::Unavailable => return Err(self.diverged(state, "this server cannot run a JVM confined")),
             Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
         };
+        stack.retain(|at| !self.entry.is_driver(at));
         let program = &self.machine.program;
         let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
         let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
-        self.findings.push(Finding { exception, message, location, stack, witness, confirmation });
+        if !self.findings.iter().any(|known| known.exception == exception && known.location == location) {
+            let witness = self.entry.present(witness);
+            self.findings.push(Finding { exception, message, location, stack, witness, confirmation });
+        }
         Ok(())
+    }
+
+    /// Whether there already is a finding of this kind at this place.
+    pub fn is_found(&mut self, state: &State, throwable: ObjId) -> bool {
+        !self.findings.is_empty() && {
+            let (exception, _, stack) = self.thrown(state, throwable);
+            self.findings.iter().any(|known| {
+                let own = stack.iter().find(|at| at.class == known.location.class);
+                known.exception == exception && own == Some(&known.location)
+            })
+        }
     }
 
     /// Keeps the inputs of a path that returned, if the job wants examples.
     pub fn note_example(&mut self, state: &State, model: &Model) {
         if self.spec.examples && self.examples.len() < MOST_EXAMPLES && state.approximated.is_none() {
             let model = self.shrink(state, model.clone());
-            self.examples.push(self.witness(state, &model));
+            self.examples.push(self.entry.present(self.witness(state, &model)));
         }
     }
 
@@ -102,10 +120,11 @@ impl Context {
 
     fn witness(&self, state: &State, model: &Model) -> Witness {
         let program = &self.machine.program;
-        let inputs = state.inputs.iter().filter_map(|read| {
+        let inputs = state.inputs.iter().flat_map(|read| {
             let location = read.site.map(|site| program.location(site.method, site.pc)).unwrap_or_default();
-            let value = read.evaluate(&self.machine.terms, model)?;
-            Some(Input { name: names::of_input(program, read), value, source: read.source, location })
+            let (name, source) = (names::of_input(program, read), read.source);
+            let values = read.evaluate(&self.machine.terms, model).into_iter();
+            values.map(move |value| Input { name: name.clone(), value, source, location: location.clone() })
         });
         Witness { inputs: inputs.collect(), ..Witness::default() }
     }
@@ -194,6 +213,19 @@ pub fn simpler(value: &Const) -> Vec<Const> {
             all.extend((0..units.len()).filter(|&at| odd(&units[at])).take(32).map(Some).map(plain));
             all.into_iter().map(|units| Const::Str(units.into())).collect()
         }
-        Sort::Bool | Sort::Array(_) => Vec::new(),
+        Sort::Array(_) => {
+            let array = value.as_array();
+            let mut all = Vec::from_iter(Some(Const::zero(value.sort())).filter(|zero| zero != value));
+            for (run, (first, element)) in array.runs().iter().enumerate().take(32) {
+                let last = array.runs().get(run + 1).map_or(u32::MAX, |next| next.0 - 1);
+                all.extend(simpler(element).into_iter().take(4).map(|element| {
+                    let mut changed = array.clone();
+                    changed.fill(*first, last, element);
+                    Const::Array(changed.into())
+                }));
+            }
+            all
+        }
+        Sort::Bool => Vec::new(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod event;
 mod feature;
+pub mod literal;
 mod outcome;
 mod spec;
 

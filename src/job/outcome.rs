@@ -164,8 +164,9 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn error(entry: String, message: String) -> Self {
+    /// Of a job that could not begin.
+    pub fn bare(entry: String, verdict: Verdict) -> Self {
         let (assumptions, warnings, examples, statistics) = Default::default();
-        Self { entry, verdict: Verdict::Error(message), assumptions, warnings, examples, statistics }
+        Self { entry, verdict, assumptions, warnings, examples, statistics }
     }
 }

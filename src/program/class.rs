@@ -46,6 +46,7 @@ impl Flags {
     pub const INTERFACE: u16 = 0x200;
     pub const ABSTRACT: u16 = 0x400;
     pub const SYNTHETIC: u16 = 0x1000;
+    pub const ENUM: u16 = 0x4000;
 
     /// Whether any of `flags` is set.
     pub fn has(self, flags: u16) -> bool {

@@ -67,8 +67,9 @@ impl Program {
         &self.files.loose
     }
 
-    pub fn jar_classes(&self) -> Vec<String> {
-        self.files.in_jars()
+    /// The names of the classes in the first `jars` jars.
+    pub fn jar_classes(&self, jars: usize) -> Vec<String> {
+        self.files.in_jars(jars)
     }
 
     /// The program's own classes that have been loaded so far.

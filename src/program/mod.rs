@@ -7,6 +7,7 @@ mod bootstrap;
 mod bytecode;
 mod class;
 mod classfile;
+mod declared;
 mod decode;
 pub mod descriptor;
 mod flow;
@@ -17,6 +18,7 @@ mod operands;
 mod source;
 
 pub use class::*;
+pub use declared::{Parameter, Type};
 pub use flow::{Flow, Join};
 pub use loader::{Library, Program};
 pub use source::Files;

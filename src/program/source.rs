@@ -112,10 +112,10 @@ impl Files {
         Ok(None)
     }
 
-    /// The classes of each jar, in order.
-    pub fn in_jars(&self) -> Vec<String> {
+    /// The classes of the first `jars` jars, in order.
+    pub fn in_jars(&self, jars: usize) -> Vec<String> {
         let mut names = Vec::new();
-        for jar in &self.jars {
+        for jar in self.jars.iter().take(jars) {
             let archive = jar.archive.lock();
             let paths = archive.file_names().flatten().filter(|path| !path.starts_with("META-INF/"));
             names.extend(paths.filter_map(|path| path.strip_suffix(".class").map(String::from)));

@@ -4,7 +4,6 @@ use prost::Message;
 use prost_types::Timestamp;
 use tonic::Status;
 
-use super::literal;
 use crate::api;
 use crate::{job, store};
 
@@ -47,7 +46,7 @@ impl From<job::Input> for api::Input {
     fn from(job::Input { name, value, source, location }: job::Input) -> Self {
         Self {
             name,
-            java: literal::java(&value),
+            java: job::literal::java(&value),
             value: Some(value.into()),
             source: same_variant!(source, InputSource => InputSource: Nondet, Clock, Random),
             location: Some(location.into()),

@@ -8,7 +8,7 @@ mod convert;
 mod dashboard;
 mod jobs;
 mod listen;
-mod literal;
+
 mod metrics;
 mod program;
 mod request;

@@ -1,6 +1,7 @@
 //! The handlers of `cupper.v1.Cupper`.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
@@ -9,11 +10,15 @@ use super::access::Owner;
 use super::jobs::{Change, Jobs};
 use super::settings::{self, REQUEST_BYTES};
 use super::watch::{self, Watcher, Watchers};
-use super::{convert, program, request};
+use super::{convert, program, request, worker};
 use crate::api;
 use crate::api::cupper_server::{Cupper, CupperServer};
 use crate::api::get_artifact_request::Artifact;
+use crate::job::{Cancel, Deadline};
 use crate::store::{self, Db, Filter};
+
+/// How long a program may take to compile when its entries are listed.
+const LISTING_TIME: Duration = Duration::from_secs(120);
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -193,8 +198,21 @@ impl Cupper for Service {
         Ok(Response::new(api::UploadBlobResponse { received }))
     }
 
-    async fn list_entries(&self, _request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
-        Err(Status::unimplemented("this server cannot list entries"))
+    async fn list_entries(&self, request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
+        let (owner, api::ListEntriesRequest { program, pattern }) = open(request);
+        let (jobs, writer) = (&self.jobs, owner.clone());
+        let program = request::program(&mut program.unwrap_or_default(), &jobs.policy)?;
+        let stored = program.data.clone();
+        jobs.store.write(move |db| db.add_program(&writer, &program)).await?;
+        let (program, engine) = (jobs.programs.load(&jobs.store, &owner, stored).await?, jobs.engine.clone());
+        let deadline = Deadline { at: Instant::now() + LISTING_TIME, cancel: Cancel::default() };
+        let listed = worker::spawn(move || {
+            engine.entries(&program.compile(&engine, &deadline)?, Some(pattern.as_str()).filter(|it| !it.is_empty()))
+        });
+        let entries = listed.await.map_err(|error| Status::internal(error.to_string()))?;
+        let entries = entries.map_err(Status::invalid_argument)?.into_iter();
+        let entries = entries.map(|(name, location)| api::Entry { name, location: Some(location.into()) }).collect();
+        Ok(Response::new(api::ListEntriesResponse { entries }))
     }
 
     async fn get_stats(&self, _: Request<api::GetStatsRequest>) -> Answer<api::Stats> {

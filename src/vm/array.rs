@@ -131,7 +131,7 @@ impl Vm<'_> {
         let mut elements = known.into_iter().map(|value| self.term(value)).collect::<Step<Vec<_>>>()?;
         let (count, zero) = (elements.len() as i32, self.term(zero)?);
         match rest {
-            Some(rest) if lo >= all => Ok(rest),
+            Some(rest) if lo.max(0) >= all => Ok(rest),
             Some(rest) if !complete => {
                 let (start, count, table) = (self.terms.int(0), self.terms.int(count), self.terms.table(elements));
                 Ok(self.terms.copy(rest, start, table, start, count))

@@ -13,6 +13,11 @@ impl<'a> Vm<'a> {
     #[inline]
     pub(super) fn invoke(&mut self, from: ClassId, call: &Call, base: usize) -> Step<Next> {
         let mut target = self.program.resolve_call(from, call)?;
+        if let Some(stubs) = self.session.stubs.as_ref().filter(|_| from.is_user()).cloned()
+            && let Some(result) = self.stub(&stubs, call, target, call.args.first().map(|&arg| self.get(base, arg)))?
+        {
+            return Ok(self.deliver(call, base, result));
+        }
         match call.dispatch {
             Dispatch::Static => drop(self.initialised(target.class)?),
             Dispatch::Special => {}
@@ -30,12 +35,7 @@ impl<'a> Vm<'a> {
         let args: SmallVec<[Value; 6]> = call.args.iter().map(|&arg| self.get(base, arg)).collect();
         let variables = self.state.variables;
         match self.call_model(method, &args) {
-            Ok(Some(result)) => {
-                if let Some(dst) = call.dst {
-                    self.state.registers[base + dst.0 as usize] = result;
-                }
-                Ok(Next::Following)
-            }
+            Ok(Some(result)) => Ok(self.deliver(call, base, result)),
             Ok(None) => Ok(Next::Frame),
             Err(stop) => {
                 if matches!(stop, Stop::Branch(..) | Stop::Assume(_)) {
@@ -44,6 +44,14 @@ impl<'a> Vm<'a> {
                 Err(stop)
             }
         }
+    }
+
+    #[inline]
+    fn deliver(&mut self, call: &Call, base: usize, result: Value) -> Next {
+        if let Some(dst) = call.dst {
+            self.state.registers[base + dst.0 as usize] = result;
+        }
+        Next::Following
     }
 
     /// The method that a virtual call runs. A guarded receiver is split only if its objects disagree.

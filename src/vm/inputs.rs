@@ -1,9 +1,13 @@
 //! A path's inputs: an ordered log in which each entry may have a guard.
 
-use super::{Site, Step, Value, Vm};
+use super::value::sort_of;
+use super::{ObjId, Site, Step, Value, Vm};
 use crate::job::{InputSource, InputValue};
 use crate::program::descriptor::Storage;
 use crate::term::{Const, Model, Sort, Term, Terms};
+
+/// A replay continues with zeros where its inputs end.
+const MOST_ELEMENTS: i64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InputType {
@@ -21,24 +25,30 @@ pub struct Read {
     /// A number, or [`Value::Text`] for a string.
     pub value: Value,
     pub ty: InputType,
+    /// If set, this stands for so many inputs: the first elements of the array term in `value`.
+    pub count: Option<Value>,
     pub source: InputSource,
     /// The program's call that read it.
     pub site: Option<Site>,
 }
 
 impl Read {
-    /// The input's value under a model, unless the model's path does not read it.
-    pub fn evaluate(&self, terms: &Terms, model: &Model) -> Option<InputValue> {
-        if self.guard.is_some_and(|guard| !terms.holds(model, guard)) {
-            return None;
-        }
-        let value = match self.value {
+    /// The values under a model: none if the model's path does not read them, and at most `MOST_ELEMENTS`.
+    pub fn evaluate(&self, terms: &Terms, model: &Model) -> Vec<InputValue> {
+        let evaluate = |value| match value {
             Value::Sym(term) | Value::Text(term) => terms.eval(model, term),
             Value::Float(value) => Const::float(value),
             Value::Double(value) => Const::double(value),
             integer => Const::bv(64, integer.key().1 as i64),
         };
-        Some(self.ty.value(&value))
+        match (self.count, evaluate(self.value)) {
+            _ if self.guard.is_some_and(|guard| !terms.holds(model, guard)) => Vec::new(),
+            (None, value) => vec![self.ty.value(&value)],
+            (Some(count), array) => {
+                let indices = 0..evaluate(count).as_i64().min(MOST_ELEMENTS) as u32;
+                indices.map(|index| self.ty.value(array.as_array().get(index))).collect()
+            }
+        }
     }
 }
 
@@ -57,11 +67,19 @@ impl InputType {
         }
     }
 
+    pub fn zero(self) -> InputValue {
+        self.value(&match self {
+            Self::String => Const::Str([].into()),
+            Self::Primitive(Storage::Float | Storage::Double) => Const::double(0.0),
+            Self::Primitive(_) => Const::bv(64, 0),
+        })
+    }
+
     /// An integer of any width stands for an input of any integer type.
     pub fn value(self, value: &Const) -> InputValue {
         match self {
             Self::String => InputValue::String(value.as_str().to_vec()),
-            Self::Primitive(Storage::Boolean) => InputValue::Boolean(value.as_i64() != 0),
+            Self::Primitive(Storage::Boolean) => InputValue::Boolean(value.as_i64() & 1 == 1),
             Self::Primitive(Storage::Byte) => InputValue::Byte(value.as_i64() as i8),
             Self::Primitive(Storage::Char) => InputValue::Char(value.as_i64() as u16),
             Self::Primitive(Storage::Short) => InputValue::Short(value.as_i64() as i16),
@@ -94,7 +112,7 @@ impl Vm<'_> {
     /// Logs a drawn value and returns it as the program sees it. Constrain it in between, if at all.
     pub fn record(&mut self, value: Value, ty: InputType, source: InputSource) -> Value {
         let site = self.state.user_site(self.program);
-        self.state.inputs.push_back_mut(Read { guard: None, value, ty, source, site });
+        self.state.inputs.push_back_mut(Read { guard: None, value, ty, count: None, source, site });
         self.state.heap.grown += 2 * size_of::<Read>();
         match value {
             Value::Text(text) => {
@@ -104,6 +122,15 @@ impl Vm<'_> {
             }
             number => number,
         }
+    }
+
+    /// Makes every element of a primitive array an input, whatever its length.
+    pub fn input_elements(&mut self, array: ObjId) -> Step<()> {
+        let (storage, count) = (self.storage(array)?, Some(self.array(array)?.length));
+        let (elements, site) = (self.fresh(Sort::array_of(sort_of(storage.ty()))), self.state.user_site(self.program));
+        let (value, ty, source) = (Value::Sym(elements), InputType::Primitive(storage), InputSource::Nondet);
+        self.state.inputs.push_back_mut(Read { guard: None, value, ty, count, source, site });
+        self.set_contents(array, elements)
     }
 
     pub fn input(&mut self, ty: InputType, source: InputSource) -> Step<Value> {

@@ -11,6 +11,7 @@ mod calls;
 mod classes;
 mod collect;
 mod decide;
+mod excuses;
 mod fingerprint;
 mod heap;
 mod inputs;
@@ -26,6 +27,7 @@ mod value;
 use std::sync::Arc;
 
 pub use boot::Booted;
+pub use excuses::{Excuses, Stubs};
 pub use heap::{Array, Body, Heap, ObjId, Object};
 pub use inputs::{Feed, InputType, Read};
 pub use session::Session;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Feed, ObjId, Step, Stop, Value};
+use super::{Excuses, Feed, ObjId, Step, Stop, Stubs, Value};
 use crate::job::Property;
 use crate::program::{ClassId, LinkError, Linked, MethodId, Program};
 use crate::term::Term;
@@ -78,6 +78,8 @@ const SELECTIONS: usize = 512;
 pub struct Session {
     pub known: Known,
     pub property: Property,
+    pub excuses: Excuses,
+    pub stubs: Option<Stubs>,
     pub fixed: FixedIds,
     /// Supplies concrete inputs in place of symbolic ones.
     pub feed: Option<Feed>,
@@ -101,6 +103,8 @@ impl Session {
             known,
             property,
             fixed,
+            excuses: Excuses::default(),
+            stubs: None,
             feed: None,
             stop_at_loops: false,
             assumptions: BTreeSet::new(),

@@ -136,7 +136,8 @@ impl Vm<'_> {
             }
         }
         let breaks = self.session.property == Property::NoRuntimeException
-            && program.is_subtype(thrown, self.session.known.runtime_exception);
+            && program.is_subtype(thrown, self.session.known.runtime_exception)
+            && !self.excuse(throwable)?;
         Err(if breaks { Stop::Violation(throwable) } else { Stop::Uncaught })
     }
 

@@ -72,7 +72,9 @@ impl Fuzzer {
         let stop = cx.run_fed(&mut state, &mut feed, fuel);
         let length = cx.machine.session.instructions - before;
         self.spent += length + RUN_COST + state.heap.grown as u64 / 16;
-        if let Stop::Violation(throwable) = stop {
+        if let Stop::Violation(throwable) = stop
+            && !cx.is_found(&state, throwable)
+        {
             let (state, throwable) = cx.shrink_run((state.clone(), throwable), length);
             self.false_alarms += u32::from(cx.confirm(&state, &Model::default(), throwable).is_err());
         }

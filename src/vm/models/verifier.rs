@@ -17,6 +17,7 @@ pub const MODELS: &[Row] = &[
     ("org/sosy_lab/sv_benchmarks/Verifier.nondetFloat", Rust(nondet)),
     ("org/sosy_lab/sv_benchmarks/Verifier.nondetDouble", Rust(nondet)),
     ("org/sosy_lab/sv_benchmarks/Verifier.nondetString", Rust(nondet)),
+    ("cupper/Arbitrary.fill", Rust(fill)),
 ];
 
 fn assume(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
@@ -37,4 +38,12 @@ fn nondet(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
         primitive => InputType::Primitive(primitive),
     };
     reply(vm.input(ty, InputSource::Nondet)?)
+}
+
+fn fill(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if vm.session.feed.is_some() {
+        return Ok(Reply::Bytecode);
+    }
+    let array = vm.non_null(args[0])?;
+    vm.input_elements(array).map(|()| Reply::Void)
 }

@@ -1,6 +1,6 @@
 //! Writes an input as a Java expression in ASCII.
 
-use crate::job::InputValue;
+use super::InputValue;
 
 pub fn java(value: &InputValue) -> String {
     match *value {

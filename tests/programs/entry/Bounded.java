@@ -1,0 +1,15 @@
+// no-runtime-exception: unknown bounded
+// entry: Bounded.count
+// timeout: 3
+// disable: static-analysis,induction,summaries
+import java.util.List;
+
+public class Bounded {
+    static int count(List<Integer> values) {
+        int count = 0;
+        for (Integer value : values) {
+            count += value;
+        }
+        return count;
+    }
+}

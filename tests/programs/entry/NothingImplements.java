@@ -1,0 +1,12 @@
+// no-runtime-exception: unknown unsupported
+// entry: NothingImplements.use
+
+public class NothingImplements {
+    interface Store {
+        int rows();
+    }
+
+    static int use(Store store) {
+        return store.rows();
+    }
+}
