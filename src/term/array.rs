@@ -96,6 +96,10 @@ impl Terms {
                 let offset = self.sub(index, dst_pos);
                 (self.ult(offset, len), (src, self.add(src_pos, offset)), (dst, index))
             }
+            (Op::Text(_), &[string]) => {
+                let unit = self.char_at(string, index);
+                return Read::Value(self.zero_extend(unit, 32));
+            }
             (Op::Table, _) => return Read::Value(self.read_table(array, index)),
             (_, _) => return Read::Value(self.make(Op::Select, self.sort(array).element(), &[array, index])),
         };

@@ -6,4 +6,5 @@ mod cli_verify;
 mod lsp;
 mod programs;
 mod server;
+mod strings;
 mod support;

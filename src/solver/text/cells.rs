@@ -14,6 +14,9 @@ use crate::term::{ArrayValue, Const, Model, Op, Sort, Term, Terms};
 /// Lengths to try in turn when a model's strings are long. None longer than the last is ever built.
 const LENGTH_LIMITS: [i64; 3] = [64, 4096, 1 << 22];
 
+/// How often a problem is solved again with the true text of the floats that a wrong model had.
+const REFINEMENTS: usize = 2;
+
 type Lengths = FxHashMap<Term, (i64, i64)>;
 
 /// Solves a condition without strings, starting from a hint.
@@ -28,9 +31,23 @@ pub fn solve(terms: &mut Terms, conjuncts: &[Term], hint: &Model, effort: Effort
     let nodes = terms.post_order(conjuncts, |_| true);
     let is_free = |&term: &Term| terms.as_var(term).is_some_and(|variable| variable.sort == Sort::Str);
     let strings: Vec<Term> = nodes.iter().copied().filter(is_free).collect();
-    let mut attempt =
-        Attempt { lengths: lengths(terms, conjuncts, &nodes), terms, conjuncts, nodes, strings, hint, inner };
-    let (answer, exact) = attempt.run()?;
+    let mut attempt = Attempt {
+        lengths: lengths(terms, conjuncts, &nodes),
+        terms,
+        conjuncts,
+        nodes,
+        strings,
+        hint,
+        inner,
+        lemmas: Vec::new(),
+        refined: false,
+    };
+    let (mut answer, mut exact) = attempt.run()?;
+    for _ in 0..REFINEMENTS + usize::from(effort.0) {
+        if matches!(answer, Answer::Unknown) && std::mem::take(&mut attempt.refined) {
+            (answer, exact) = attempt.run()?;
+        }
+    }
     if exact || !matches!(answer, Answer::Unknown) {
         return Some(answer);
     }
@@ -88,12 +105,15 @@ struct Attempt<'a, 'b> {
     lengths: Lengths,
     hint: &'a Model,
     inner: &'a mut Inner<'b>,
+    /// Facts about single floats and their texts, and whether the last run added one.
+    lemmas: Vec<Term>,
+    refined: bool,
 }
 
 impl Attempt<'_, '_> {
     /// The answer under the current bounds, and whether they were enough for every operation that needs one.
     fn run(&mut self) -> Option<(Answer, bool)> {
-        let mut conjuncts = self.conjuncts.to_vec();
+        let mut conjuncts = [self.conjuncts, &self.lemmas].concat();
         for string in &self.strings {
             let (length, (lo, hi)) =
                 (self.terms.length(*string), self.lengths.get(string).copied().unwrap_or((0, MAX_LENGTH)));
@@ -122,6 +142,7 @@ impl Attempt<'_, '_> {
         let Answer::Sat(reduced) = answer else { return Some((answer, bounded)) };
         let mut model = self.decode(&reduced, &cells);
         if !self.accepts(&model) {
+            self.refine(&model);
             self.repair(&mut model, &reduced, &cells, &abstracted);
         }
         Some((if self.accepts(&model) { Answer::Sat(model) } else { Answer::Unknown }, bounded))
@@ -225,6 +246,33 @@ impl Attempt<'_, '_> {
             model.set(variable.id, value);
         }
         model
+    }
+
+    /// States what each float in a model prints as, and what each string parses to.
+    fn refine(&mut self, model: &Model) {
+        for &node in &self.nodes {
+            let terms = &mut *self.terms;
+            let Op::Text(TextOp::Decimal | TextOp::HexFloat | TextOp::ParseFloat(_)) = terms.op(node) else { continue };
+            let argument = terms.args(node)[0];
+            let given = terms.constant(&terms.eval(model, argument));
+            // Without the oracle this stays a term, as the evaluator's text is only a guess.
+            let result = terms.apply(terms.op(node), terms.sort(node), &[given]);
+            if !terms.is_const(result) {
+                continue;
+            }
+            // An equality of the text would be inverted back into one of the float.
+            let pairs = match terms.as_string(result).map(|units| units.len()) {
+                Some(count) => {
+                    let lengths = (terms.length(node), terms.length(result));
+                    terms.cells(node, count).into_iter().zip(terms.cells(result, count)).chain([lengths]).collect()
+                }
+                None => vec![(node, result)],
+            };
+            let same: Vec<Term> = pairs.into_iter().map(|(a, b)| terms.eq(a, b)).collect();
+            let (this_argument, this_result) = (terms.eq(argument, given), terms.all(&same));
+            self.lemmas.push(terms.implies(this_argument, this_result));
+            self.refined = true;
+        }
     }
 
     /// Where the solver chose both a number and its text, makes the one that is a variable follow the other.

@@ -22,6 +22,7 @@ pub fn lower(cx: &mut Lowering, term: Term, op: TextOp, args: &[Term]) -> Lowere
             cx.set_unsigned(term, unit.clone());
             return cx.wrap(unit, sort);
         }
+        TextOp::Chars => unreachable!("arrays are lowered by their reads"),
         TextOp::Unit => character(cx, args[0]),
         TextOp::Concat => format!("(str.++ {})", args.iter().map(|&arg| cx.native(arg)).collect::<Vec<_>>().join(" ")),
         TextOp::Substring => format!("(str.substr {s} {} {})", cx.int(args[1]), cx.int(args[2])),

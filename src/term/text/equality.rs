@@ -100,25 +100,26 @@ fn invert(terms: &mut Terms, a: Term, b: Term) -> Option<Term> {
     }
 }
 
-/// Tries each length for the first part, if that is a number or a choice of constants and so takes few of them.
+/// Tries each length for the part at one end, if that is a number or a choice of constants and so takes few of them.
 fn divide(terms: &mut Terms, string: Term, units: &[u16]) -> Option<Term> {
-    let parts = terms.parts(string);
-    let selective = match terms.op(parts[0]) {
+    let mut parts = terms.parts(string);
+    let selective = |&position: &usize| match terms.op(parts[position]) {
         Op::Text(op) => matches!(op, TextOp::Number(_) | TextOp::Decimal | TextOp::HexFloat | TextOp::Unit),
-        _ => terms.leaves(parts[0]) > 0,
+        _ => terms.leaves(parts[position]) > 0,
     };
-    if !selective || parts.len() > MAX_DIVIDED {
-        return None;
-    }
-    let (rest, (lo, hi)) = (terms.join(&parts[1..]), terms.length_range(parts[0]));
+    let position = [0, parts.len() - 1].into_iter().find(selective).filter(|_| parts.len() <= MAX_DIVIDED)?;
+    let part = parts.remove(position);
+    let (rest, (lo, hi)) = (terms.join(&parts), terms.length_range(part));
     let mut ways = Vec::new();
     for length in lo as usize..=units.len().min(hi as usize) {
-        let head = terms.string(&units[..length]);
-        let first = terms.eq(parts[0], head);
-        if first != Term::FALSE {
-            let tail = terms.string(&units[length..]);
-            let others = terms.eq(rest, tail);
-            ways.push(terms.and(first, others));
+        let (head, tail) = units.split_at(if position == 0 { length } else { units.len() - length });
+        let (own, others) = if position == 0 { (head, tail) } else { (tail, head) };
+        let own = terms.string(own);
+        let fits = terms.eq(part, own);
+        if fits != Term::FALSE {
+            let others = terms.string(others);
+            let rest_fits = terms.eq(rest, others);
+            ways.push(terms.and(fits, rest_fits));
         }
     }
     Some(terms.any(&ways))

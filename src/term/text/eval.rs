@@ -1,7 +1,7 @@
 //! The value of each string operation.
 
 use super::{TextOp, float};
-use crate::term::{Const, Terms};
+use crate::term::{ArrayValue, Const, Terms};
 
 pub fn eval(terms: &Terms, op: TextOp, args: &[Const]) -> Const {
     let string = |i: usize| args[i].as_str();
@@ -13,6 +13,11 @@ pub fn eval(terms: &Terms, op: TextOp, args: &[Const]) -> Const {
         TextOp::Length => place(Some(string(0).len())),
         // Out of range, SMT-LIB's code is -1.
         TextOp::CharAt => Const::bv(16, index(1).and_then(|at| string(0).get(at)).map_or(-1, |&unit| unit.into())),
+        TextOp::Chars => {
+            let mut array = ArrayValue::filled(Const::bv(32, 0xFFFF));
+            (0..).zip(string(0)).for_each(|(at, &unit)| array.set(at, Const::bv(32, unit.into())));
+            Const::Array(array.into())
+        }
         TextOp::Unit => text(&[args[0].bits() as u16]),
         TextOp::Concat => Const::Str(args.iter().flat_map(|arg| arg.as_str().iter().copied()).collect()),
         TextOp::Substring => {

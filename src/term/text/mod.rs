@@ -34,6 +34,8 @@ pub enum TextOp {
     Length,
     /// The 16 bits at an index, which must be in range.
     CharAt,
+    /// A string's units as an array of ints. Reading it gives [`TextOp::CharAt`], so no solver sees it.
+    Chars,
     /// The string of one 16-bit unit.
     Unit,
     /// Any number of strings, whose lengths must not add up to more than [`MAX_LENGTH`].
@@ -90,6 +92,7 @@ pub fn sort(_terms: &Terms, op: TextOp, _args: &[Term]) -> Sort {
     match op {
         Length | IndexOf | LastIndexOf | Mismatch | FirstVisible | LastVisible | Hash => Sort::INT,
         CharAt => Sort::Bv(16),
+        Chars => Sort::array_of(Sort::INT),
         Unit | Concat | Substring | Replace | Number(_) | Decimal | HexFloat => Sort::Str,
         Matches | IsNumber(..) => Sort::Bool,
         ParseNumber(_, width) => Sort::Bv(width),
@@ -99,7 +102,7 @@ pub fn sort(_terms: &Terms, op: TextOp, _args: &[Term]) -> Sort {
 
 /// A simpler term equal to `op(args)`, constant folding included.
 pub fn simplify(terms: &mut Terms, op: TextOp, args: &[Term]) -> Option<Term> {
-    let foldable = op != TextOp::Decimal && args.iter().all(|&arg| terms.is_const(arg));
+    let foldable = !matches!(op, TextOp::Decimal | TextOp::Chars) && args.iter().all(|&arg| terms.is_const(arg));
     if foldable {
         let values = args.iter().map(|&arg| terms.as_const(arg)).collect::<Option<Vec<_>>>()?;
         return Some(terms.constant(&eval(terms, op, &values)));
@@ -153,6 +156,7 @@ pub fn display(op: TextOp, arity: usize) -> String {
     match op {
         TextOp::Length => "$0.length()".into(),
         TextOp::CharAt => "$0.charAt($1)".into(),
+        TextOp::Chars => "$0.toCharArray()".into(),
         TextOp::Unit => "Character.toString($0)".into(),
         TextOp::Concat => format!("({})", (0..arity).map(|i| format!("${i}")).collect::<Vec<_>>().join(" + ")),
         TextOp::Substring => "$0.substring($1).substring(0, $2)".into(),

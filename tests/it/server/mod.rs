@@ -2,7 +2,7 @@
 
 mod access;
 mod durability;
-mod harness;
+pub mod harness;
 mod jobs;
 mod limits;
 mod operations;

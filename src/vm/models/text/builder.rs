@@ -55,6 +55,7 @@ pub const MODELS: &[Row] = &[
     (method!("codePointAt"), Rust(|vm, args| string::code_point(vm, args, true))),
     (method!("codePointBefore"), Rust(|vm, args| string::code_point(vm, args, false))),
     (method!("substring(II)Ljava/lang/String;"), Rust(string::substring)),
+    (method!("getChars"), Rust(string::get_chars)),
     (method!("indexOf"), Rust(string::find_first)),
     (method!("lastIndexOf"), Rust(string::find_last)),
     (method!("compareTo"), Rust(string::compare)),

@@ -1,11 +1,12 @@
 //! The methods of `String` that keep the term form. Builders share those that only read.
 
 use super::{OUT_OF_BOUNDS, check, identity, operands, query};
+use crate::program::descriptor::Storage;
 use crate::term::text::TextOp;
 use crate::term::{Term, Terms};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{Step, Value, Vm};
+use crate::vm::{Array, Body, ObjId, Object, Step, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/String.<init>(Ljava/lang/String;)V", Rust(copy)),
@@ -33,6 +34,8 @@ pub const MODELS: &[Row] = &[
     ("java/lang/String.lastIndexOf(Ljava/lang/String;)I", Rust(find_last)),
     ("java/lang/String.lastIndexOf(Ljava/lang/String;I)I", Rust(find_last)),
     ("java/lang/String.substring(II)Ljava/lang/String;", Rust(substring)),
+    ("java/lang/String.toCharArray", Rust(to_char_array)),
+    ("java/lang/String.getChars(II[CI)V", Rust(get_chars)),
     ("java/lang/String.concat", Rust(concat)),
     ("java/lang/String.replace(CC)Ljava/lang/String;", Rust(replace)),
     ("java/lang/String.trim", Rust(trim)),
@@ -254,6 +257,39 @@ pub(super) fn substring(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     vm.changed_string(args[0], whole, part)
 }
 
+/// A `char[]` of the string's length, which stays symbolic.
+fn chars(vm: &mut Vm, text: Term) -> Step<ObjId> {
+    let (length, contents) = (vm.terms.length(text), vm.terms.text(TextOp::Chars, &[text]));
+    let array = Array { length: vm.value(length), known: Vec::new(), rest: Some(contents) };
+    Ok(vm.state.heap.add(Object { class: vm.program.load("[C")?, hash: 0, body: Body::Array(array) }))
+}
+
+fn to_char_array(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if vm.all_sized(args) {
+        return Ok(Reply::Bytecode);
+    }
+    let text = vm.text(args[0])?;
+    reply(chars(vm, text)?)
+}
+
+pub(super) fn get_chars(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if vm.all_sized(&args[..3]) {
+        return Ok(Reply::Bytecode);
+    }
+    let ([text, start, end], at) = (operands(vm, args)?, vm.settled(args[4])?);
+    let (length, count) = (vm.terms.length(text), vm.terms.sub(end, start));
+    let inside = vm.terms.is_span(start, end, length);
+    check(vm, inside, OUT_OF_BOUNDS)?;
+    let target = vm.non_null(args[3])?;
+    let (room, limit) = (vm.term(vm.array(target)?.length)?, vm.terms.add(at, count));
+    let fits = vm.terms.is_span(at, limit, room);
+    let of_string = vm.callee.class == vm.session.known.string;
+    check(vm, fits, if of_string { OUT_OF_BOUNDS } else { "java/lang/IndexOutOfBoundsException" })?;
+    let part = vm.terms.slice(text, start, end);
+    let (source, count) = (chars(vm, part)?, vm.value(count));
+    vm.copy((source, 0.into()), (target, args[4]), count).map(|()| Reply::Void)
+}
+
 fn concat(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
         return Ok(Reply::Bytecode);
@@ -326,7 +362,7 @@ fn matcher_matches(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if found {
         bounds[..2].copy_from_slice(&[0.into(), end]);
     }
-    let [hit_end, require_end] = [(); 2].map(|()| vm.arbitrary(crate::program::descriptor::Storage::Boolean));
+    let [hit_end, require_end] = [(); 2].map(|()| vm.arbitrary(Storage::Boolean));
     let first = if found { 0 } else { -1 };
     let fields =
         [("first", first.into()), ("last", last), ("oldLast", last), ("modCount", changes.wrapping_add(1).into())];

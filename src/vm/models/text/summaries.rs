@@ -5,6 +5,7 @@
 
 use super::identity::Pooling;
 use super::{builder, operands};
+use crate::program::descriptor::Storage;
 use crate::term::text::{TextOp, units};
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
@@ -26,9 +27,13 @@ pub const MODELS: &[Row] = &[
     ("java/lang/String.replaceFirst", Rust(replace_matches)),
     ("java/lang/String.split(Ljava/lang/String;I)[Ljava/lang/String;", Rust(split)),
     ("java/lang/String.split(Ljava/lang/String;)[Ljava/lang/String;", Rust(split)),
+    ("java/io/BufferedReader.readLine()Ljava/lang/String;", Rust(read_line)),
+    ("java/util/regex/Matcher.find()Z", Rust(find)),
     ("java/lang/AbstractStringBuilder.reverse", Rust(reverse)),
     ("java/net/URLDecoder.decode(Ljava/lang/String;Ljava/nio/charset/Charset;)Ljava/lang/String;", Rust(url_decode)),
 ];
+
+const SUMMARY: &str = "a summary of a string method";
 
 /// The characters of a string of unknown length, if this state takes summaries.
 fn subject(vm: &mut Vm, string: Value) -> Step<Option<Term>> {
@@ -54,7 +59,7 @@ macro_rules! or_bytecode {
 fn any_object(vm: &mut Vm, receiver: Value, before: Term, after: Term) -> Step<Reply> {
     let (equal, returned) = (vm.terms.eq(before, after), vm.fresh(Sort::Bool));
     let unchanged = vm.terms.and(equal, returned);
-    vm.approximate("a summary of a string method");
+    vm.approximate(SUMMARY);
     vm.changed_string(receiver, unchanged, after)
 }
 
@@ -91,7 +96,7 @@ fn any_between(vm: &mut Vm, surely: Term, possibly: Term) -> Step<Reply> {
     let free = vm.fresh(Sort::Bool);
     let chosen = vm.terms.and(possibly, free);
     let result = vm.terms.or(surely, chosen);
-    vm.approximate("a summary of a string method");
+    vm.approximate(SUMMARY);
     reply_term(vm, result)
 }
 
@@ -163,7 +168,7 @@ fn split(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         [terms.at_least(count, 0), terms.or(some, vanishes), terms.implies(limited, within), terms.sle(gaps, length)];
     let laws = terms.all(&laws);
     vm.require(laws)?;
-    vm.approximate("a summary of a string method");
+    vm.approximate(SUMMARY);
     let (class, rest) = (vm.program.load("[Ljava/lang/String;")?, Some(text));
     let body = Body::Array(Array { length: vm.value(count), known: Vec::new(), rest });
     reply(vm.state.heap.add(Object { class, hash: 0, body }))
@@ -184,7 +189,7 @@ fn reverse(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let (builder, before) = (vm.non_null(args[0])?, vm.terms.length(text));
     let reversed = any_text(vm, |vm, after| vm.terms.eq(after, before))?;
     let result = builder::update(vm, builder, &[reversed])?;
-    vm.approximate("a summary of a string method");
+    vm.approximate(SUMMARY);
     Ok(result)
 }
 
@@ -202,10 +207,81 @@ fn url_decode(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     });
     let (escaped, end) = (terms.slt(percent, length), terms.smaller(percent, plus));
     let (throws, changes, kept) = (terms.and(escaped, malformed), terms.slt(end, length), terms.slice(text, zero, end));
-    vm.approximate("a summary of a string method");
+    vm.approximate(SUMMARY);
     if vm.decide(throws)? {
         return Err(vm.throw_unworded("java/lang/IllegalArgumentException"));
     }
     let decoded = if vm.decide(changes)? { vm.joined(&[kept, rest])? } else { text };
     any_object(vm, args[0], text, decoded)
+}
+
+/// Any line of what is left of a string, whose length the reader then keeps in a slot after its declared fields.
+/// The fields that any other use of the two readers begins with are unset, which ends such a path as a gap.
+fn read_line(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let reader = vm.non_null(args[0])?;
+    let (source, slot) =
+        (vm.reference(vm.field(reader, "in")?)?, vm.program.class(vm.class_of(reader)?).instance_slots.len());
+    let is = |vm: &Vm, id, name: &str| vm.class_of(id).is_ok_and(|class| &*vm.program.class(class).name == name);
+    let plain = is(vm, reader, "java/io/BufferedReader") && is(vm, source, "java/io/StringReader");
+    let string = or_bytecode!(vm.field(source, "str").ok().filter(|&string| plain && string != Value::NULL));
+    let left = match vm.slot(reader, slot) {
+        Ok(left) => vm.term(left)?,
+        Err(_) => {
+            let untouched = vm.field(source, "next")? == 0.into() && vm.field(reader, "nChars")? == 0.into();
+            let text = or_bytecode!(if untouched && string != Value::Unset { subject(vm, string)? } else { None });
+            vm.terms.length(text)
+        }
+    };
+    let (ended, rest) = (vm.terms.at_most(left, 0), vm.fresh(Sort::INT));
+    if vm.decide(ended)? {
+        return reply(Value::NULL);
+    }
+    let line = any_text(vm, |vm, length| {
+        let room = vm.terms.sub(left, length);
+        let laws = [vm.terms.at_least(rest, 0), vm.terms.slt(rest, left), vm.terms.sle(rest, room)];
+        vm.terms.all(&laws)
+    })?;
+    vm.approximate(SUMMARY);
+    vm.set_field(source, "str", Value::Unset)?;
+    vm.set_field(reader, "nChars", Value::Unset)?;
+    if let Some(Body::Fields(fields)) = vm.state.heap.get_mut(reader).map(|object| &mut object.body) {
+        fields.truncate(slot);
+        fields.push(Value::Sym(rest));
+    }
+    reply(vm.string_from(line))
+}
+
+/// Any match, with any groups, or none.
+fn find(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let matcher = vm.non_null(args[0])?;
+    let (input, groups) = (vm.reference(vm.field(matcher, "text")?)?, vm.reference(vm.field(matcher, "groups")?)?);
+    let text = or_bytecode!(if vm.is_string(input) { subject(vm, input.into())? } else { None });
+    let pattern = vm.reference(vm.field(matcher, "parentPattern")?)?;
+    let count = vm.pin(vm.field(pattern, "capturingGroupCount")?)? as usize;
+    let (found, length, none) = (vm.fresh(Sort::Bool), vm.terms.length(text), vm.terms.int(-1));
+    let mut bounds = vec![Value::Int(-1); vm.array(groups)?.known.len()];
+    let (found, mut laws) = (vm.decide(found)?, Vec::new());
+    for (group, span) in bounds.chunks_mut(2).take(if found { count } else { 0 }).enumerate() {
+        let (ends, took_part) =
+            ([(); 2].map(|()| vm.fresh(Sort::INT)), if group == 0 { Term::TRUE } else { vm.fresh(Sort::Bool) });
+        laws.push(vm.terms.is_span(ends[0], ends[1], length));
+        span.copy_from_slice(&ends.map(|end| Value::Sym(vm.terms.ite(took_part, end, none))));
+    }
+    let laws = vm.terms.all(&laws);
+    vm.require(laws)?;
+    vm.approximate(SUMMARY);
+    // A search that begins past the end leaves the last match's bounds in place.
+    let (stale, old) = (vm.fresh(Sort::Bool), vm.term(vm.field(matcher, "first")?)?);
+    let unmatched = vm.terms.ite(stale, old, none);
+    let (first, last) = if found { (bounds[0], bounds[1]) } else { (vm.value(unmatched), vm.field(matcher, "last")?) };
+    vm.array_mut(groups)?.known = bounds;
+    for (name, value) in [("first", first), ("last", last), ("oldLast", last)] {
+        vm.set_field(matcher, name, value)?;
+    }
+    for (name, storage) in [("modCount", Storage::Int), ("hitEnd", Storage::Boolean), ("requireEnd", Storage::Boolean)]
+    {
+        let value = vm.arbitrary(storage);
+        vm.set_field(matcher, name, value)?;
+    }
+    reply(found)
 }
