@@ -19,12 +19,13 @@ pub(super) enum Probe {
 #[derive(Default)]
 pub(super) struct Probes {
     results: FxHashMap<(Term, Probe), Term>,
-    by_term: FxHashMap<Term, Vec<(Probe, Term)>>,
+    /// By term, and by whether the result is the comparison as it was asked.
+    by_term: FxHashMap<(Term, bool), Vec<(Probe, Term)>>,
 }
 
 impl Probes {
-    pub fn of(&self, term: Term) -> &[(Probe, Term)] {
-        self.by_term.get(&term).map_or(&[], Vec::as_slice)
+    pub fn of(&self, term: Term, literal: bool) -> &[(Probe, Term)] {
+        self.by_term.get(&(term, literal)).map_or(&[], Vec::as_slice)
     }
 
     pub fn bytes(&self) -> usize {
@@ -136,7 +137,8 @@ impl Terms {
         });
         let result = simpler.unwrap_or_else(|| self.finish(op, Sort::Bool, &[term, constant]));
         self.probes.results.insert((term, probe), result);
-        self.probes.by_term.entry(term).or_default().push((probe, result));
+        let literal = self.matches(result, op) == Some([term, constant]);
+        self.probes.by_term.entry((term, literal)).or_default().push((probe, result));
         result
     }
 

@@ -15,7 +15,10 @@ use super::{Facts, Op, Sort, Term, Terms};
 type Map<V> = HashTrieMap<Term, V, archery::ArcTK, FxBuildHasher>;
 
 /// How many nodes of a condition are examined under the path's intervals.
-const FUEL: u32 = 256;
+const FUEL: u32 = 128;
+
+/// Substitution goes this far down a deep term, and through all of a term that is at most this deep.
+const REACH: u32 = 24;
 
 #[derive(Clone, Default)]
 pub struct PathCondition {
@@ -23,6 +26,8 @@ pub struct PathCondition {
     digest: u128,
     /// The interval of a bit-vector, which conjuncts state, or the value of a Boolean.
     bounds: Map<(i64, i64)>,
+    /// Covers the variables of every bounded term.
+    bounded_variables: u64,
     /// Terms known to equal a constant.
     pins: Map<Term>,
     /// Paths with one stamp have the same pins.
@@ -111,10 +116,17 @@ impl PathCondition {
     /// whose [`PathCondition::truth`] is known.
     pub fn range(&self, terms: &mut Terms, term: Term) -> (i64, i64) {
         let simpler = self.simplify(terms, term);
-        let (own, other) = (self.facts(terms, term), self.facts(terms, simpler));
+        let own = self.facts(terms, term);
+        let other = if simpler == term { own } else { self.facts(terms, simpler) };
         let (mut lo, mut hi) = (own.lo.max(other.lo), own.hi.min(other.hi));
-        for i in (0..terms.probes.of(term).len()).rev() {
-            match terms.probes.of(term)[i] {
+        // A literal comparison is in the bounds already, unless substitution has changed it.
+        let counts = [false, true]
+            .map(|literal| if literal && simpler == term { 0 } else { terms.probes.of(term, literal).len() });
+        for (literal, i) in [false, true]
+            .into_iter()
+            .flat_map(|literal| (0..counts[usize::from(literal)]).rev().map(move |i| (literal, i)))
+        {
+            match terms.probes.of(term, literal)[i] {
                 _ if lo >= hi => break,
                 (Probe::AtMost(k), condition) if (lo..hi).contains(&k) => match self.truth(terms, condition) {
                     Some(true) => hi = k,
@@ -143,9 +155,14 @@ impl PathCondition {
         if stamp != self.pin_stamp {
             done = FxHashMap::default();
         }
+        let skipped = REACH + 1..terms.depth(term).saturating_sub(REACH);
         let result = terms.rewrite(term, &mut done, |terms, term| {
             let untouched = terms.variable_bits(term) & self.pinned_variables == 0;
-            if untouched { Some(term) } else { self.pins.get(&term).copied() }
+            if untouched {
+                Some(term)
+            } else {
+                self.pins.get(&term).copied().or(skipped.contains(&terms.depth(term)).then_some(term))
+            }
         });
         terms.pinned = (self.pin_stamp, done);
         result
@@ -166,18 +183,25 @@ impl PathCondition {
 
     fn facts_within(&self, terms: &Terms, term: Term, depth: u8, fuel: &mut u32) -> Facts {
         let (node, mut facts) = (terms.node(term), terms.facts(term));
-        if facts.lo == facts.hi || !node.sort.is_scalar() || self.bounds.is_empty() {
+        let relevant = terms.variable_bits(term) & self.bounded_variables != 0 || terms.has_math(term);
+        if !relevant || !node.sort.is_scalar() {
             return facts;
         }
-        let bounds = self.bounds.get(&term);
+        let bounds = if terms.was_bounded(term) { self.bounds.get(&term) } else { None };
         let opaque = node.args.is_empty() || matches!(node.op, Op::Text(_) | Op::Math(_) | Op::Select);
         if !opaque && depth > 0 && *fuel > 0 && bounds.is_none_or(|(lo, hi)| lo < hi) {
             *fuel -= 1;
-            let args: SmallVec<[Facts; 4]> =
-                node.args.iter().map(|&arg| self.facts_within(terms, arg, depth - 1, fuel)).collect();
-            let derived = Facts::of(node.op, node.sort, terms.sort(node.args[0]), &args);
-            let narrowed = derived.within(node.sort, facts.lo, facts.hi);
-            facts = if narrowed.is_empty() { facts } else { narrowed };
+            let (mut args, mut changed) = (SmallVec::<[Facts; 4]>::new(), false);
+            for &arg in &node.args {
+                let within = self.facts_within(terms, arg, depth - 1, fuel);
+                changed |= within != terms.facts(arg);
+                args.push(within);
+            }
+            if changed {
+                let derived = Facts::of(node.op, node.sort, terms.sort(node.args[0]), &args);
+                facts =
+                    Some(derived.within(node.sort, facts.lo, facts.hi)).filter(|it| !it.is_empty()).unwrap_or(facts);
+            }
         }
         // An infeasible path may leave no value; the stated bounds alone are then as good as any.
         bounds.map_or(facts, |&(lo, hi)| {
@@ -386,6 +410,8 @@ impl Update<'_> {
     fn set_bounds(&mut self, term: Term, bounds: (i64, i64)) {
         self.changes.push(Change::Bounded(term, self.path.bounds.get(&term).copied()));
         self.path.bounds.insert_mut(term, bounds);
+        self.path.bounded_variables |= self.terms.variable_bits(term);
+        self.terms.note_bounded(term);
     }
 
     fn add(&mut self, conjunct: Term) {

@@ -41,6 +41,8 @@ struct Entry {
     /// How many constants a tree of `ite` chooses among, saturating; 0 for any other term.
     leaves: u8,
     has_math: bool,
+    /// Whether any path condition has had bounds for it.
+    bounded: bool,
 }
 
 pub struct Terms {
@@ -151,6 +153,14 @@ impl Terms {
     /// Terms whose results share no bit share no variable.
     pub(super) fn variable_bits(&self, term: Term) -> u64 {
         self.entries[term.index()].variables
+    }
+
+    pub(super) fn was_bounded(&self, term: Term) -> bool {
+        self.entries[term.index()].bounded
+    }
+
+    pub(super) fn note_bounded(&mut self, term: Term) {
+        self.entries[term.index()].bounded = true;
     }
 
     pub(super) fn leaves(&self, term: Term) -> u8 {
@@ -337,6 +347,7 @@ impl Terms {
             size: below().fold(1, |size, entry| entry.size.saturating_add(size)),
             leaves,
             has_math: matches!(op, Op::Math(_)) || below().any(|entry| entry.has_math),
+            bounded: false,
         };
         let term = Term(self.entries.len() as u32);
         self.entries.push(entry);

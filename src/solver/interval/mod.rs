@@ -1,8 +1,9 @@
 //! Refutation by intervals: propagate them up and down the tape, and split an input when that is not enough.
 //!
-//! Soundness rests on [`domain::image`] alone. An argument is narrowed by cutting off, through binary search, an end
+//! But for `<=`, only [`domain::image`] knows the operations. An argument is narrowed by cutting off, through binary search, an end
 //! whose image misses the result.
 
+mod difference;
 mod domain;
 mod math;
 #[cfg(test)]
@@ -10,6 +11,7 @@ mod tests;
 
 use smallvec::SmallVec;
 
+use self::difference::Outcome;
 pub use self::domain::Domain;
 use self::domain::image;
 use super::chain::{Layer, Problem};
@@ -21,12 +23,22 @@ use crate::term::{Const, Op, Term};
 /// Narrowing can creep one value at a time, so it stops after this many passes.
 const PASSES: usize = 4;
 
-/// Propagates once, without splitting.
+/// Propagates without splitting, and solves the conjuncts that only order integers.
 pub struct Intervals;
 
 impl Layer for Intervals {
     fn solve(&mut self, problem: &Problem, _: &mut Stats) -> Option<Answer> {
-        Splitter::new(problem).run(1)
+        let (mut splitter, tape) = (Splitter::new(problem), problem.tape());
+        let mut domains = splitter.start.clone();
+        let Some(()) = splitter.propagate(&mut domains) else { return Some(Answer::Unsat) };
+        let hinted = |slot: Slot| problem.terms.eval(problem.hint, tape.instructions[slot].term).as_i64();
+        match difference::solve(tape, &domains, |slot| hinted(slot).clamp(domains[slot].lo, domains[slot].hi)) {
+            Outcome::Contradiction => Some(Answer::Unsat),
+            Outcome::Values(values) if !values.is_empty() => {
+                try_values(problem, values.into_iter().map(|(slot, value)| (slot, value as u64)))
+            }
+            _ => None,
+        }
     }
 }
 
@@ -88,7 +100,11 @@ impl<'a> Splitter<'a> {
                 (0..case.len()).filter(splittable).max_by_key(|&i| (case[i].nan, case[i].hi.abs_diff(case[i].lo)))
             else {
                 self.stuck = true;
-                return self.try_case(&case);
+                let inputs = tape.inputs.iter().map(|&input| (input, tape.instructions[input].sort));
+                return try_values(
+                    self.problem,
+                    inputs.zip(case).map(|((input, sort), domain)| (input, domain.ends(sort)[0])),
+                );
             };
             let Domain { lo, hi, nan } = case[widest];
             let middle = if lo < 0 && hi >= 0 { -1 } else { middle(lo, hi) };
@@ -104,18 +120,6 @@ impl<'a> Splitter<'a> {
             }
         }
         (!self.stuck && self.open.is_empty()).then_some(Answer::Unsat)
-    }
-
-    fn try_case(&self, case: &[Domain]) -> Option<Answer> {
-        let mut point = Point::new(self.problem);
-        for (&input, domain) in point.tape.inputs.iter().zip(case) {
-            let sort = point.tape.instructions[input].sort;
-            if sort.is_scalar() {
-                point.put(input, Const::Scalar(sort, domain.ends(sort)[0]));
-            }
-        }
-        point.run_all();
-        Some(point.model()).filter(|model| self.problem.accepts(model)).map(Answer::Sat)
     }
 
     /// `None` if some slot has no value left.
@@ -173,6 +177,15 @@ impl<'a> Splitter<'a> {
         if own.is_point() {
             return Some(own);
         }
+        if at.op == Op::Sle && domains[slot].is_point() {
+            let (other, strict) = (domains[at.args[1 - side]], 1 - domains[slot].lo);
+            let left = if (side == 0) == (strict == 0) {
+                Domain::between(i64::MIN, other.hi.checked_sub(strict)?)
+            } else {
+                Domain::between(other.lo.checked_add(strict)?, i64::MAX)
+            };
+            return Some(own.meet(left)).filter(|domain| !domain.is_empty());
+        }
         let mut possible = |part: Domain| {
             let args: SmallVec<[_; 3]> =
                 at.args.iter().map(|&arg| if arg == at.args[side] { part } else { domains[arg] }).collect();
@@ -187,6 +200,22 @@ impl<'a> Splitter<'a> {
         let hi = !first_possible(!own.hi, !lo, |end| possible(Domain::between(!end, own.hi)));
         Some(Domain { lo, hi, nan })
     }
+}
+
+/// The hint with some scalar slots changed, if that is a model.
+fn try_values(problem: &Problem, values: impl Iterator<Item = (Slot, u64)>) -> Option<Answer> {
+    let mut point = Point::new(problem);
+    for (slot, bits) in values {
+        let at = &point.tape.instructions[slot];
+        match at.kind {
+            Kind::Input if at.sort.is_scalar() => point.put(slot, Const::Scalar(at.sort, bits)),
+            Kind::Read(_) => point.put(at.args[1], Const::Scalar(at.sort, bits)),
+            _ => {}
+        }
+    }
+    point.run_all();
+    let holds = point.tape.roots.iter().all(|&root| point.bits[root] == 1);
+    holds.then(|| point.model()).filter(|model| problem.accepts(model)).map(Answer::Sat)
 }
 
 fn middle(lo: i64, hi: i64) -> i64 {

@@ -2,12 +2,12 @@ use strum::VariantArray;
 
 use super::domain::{Domain, image};
 use crate::jdk::Jdk;
-use crate::job::Features;
+use crate::job::{Feature, Features};
 use crate::solver::tape::{Kind, Tape, from_ordinal};
 use crate::solver::tests::{check, shared};
 use crate::solver::{Answer, Solver};
 use crate::term::random::{Generator, Theory, seeds, value};
-use crate::term::{MathFn, Sort, Term, Terms, scalar};
+use crate::term::{Const, MathFn, Model, Sort, Term, Terms, scalar};
 
 #[test]
 fn an_image_holds_every_result() {
@@ -37,6 +37,35 @@ fn an_image_holds_every_result() {
             );
         }
     }
+}
+
+/// Three-bit variables wrap around often, and have few enough values to try them all.
+#[test]
+fn orders_are_decided_as_by_enumeration() {
+    let (shared, mut z3_calls) = (shared(None), 0);
+    for seed in seeds(300) {
+        let (rng, terms) = (&mut fastrand::Rng::with_seed(seed), &mut Terms::new(Features::default()));
+        let mut comparison = || {
+            let [a, b] = [(); 2].map(|()| {
+                let (variable, offset) =
+                    (terms.var(rng.u32(..3), Sort::Bv(3)), terms.bv(3, rng.i64(-1..2) * rng.i64(0..2)));
+                terms.add(variable, offset)
+            });
+            [Terms::slt, Terms::sle, Terms::sle, Terms::eq, Terms::ne][rng.usize(..5)](terms, a, b)
+        };
+        let parts = [(); 4].map(|()| comparison());
+        let goal = terms.all(&parts);
+        let possible = (0..512).any(|values| {
+            let mut model = Model::default();
+            (0..3).for_each(|id| model.set(id, Const::bv(3, values >> (3 * id))));
+            terms.holds(&model, goal)
+        });
+        let mut solver = Solver::new(shared.clone(), Features::default().without(Feature::Search));
+        let answer = check(&mut solver, terms, goal, 0);
+        assert!(!matches!((answer, possible), (Answer::Unsat, true) | (Answer::Sat(_), false)), "seed {seed}");
+        z3_calls += solver.stats().z3_calls;
+    }
+    assert!(z3_calls < seeds(300).end / 3, "{z3_calls}");
 }
 
 /// Prints `Math`'s and `StrictMath`'s result for each line of a file, all as bits.
