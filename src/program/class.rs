@@ -85,6 +85,7 @@ pub struct Class {
     /// The file that messages name.
     pub path: String,
     pub file: ClassFile,
+    pub(super) verified: OnceLock<Linked<()>>,
 }
 
 pub struct Field {

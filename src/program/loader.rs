@@ -104,6 +104,7 @@ impl Program {
     pub fn code<'p>(&'p self, method: &'p Method) -> Linked<&'p Code> {
         let code = method.code.get_or_init(|| {
             let class = self.class(method.id.class);
+            self.verify(class)?;
             let place = |cause| format!("method {}{}: {cause}", method.name, method.descriptor);
             decode::decode(class, method).map_err(|cause| malformed(&class.path, place(cause)))
         });
@@ -273,6 +274,7 @@ impl Program {
             hidden,
             path,
             file,
+            verified: OnceLock::new(),
         });
         Ok(id)
     }

@@ -16,6 +16,7 @@ mod link;
 mod loader;
 mod operands;
 mod source;
+mod verify;
 
 pub use class::*;
 pub use declared::{Parameter, Type};
