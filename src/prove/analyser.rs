@@ -147,22 +147,8 @@ impl<'p> Analyser<'p> {
     }
 
     fn attempt(&mut self, entry: MethodId) -> Step<bool> {
-        let method = self.program.method(entry);
-        let takes_strings = match method.signature().parameters[..] {
-            [] if method.is_static() => false,
-            ["[Ljava/lang/String;"] if method.is_static() => true,
-            _ => return self.decline("the entry has parameters"),
-        };
         let mut exits = Exits::default();
-        // A failed initialiser ends the run in an error, which neither property minds.
-        for mut state in self.initialise(State::new(self.supply.clone()), entry.class, &mut Vec::new())? {
-            let mut arguments = Vec::new();
-            if takes_strings {
-                let class = self.class("[Ljava/lang/String;")?;
-                arguments.push(self.allocate_array(&mut state, class, Value::int(0), Value::Empty));
-            }
-            self.call(state, entry, &arguments, &mut exits)?;
-        }
+        self.call(State::new(self.supply.clone()), entry, &[], &mut exits)?;
         let runtime = self.class("java/lang/RuntimeException")?;
         let escapes = |state: &State| self.may_be(state, &state.result, runtime);
         if self.property == Property::NoRuntimeException && exits.thrown.iter().any(escapes) {

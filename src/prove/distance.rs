@@ -43,12 +43,8 @@ impl Distances {
             methods
                 .insert(method, body.visited.iter().map(|seen| seen.get().then(Distance::default)).collect::<Vec<_>>());
         }
-        let is_initialiser = |method| program.method(method).name == "<clinit>";
-        let initialisers = analyser.bodies.keys().filter(|&&method| is_initialiser(method));
-        let at_launch = initialisers.filter(|method| program.is_subtype(entry.class, method.class));
-        let calls = analyser.calls.iter().copied().chain(at_launch.map(|&method| (entry, 0, method)));
         let mut direct = FxHashSet::default();
-        for (caller, pc, callee) in calls {
+        for &(caller, pc, callee) in &analyser.calls {
             sources.entry((callee, 0)).or_default().push(((caller, pc), false));
             let named = |call: &Insn| {
                 matches!(call, Insn::Invoke(call)

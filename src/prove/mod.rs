@@ -33,10 +33,10 @@ pub enum Tier {
 impl Tier {
     /// Tried in order until one proves the job.
     fn strategies(self) -> Vec<Strategy> {
-        let effort = Effort { depth: 3, tries: 24, related: 4 };
+        let effort = Effort { depth: 3, tries: 24, related: 4, tested: 0 };
         let quick = Strategy { effort, budget: 150_000, paths: 1, unrolling: 0, careful_loops: false };
-        let effort = Effort { depth: 4, tries: 200, related: 8 };
-        let relational = Strategy { effort, budget: 8_000_000, careful_loops: true, ..quick };
+        let effort = Effort { depth: 4, tries: 200, related: 8, tested: 2 };
+        let relational = Strategy { effort, budget: 5_000_000, careful_loops: true, ..quick };
         match self {
             Self::Quick => vec![quick],
             Self::Thorough => vec![relational, Strategy { paths: 8, unrolling: 16, ..relational }],
@@ -62,7 +62,7 @@ impl Facts {
     }
 }
 
-/// `entry` is static and takes nothing or an empty `String[]`; anything else gives no facts.
+/// `entry` is a launcher: a static method without parameters, whose class needs no initialising.
 pub fn analyse(program: &Program, entry: MethodId, property: Property, tier: Tier, deadline: &Deadline) -> Facts {
     let mut facts = Facts::default();
     for strategy in tier.strategies() {

@@ -92,7 +92,7 @@ impl<'a> Joiner<'a> {
             choices: &self.choices,
             successors: &self.successors,
             widening: self.widening,
-            anchors: if self.widening.is_some() { anchors(&joined, self.mark) } else { Vec::new() },
+            anchors: if self.widening.is_some() { anchors(&joined, self.mark) } else { tested(&a.numbers, &b.numbers) },
         };
         let lost = relations.establish(&mut joined.numbers);
         (joined, self.grew || lost)
@@ -109,13 +109,13 @@ impl<'a> Joiner<'a> {
         for (&object, cells) in &a.heap {
             let cells = match b.heap.get(&object) {
                 Some(others) => self.cells(cells, others),
-                None => self.lone(cells, |cell| (cell, &Value::Empty)),
+                None => self.lone(0, cells),
             };
             heap.insert(object, cells);
         }
         for (&object, cells) in b.heap.iter().filter(|entry| !a.heap.contains_key(entry.0)) {
             self.grew = true;
-            heap.insert(object, self.lone(cells, |cell| (&Value::Empty, cell)));
+            heap.insert(object, self.lone(1, cells));
         }
         let stages = |&class| (class, Initialised(a.initialised(class).0 | b.initialised(class).0));
         let classes: BTreeMap<_, _> = a.classes.keys().chain(b.classes.keys()).map(stages).collect();
@@ -136,11 +136,31 @@ impl<'a> Joiner<'a> {
     }
 
     /// The cells of an object that exists on one side only.
-    fn lone(&mut self, cells: &'a Cells, pair: impl Fn(&'a Value) -> (&'a Value, &'a Value)) -> Cells {
-        if cells.iter().all(|cell| cell.predates(self.mark)) {
+    fn lone(&mut self, side: usize, cells: &'a Cells) -> Cells {
+        if cells.iter().all(|cell| self.keeps(side, cell)) {
             return cells.clone();
         }
+        let pair = |cell| if side == 0 { (cell, &Value::Empty) } else { (&Value::Empty, cell) };
         Rc::new(cells.iter().map(pair).map(|(a, b)| self.value(a, b)).collect())
+    }
+
+    /// Whether a value in a place that only `side` has stays as it is. It gets a symbol of its own if the other side
+    /// would blur what is known of it, unless it is also a length, whose relations are worth more than its range.
+    fn keeps(&self, side: usize, value: &Value) -> bool {
+        let (own, other) = (self.sides[side], self.sides[1 - side]);
+        let is_blurred = match value {
+            Value::Int(number) => {
+                let wider = |symbol| {
+                    own.numbers.known(symbol).zip(other.numbers.known(symbol)).is_some_and(|(a, b)| !a.covers(b))
+                };
+                number.symbols().any(wider) && !own.heap.values().any(|cells| cells.first() == Some(value))
+            }
+            Value::Ref(symbol) => {
+                own.target_of(*symbol).zip(other.target_of(*symbol)).is_some_and(|(a, b)| a.union(b) != *a)
+            }
+            _ => false,
+        };
+        value.predates(self.mark) && !is_blurred
     }
 
     fn remembered(&mut self) -> Rc<Vec<(Key, Value)>> {
@@ -180,10 +200,10 @@ impl<'a> Joiner<'a> {
     }
 
     fn value(&mut self, a: &'a Value, b: &'a Value) -> Value {
-        if a.predates(self.mark) && (a == b || *b == Value::Empty) {
+        if a == b && a.predates(self.mark) || *b == Value::Empty && self.keeps(0, a) {
             return a.clone();
         }
-        if *a == Value::Empty && b.predates(self.mark) {
+        if *a == Value::Empty && self.keeps(1, b) {
             self.grew = true;
             return b.clone();
         }
@@ -298,4 +318,11 @@ fn anchors(state: &State, mark: Sym) -> Vec<Poly> {
     }
     anchors.truncate(state.numbers.supply.effort.related);
     anchors
+}
+
+/// The latest symbols whose ranges differ between two branches, and so may be what they tested.
+fn tested(a: &Numbers, b: &Numbers) -> Vec<Poly> {
+    let differing =
+        a.ranges.iter().rev().take(32).filter(|&&(symbol, range)| b.known(symbol).is_some_and(|other| other != range));
+    differing.take(a.supply.effort.tested).map(|entry| entry.0.into()).collect()
 }

@@ -71,6 +71,8 @@ pub struct Effort {
     pub tries: u32,
     /// How many of the values that differ at a join are related to each other.
     pub related: usize,
+    /// How many of the values that two branches tested are related to those that differ at their join.
+    pub tested: usize,
 }
 
 /// What all states of one analysis share.

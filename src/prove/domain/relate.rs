@@ -132,10 +132,13 @@ impl Relations<'_> {
             [Some(a), Some(b)] => Some((Poly::from(choice.symbol), [a, b], choice.new)),
             _ => None,
         });
-        // Outside loops, ranges say all there is to say about a choice between two constants.
-        let telling = two_sided.filter(|(_, [a, b], _)| self.widening.is_some() || a.terms.len() + b.terms.len() > 0);
-        let choices: Vec<_> = telling.take(limit).collect();
-        let mut both_ways = Vec::new();
+        // Outside loops, a choice between two constants is related only to what the branches tested.
+        let (mut choices, constants): (Vec<_>, Vec<_>) =
+            two_sided.partition(|(_, [a, b], _)| self.widening.is_some() || a.terms.len() + b.terms.len() > 0);
+        choices.truncate(limit);
+        let constants = constants.iter().take(limit / 2);
+        let mut both_ways: Vec<_> =
+            constants.flat_map(|(x, ..)| self.anchors.iter().map(move |value| x - value)).collect();
         for (index, (x, values, new)) in choices.iter().enumerate() {
             if *new {
                 let outer = values.iter().copied().filter(|value| value.predates(self.mark()));

@@ -106,6 +106,10 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     (BUILDERS, "append(Z) append(C) append(I) append(J) append(F) append(D) append([C) append(Ljava/lang/String;) \
         append(Ljava/lang/CharSequence;) insert(IZ) insert(IC) insert(II) insert(IJ) insert(IF) insert(ID) insert(I[C) \
         insert(ILjava/lang/String;) insert(ILjava/lang/Object;)", Some(Special(text::insert))),
+    (BUILDERS, "append([CII) insert(I[CII)", Some(Special(text::insert_slice))),
+    (BUILDERS, "delete", Some(Special(text::delete))),
+    (BUILDERS, "ensureCapacity", Some(Special(text::ensure_capacity))),
+    (BUILDERS, "indexOf(Ljava/lang/String; lastIndexOf(Ljava/lang/String;", Some(Special(text::index_of))),
     (BUILDERS, "setLength", Some(Special(text::set_length))),
     (BUILDERS, "toString", Some(Special(text::substring))),
     (BUILDERS, "reverse", Some(Special(|_, call| call.give_receiver()))),

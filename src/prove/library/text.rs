@@ -271,6 +271,43 @@ pub fn insert(analyser: &mut Analyser, mut call: Invocation) -> Step {
     resize(analyser, call, &length + &added)
 }
 
+/// `append` and `insert` of part of an array.
+pub fn insert_slice(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (length, array) = (analyser.own_length(&mut call)?, call.arguments.len() - 3);
+    if analyser.target(&call.state, &call.arguments[array])?.null {
+        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
+    }
+    if !call.state.restrict(&call.arguments[array], false, |_| true) {
+        return Ok(());
+    }
+    let offset = if array == 2 { analyser.argument(&mut call, 1)? } else { Poly::of(0) };
+    let (from, count) = (analyser.argument(&mut call, array + 1)?, analyser.argument(&mut call, array + 2)?);
+    let spare = &analyser.length(&mut call.state, &call.arguments[array])? - &(&from + &count);
+    if !analyser.demand(&mut call, &[&length - &offset, offset, from, count.clone(), spare])? {
+        return Ok(());
+    }
+    resize(analyser, call, &length + &count)
+}
+
+/// The end may lie past the last character.
+pub fn delete(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let length = analyser.own_length(&mut call)?;
+    let (start, end) = (analyser.argument(&mut call, 1)?, analyser.argument(&mut call, 2)?);
+    if !analyser.demand(&mut call, &[&length - &start, &end - &start, start.clone()])? {
+        return Ok(());
+    }
+    let numbers = &mut call.state.numbers;
+    let (left, least) = (numbers.fresh(Range::LENGTH), &length - &(&end - &start));
+    let possible = numbers.assume(&left - &least) && numbers.assume(&left - &start) && numbers.assume(&length - &left);
+    if possible { resize(analyser, call, left) } else { Ok(()) }
+}
+
+pub fn ensure_capacity(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let capacity = analyser.argument(&mut call, 1)?;
+    analyser.fit(&mut call, capacity)?;
+    call.give(Value::Unknown)
+}
+
 pub fn set_length(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let length = analyser.argument(&mut call, 1)?;
     if analyser.demand(&mut call, std::slice::from_ref(&length))? { resize(analyser, call, length) } else { Ok(()) }
