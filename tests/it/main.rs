@@ -6,5 +6,6 @@ mod cli_verify;
 mod lsp;
 mod programs;
 mod server;
+mod soundness;
 mod strings;
 mod support;
