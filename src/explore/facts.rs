@@ -1,10 +1,12 @@
 //! The static analysis as a strategy, and the use that a search makes of its facts.
 
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
 use super::{Context, Progress, Strategy};
-use crate::job::{Feature, Proof, ProofMethod};
-use crate::prove::{self, Tier};
+use crate::job::{Cancel, Deadline, Feature, Proof, ProofMethod};
+use crate::prove::{self, Facts, Tier};
 use crate::vm::{OnReturn, State};
 
 pub const NEVER_RETURNS: &str = "no path returns normally from the entry, so the verdict may hold vacuously";
@@ -12,17 +14,54 @@ pub const NEVER_RETURNS: &str = "no path returns normally from the entry, so the
 /// Deeper stacks are not worth copying at every branch.
 const DEEPEST: usize = 64;
 
-pub struct Analysis(pub Tier);
+/// The analysis recurses on the program's calls. This is address space until it is used.
+const STACK: usize = 512 << 20;
+
+/// The analysis cannot pause, so it has a thread of its own, and on its turns it is only waited for.
+pub struct Analysis {
+    tier: Tier,
+    thread: Option<(JoinHandle<()>, Receiver<Facts>)>,
+    cancel: Cancel,
+}
+
+impl Analysis {
+    pub fn new(tier: Tier) -> Self {
+        Self { tier, thread: None, cancel: Cancel::default() }
+    }
+
+    fn spawn(&self, cx: &Context) -> std::io::Result<(JoinHandle<()>, Receiver<Facts>)> {
+        let (program, entry, property) = (cx.machine.program.clone(), cx.entry.launcher, cx.spec.property);
+        let (tier, (sender, receiver)) = (self.tier, mpsc::channel());
+        let deadline = Deadline { at: cx.deadline.at, cancel: self.cancel.clone() };
+        let analyse = move || drop(sender.send(prove::analyse(&program, entry, property, tier, &deadline)));
+        Ok((thread::Builder::new().name("analysis".into()).stack_size(STACK).spawn(analyse)?, receiver))
+    }
+}
+
+impl Drop for Analysis {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}
 
 impl Strategy for Analysis {
-    fn work(&mut self, cx: &mut Context, _until: Instant) -> Progress {
-        let mut facts = prove::analyse(&cx.machine.program, cx.entry.launcher, cx.spec.property, self.0, &cx.deadline);
-        if let Some(invariants) = facts.proof.take() {
-            cx.warnings.extend(facts.never_returns.then(|| NEVER_RETURNS.into()));
-            return Progress::Proved(Proof { method: ProofMethod::StaticAnalysis, invariants });
-        }
-        if cx.facts.is_none() {
-            cx.facts = Some(facts);
+    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
+        let Some((thread, receiver)) = self.thread.take().or_else(|| self.spawn(cx).ok()) else {
+            return Progress::Exhausted;
+        };
+        match receiver.recv_timeout(until.saturating_duration_since(Instant::now())) {
+            Ok(Facts { proof: Some(invariants), never_returns, .. }) => {
+                cx.warnings.extend(never_returns.then(|| NEVER_RETURNS.into()));
+                return Progress::Proved(Proof { method: ProofMethod::StaticAnalysis, invariants });
+            }
+            Ok(facts) => drop(cx.facts.get_or_insert(facts)),
+            Err(RecvTimeoutError::Disconnected) => {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            }
+            Err(RecvTimeoutError::Timeout) => {
+                self.thread = Some((thread, receiver));
+                return Progress::Working;
+            }
         }
         Progress::Exhausted
     }

@@ -33,11 +33,11 @@ fn plan(cx: &mut Context) -> Vec<Share> {
         }
     };
     let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
-    add(analyses, 0, 1, false, &mut || Box::new(Analysis(Tier::Quick)));
+    add(analyses, 0, 1, false, &mut || Box::new(Analysis::new(Tier::Quick)));
     add(true, 0, 4, true, &mut || Box::new(Search::new(false)));
     add(explores && cx.has(Feature::Fuzzing), 10, 1, false, &mut || Box::new(Fuzzer::new()));
     add(cx.has(Feature::Merging), 20, 4, true, &mut || Box::new(Search::new(true)));
-    add(analyses, 60, 1, false, &mut || Box::new(Analysis(Tier::Thorough)));
+    add(analyses, 60, 1, false, &mut || Box::new(Analysis::new(Tier::Thorough)));
     shares
 }
 

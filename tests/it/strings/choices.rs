@@ -10,8 +10,8 @@ async fn explore(client: &Client, body: &str) -> (Vec<api::Branch>, Option<Strin
     );
     let id = client.submit(unmerged(spec_of(vec![file("Main.java", source)]))).await;
     let events = client.events(&id).await;
-    let branches = kinds(&events)
-        .filter_map(|kind| if let Kind::Branch(branch) = kind { Some((**branch).clone()) } else { None });
+    let branches =
+        kinds(&events).filter_map(|kind| if let Kind::Branch(branch) = kind { Some((**branch).clone()) } else { None });
     let findings = client.wait(&id).await.findings;
     (branches.collect(), findings.first().map(|finding| finding.witness.as_ref().unwrap().inputs[0].java.clone()))
 }
