@@ -147,6 +147,11 @@ impl Terms {
         if let Some(sum) = self.cancelled(term) {
             return Some(self.at_most(sum, k));
         }
+        if k < 0
+            && let Some(condition) = self.overflowing_abs(term, k)
+        {
+            return Some(condition);
+        }
         let &[a, b] = self.args(term) else { return None };
         let (c, (lo, hi), (min, max)) = (i128::from(self.as_i64(b)?), self.range(a), sort.limits());
         let exact =
@@ -159,6 +164,19 @@ impl Terms {
             Op::AShr if (0..64).contains(&c) => Some(self.at_most(a, ((k + 1) << c) - 1)),
             _ => None,
         }
+    }
+
+    /// `term <= k` for a negative `k`, where `term` is an absolute value or a remainder of one. Only the least value
+    /// has a negative absolute value, and an equality is far easier to solve.
+    fn overflowing_abs(&mut self, term: Term, k: i128) -> Option<Term> {
+        let (sort, remainder) = (self.sort(term), self.matches::<2>(term, Op::SRem));
+        let [condition, negated, value] = self.matches(remainder.map_or(term, |args| args[0]), Op::Ite)?;
+        self.expand(&[(negated, 1), (value, 1)], SHORT).filter(|sum| sum.atoms.is_empty() && sum.constant == 0)?;
+        [-1, 0].into_iter().find(|&limit| self.at_most(value, limit) == condition)?;
+        let least = self.scalar(sort, sort.limits().0 as u64);
+        let result = remainder.map_or(least, |[_, divisor]| self.srem(least, divisor));
+        let parts = [self.eq(value, least), self.at_most(result, k)];
+        Some(self.all(&parts))
     }
 
     /// The normal form of a long sum, if nearly all of it cancels.

@@ -32,6 +32,14 @@ impl Terms {
     }
 
     pub fn neg(&mut self, a: Term) -> Term {
+        // Negating each multiple would hide from Z3 that the two sums share their multipliers.
+        let sort = self.sort(a);
+        let multiplies =
+            |&(atom, factor): &(Term, u64)| self.sort(atom) == sort && sort.signed(factor).unsigned_abs() > 1;
+        if self.op(a) == Op::Add && self.expand(&[(a, 1)], SHORT).is_some_and(|sum| sum.atoms.iter().any(multiplies)) {
+            let minus_one = self.scalar(sort, u64::MAX);
+            return self.make(Op::Mul, sort, &[a, minus_one]);
+        }
         self.scale(a, u64::MAX)
     }
 
@@ -39,6 +47,7 @@ impl Terms {
         debug_assert_eq!(self.sort(a), self.sort(b));
         let [a, b] = self.ordered(a, b);
         match self.as_bits(b) {
+            Some(factor) if factor == self.sort(a).mask() => self.neg(a),
             Some(factor) => self.scale(a, factor),
             None => self.finish(Op::Mul, self.sort(a), &[a, b]),
         }

@@ -201,6 +201,23 @@ fn tallies_of_exclusive_cases_add_up() {
 }
 
 #[test]
+fn an_absolute_value_is_negative_only_for_the_least_int() {
+    let (mut terms, [x]) = ints();
+    let [factor, offset, least] = [0x45d_9f3b, 17, i32::MIN].map(|value| terms.int(value));
+    let product = terms.mul(x, factor);
+    let hash = terms.add(product, offset);
+    let (negative, negated, overflows) = (terms.at_most(hash, -1), terms.neg(hash), terms.eq(hash, least));
+    let absolute = terms.ite(negative, negated, hash);
+    let mut bucket_below = |count, limit| {
+        let count = terms.int(count);
+        let bucket = terms.srem(absolute, count);
+        terms.at_most(bucket, limit)
+    };
+    assert_eq!([bucket_below(3, -1), bucket_below(4, -1), bucket_below(7, -3)], [overflows, Term::FALSE, Term::FALSE]);
+    assert_eq!((terms.at_most(absolute, -1), terms.neg(negated)), (overflows, hash));
+}
+
+#[test]
 fn no_traversal_recurses_on_depth() {
     let (mut terms, [x, y]) = ints();
     let (mut term, mut expected) = (x, 1i32);

@@ -168,7 +168,10 @@ impl<'a> Search<'a> {
                     });
                     // Where nothing inverts, a changed argument is still a better aim than none.
                     let random = || sort.is_scalar().then(|| Const::scalar(sort, plain(sort, rng)));
-                    (at.args[side], value.or_else(random))
+                    let value = value.or_else(random);
+                    // Overflows hide at the boundaries of computed values, as much as of inputs.
+                    let extreme = self.restarts > 0 && sort.is_bv() && rng.u8(..16) == 0;
+                    (at.args[side], if extreme { Some(Const::scalar(sort, boundary(sort, rng))) } else { value })
                 }
             };
         }
