@@ -16,6 +16,7 @@ pub use self::integer::{Int, fits_integers, stated_bounds};
 use super::interval::Domain;
 use super::text::{self, Alphabet};
 use crate::job::Feature;
+use crate::term::text::TextOp;
 use crate::term::{Op, Sort, Term, Terms, Var};
 
 pub struct Script {
@@ -47,6 +48,8 @@ pub struct Lowering<'a> {
     pub alphabet: Alphabet,
     /// A bound on every argument of `str.from_code` so far.
     pub greatest_code: i128,
+    /// The strings that some pattern is matched against.
+    pub matched: FxHashSet<Term>,
     /// Whether bit-vectors are integers where they can be.
     integers: bool,
     /// Whether floats are integers too, as in [`order`].
@@ -99,6 +102,10 @@ fn lower_over(
         terms,
         alphabet,
         greatest_code: 0,
+        matched: order
+            .iter()
+            .filter_map(|&term| Some(terms.matches::<2>(term, Op::Text(TextOp::Matches))?[0]))
+            .collect(),
         integers,
         ordinals: domains.is_some(),
         rounded: FxHashMap::default(),

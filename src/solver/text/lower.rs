@@ -36,11 +36,15 @@ pub fn lower(cx: &mut Lowering, term: Term, op: TextOp, args: &[Term]) -> Lowere
             result
         }
         TextOp::IndexOf => {
-            return Lowered::Int(
-                format!("(str.indexof {s} {} {})", cx.native(args[1]), cx.int(args[2])),
-                -1,
-                MAX_LENGTH,
-            );
+            let (part, start) = (cx.native(args[1]), cx.int(args[2]));
+            let at = cx.define("Int", &format!("(str.indexof {s} {part} {start})"));
+            if cx.terms.is_const(args[1]) && start.text == "0" && cx.matched.contains(&args[0]) {
+                // Z3 intersects regular languages well, but hardly connects them with an index.
+                let begins = format!("(re.++ (str.to_re {part}) re.all)");
+                cx.assert(&format!("(= (>= {at} 0) (str.in_re {s} (re.++ re.all {begins})))"));
+                cx.assert(&format!("(= (= {at} 0) (str.in_re {s} {begins}))"));
+            }
+            return Lowered::Int(at, -1, MAX_LENGTH);
         }
         TextOp::LastIndexOf => {
             let (part, at) = (cx.native(args[1]), cx.fresh("Int"));

@@ -154,10 +154,21 @@ impl<'a> Reduction<'a> {
                     implied.push(terms.implies(inside, mentioned));
                 }
             }
-            (TextOp::IsNumber(notation, _), None) => {
-                let last = terms.plus(length, -1);
-                let unit = terms.char_at(string, last);
-                implied.extend([terms.at_least(length, 1), notation.digit(terms, unit).0]);
+            (TextOp::IsNumber(notation, width), None) => {
+                let (zero, last) = (terms.int(0), terms.plus(length, -1));
+                let (first, number) =
+                    (terms.char_at(string, zero), terms.text(TextOp::ParseNumber(notation, width), &[string]));
+                let [plus, minus] = [b'+', b'-'].map(|sign| terms.is_within(first, sign.into(), sign.into()));
+                let (sign, long, negative) =
+                    (terms.or(plus, minus), terms.at_least(length, 2), notation.is_negative(terms, number));
+                implied.extend([terms.at_least(length, 1), terms.implies(negative, minus)]);
+                for &index in [zero, last].iter().chain(&self.indices) {
+                    let (inside, unit) = (terms.ult(index, length), terms.char_at(string, index));
+                    let signs = [terms.eq(index, zero), sign, long];
+                    let (signs, digit) = (terms.all(&signs), notation.digit(terms, unit).0);
+                    let allowed = terms.or(signs, digit);
+                    implied.push(terms.implies(inside, allowed));
+                }
             }
             _ => {}
         }

@@ -95,9 +95,25 @@ fn invert(terms: &mut Terms, a: Term, b: Term) -> Option<Term> {
             let other = terms.args(b)[0];
             (terms.sort(other) == sort).then(|| terms.eq(value, other))
         }
+        (TextOp::Concat, None) => leading_numbers(terms, a, b),
         (TextOp::Concat, Some(units)) => divide(terms, a, &units),
         _ => None,
     }
+}
+
+/// Two strings that each begin with a number and then something that is no digit agree on where the number ends.
+fn leading_numbers(terms: &mut Terms, a: Term, b: Term) -> Option<Term> {
+    let sides = [a, b].map(|string| terms.parts(string));
+    let Op::Text(TextOp::Number(notation)) = terms.op(sides[0][0]) else { return None };
+    let delimited = |parts: &Vec<Term>| {
+        let next = parts.get(1).and_then(|&part| terms.as_string(part)?.first());
+        next.is_some_and(|&unit| !notation.prints(unit)) && terms.op(parts[0]) == terms.op(sides[0][0])
+    };
+    sides.iter().all(delimited).then(|| {
+        let [left, right] = sides.each_ref().map(|parts| terms.join(&parts[1..]));
+        let same = [terms.eq(sides[0][0], sides[1][0]), terms.eq(left, right)];
+        terms.all(&same)
+    })
 }
 
 /// Tries each length for the part at one end, if that is a number or a choice of constants and so takes few of them.

@@ -22,6 +22,7 @@ pub(super) fn operation(terms: &mut Terms, op: TextOp, args: &[Term]) -> Option<
         (TextOp::Substring, &[string, start, count]) => substring(terms, string, start, count),
         (TextOp::Replace, &[string, old, new]) => (old == new).then_some(string),
         (TextOp::IndexOf, &[string, part, start]) => index_of(terms, string, part, start),
+        (TextOp::LastIndexOf, &[string, part]) if inversion => find_separator(terms, string, part, false),
         (TextOp::Mismatch, &[a, b]) if a == b => Some(terms.length(a)),
         (TextOp::Mismatch, &[a, b]) if a > b => Some(terms.text(op, &[b, a])),
         (TextOp::Hash, &[string]) => {
@@ -236,9 +237,35 @@ fn index_of(terms: &mut Terms, string: Term, part: Term, start: Term) -> Option<
     if terms.length_range(part).0 > terms.length_range(string).1 {
         return Some(terms.int(-1));
     }
+    if terms.as_i64(start) == Some(0)
+        && terms.features().has(Feature::Inversion)
+        && let Some(found) = find_separator(terms, string, part, true)
+    {
+        return Some(found);
+    }
     // A match that lies within a constant beginning is the first.
     let head = *terms.parts(string).first()?;
     let found = [head, part, start].iter().all(|&term| terms.is_const(term));
     let found = found.then(|| terms.text(TextOp::IndexOf, &[head, part, start]))?;
     (terms.as_i64(found)? >= 0).then_some(found)
+}
+
+/// The first or last place of one constant unit, if only constants and numbers that cannot hold it are in the way.
+fn find_separator(terms: &mut Terms, string: Term, separator: Term, forwards: bool) -> Option<Term> {
+    let (&[unit], parts) = (&**terms.as_string(separator)?, terms.parts(string)) else { return None };
+    for step in 0..parts.len() {
+        let position = if forwards { step } else { parts.len() - 1 - step };
+        let found = match (terms.op(parts[position]), terms.as_string(parts[position])) {
+            (Op::Text(TextOp::Number(notation)), _) if unit != u16::from(b'-') && !notation.prints(unit) => None,
+            (_, Some(units)) if forwards => units.iter().position(|&other| other == unit),
+            (_, Some(units)) => units.iter().rposition(|&other| other == unit),
+            _ => return None,
+        };
+        if let Some(offset) = found {
+            let before = terms.join(&parts[..position]);
+            let length = terms.length(before);
+            return Some(terms.plus(length, offset as i64));
+        }
+    }
+    Some(terms.int(-1))
 }

@@ -172,6 +172,20 @@ fn patterns_match_as_on_the_jvm() {
     );
 }
 
+#[test]
+fn chains_of_methods_on_terms_give_the_jvms_results() {
+    let chains = include_str!("../../fixtures/Chains.java");
+    check(
+        &format!("static {}", &chains[chains.find("class Chains").unwrap()..]),
+        r#"
+        for (int n = 0; n < 32; n++) {
+            String s = random(random, 4, "a", "b", "ab", " ", "1", "\ud83d\ude80"), t = random(random, 2, "a", "b", "1");
+            int seed = random.nextInt(64000), i = random.nextInt(4) - n % 8 / 7, j = random.nextInt(5) - n % 5 / 4;
+            System.out.printf("assert Chains.gives(%s, %d, %s, %s, %d, %d, 'a');%n", quote(Chains.run(seed, s, t, i, j, 'a')), seed, quote(s), quote(t), i, j);
+        }"#,
+    );
+}
+
 /// `docs/strings.md` has the command for all methods.
 #[test]
 fn a_sample_of_the_jdks_methods_is_decided_rightly() {

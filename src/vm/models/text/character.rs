@@ -86,3 +86,23 @@ fn digit(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let result = terms.ite(valid, value, none);
     reply_term(vm, result)
 }
+
+/// Whether a text begins with a constant but for case. Surrogates are compared as pairs, so it must have none.
+pub(super) fn equal_ignoring_case(vm: &mut Vm, text: Term, constant: Term) -> Step<Option<Term>> {
+    let units = vm.terms.as_string(constant).filter(|units| !units.iter().any(|unit| (0xD800..0xE000).contains(unit)));
+    let (Some(units), Some(concrete)) = (units.cloned(), vm.session.concrete.clone()) else { return Ok(None) };
+    let table = |name| Ok(concrete.tabulate(vm.method_named(name, 1)?.id, 0, 0xFFFF)) as Step<_>;
+    let Some((upper, lower)) =
+        table("java/lang/Character.toUpperCase(I)I")?.zip(table("java/lang/Character.toLowerCase(I)I")?)
+    else {
+        return Ok(None);
+    };
+    let folded: Vec<i32> = upper.iter().map(|&upper| lower.get(upper as usize).copied().unwrap_or(upper)).collect();
+    let mut checks = Vec::new();
+    for (cell, &unit) in vm.terms.cells(text, units.len()).into_iter().zip(&*units) {
+        let alike = (0..).zip(&folded).filter(|&(_, &other)| other == folded[usize::from(unit)]);
+        let alike: Vec<Term> = alike.map(|(code, _)| vm.terms.is_within(cell, code, code)).collect();
+        checks.push(vm.terms.any(&alike));
+    }
+    Ok(Some(vm.terms.all(&checks)))
+}

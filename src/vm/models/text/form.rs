@@ -5,7 +5,7 @@ use crate::term::text::TextOp;
 use crate::term::{Op, Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{ObjId, Step, Stop, Value, Vm};
+use crate::vm::{Frame, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/StringUTF16.getChar", Rust(get_char)),
@@ -162,7 +162,7 @@ impl Vm<'_> {
         Ok(text)
     }
 
-    fn program_catches_errors(&self) -> Step<bool> {
+    pub(super) fn program_catches_errors(&self) -> Step<bool> {
         let (program, error) = (self.program, self.program.load("java/lang/OutOfMemoryError")?);
         for frame in self.state.frames.iter().filter(|frame| frame.method.class.is_user()) {
             for handler in program.code(program.method(frame.method))?.handlers_at(frame.pc) {
@@ -251,7 +251,7 @@ fn put_char(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 /// With compact strings on, as they are by default, a string can be twice as long as here before it is too long.
 fn size_error(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
-    let in_string_code = |frame: &crate::vm::Frame| {
+    let in_string_code = |frame: &Frame| {
         let name = &vm.program.class(frame.method.class).name;
         name.starts_with("java/lang/String") || &**name == "java/lang/AbstractStringBuilder"
     };

@@ -3,7 +3,7 @@
 use super::{OUT_OF_BOUNDS, check, identity, operands, query};
 use crate::program::descriptor::Storage;
 use crate::term::text::TextOp;
-use crate::term::{Term, Terms};
+use crate::term::{Op, Term, Terms};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
 use crate::vm::{Array, Body, ObjId, Object, Step, Value, Vm};
@@ -11,6 +11,7 @@ use crate::vm::{Array, Body, ObjId, Object, Step, Value, Vm};
 pub const MODELS: &[Row] = &[
     ("java/lang/String.<init>(Ljava/lang/String;)V", Rust(copy)),
     ("java/lang/String.<init>(Ljava/lang/StringBuilder;)V", Rust(copy)),
+    ("java/lang/String.<init>([C)V", Rust(from_chars)),
     ("java/lang/String.length", Rust(|vm, args| reply(length_of(vm, args[0])?))),
     ("java/lang/String.isEmpty", Rust(is_empty)),
     ("java/lang/String.charAt", Rust(char_at)),
@@ -67,6 +68,20 @@ fn is_empty(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 fn copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let text = if vm.all_sized(&args[1..]) { None } else { Some(vm.text(args[1])?) };
+    construct(vm, args, text)
+}
+
+/// An array that `toCharArray` made and nothing has changed still holds its term.
+fn from_chars(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let array = vm.non_null(args[1])?;
+    let Array { length, ref known, rest } = *vm.array(array)?;
+    let text = rest.filter(|_| known.is_empty()).and_then(|rest| vm.terms.matches(rest, Op::Text(TextOp::Chars)));
+    let whole = text.filter(|&[text]| Value::Sym(vm.terms.length(text)) == length);
+    construct(vm, args, whole.map(|[text]| text))
+}
+
+/// Completes a constructor with a term, or without one leaves it to the JDK.
+fn construct(vm: &mut Vm, args: &[Value], text: Option<Term>) -> Step<Reply> {
     identity::constructed(vm, args)?;
     let (Some(text), string) = (text, vm.non_null(args[0])?) else { return Ok(Reply::Bytecode) };
     vm.set_field(string, "coder", 1)?;

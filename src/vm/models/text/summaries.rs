@@ -4,7 +4,7 @@
 //! throws exactly when the method does, or also where that is not known.
 
 use super::identity::Pooling;
-use super::{builder, operands};
+use super::{builder, character, operands, string};
 use crate::program::descriptor::Storage;
 use crate::term::text::{TextOp, units};
 use crate::term::{Sort, Term};
@@ -46,6 +46,12 @@ fn subject(vm: &mut Vm, string: Value) -> Step<Option<Term>> {
     Ok((unbounded && vm.state.summarises).then_some(text))
 }
 
+/// As [`subject`], for a method whose result may be too long, which no summary tells.
+fn growing_subject(vm: &mut Vm, string: Value) -> Step<Option<Term>> {
+    let text = subject(vm, string)?;
+    Ok(if text.is_some() && vm.program_catches_errors()? { None } else { text })
+}
+
 macro_rules! or_bytecode {
     ($option:expr) => {
         match $option {
@@ -72,7 +78,7 @@ fn any_text(vm: &mut Vm, allowed: impl FnOnce(&mut Vm, Term) -> Term) -> Step<Te
 }
 
 fn change_case(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let text = or_bytecode!(subject(vm, args[0])?);
+    let text = or_bytecode!(growing_subject(vm, args[0])?);
     args[1..].iter().try_for_each(|&locale| vm.non_null(locale).map(drop))?;
     let before = vm.terms.length(text);
     let changed = any_text(vm, |vm, after| {
@@ -107,19 +113,29 @@ fn is_blank(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     any_between(vm, empty, Term::TRUE)
 }
 
+/// This is exact where one region is concrete.
 fn matches_ignoring_case(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let other = vm.reference(args[3])?;
-    or_bytecode!(
-        subject(vm, args[0])?.or(subject(vm, other.into())?).filter(|_| args[1] == true.into() && !other.is_null())
-    );
-    let regions = operands(vm, &[args[0], args[2], args[3], args[4], args[5]])?;
-    let (fits, equal) = super::string::regions(vm.terms, regions);
+    let (other, regions) = (vm.reference(args[3])?, [args[0], args[2], args[3], args[4], args[5]]);
+    if args[1] != true.into() || other.is_null() || vm.all_concrete(&regions) {
+        return Ok(Reply::Bytecode);
+    }
+    let regions @ [a, a_start, b, b_start, count] = operands(vm, &regions)?;
+    let (fits, equal) = string::regions(vm.terms, regions);
+    let [left, right] =
+        [(a, a_start), (b, b_start)].map(|(text, start)| vm.terms.text(TextOp::Substring, &[text, start, count]));
+    for (symbolic, constant) in [(left, right), (right, left)] {
+        if let Some(alike) = character::equal_ignoring_case(vm, symbolic, constant)? {
+            let result = vm.terms.and(fits, alike);
+            return reply_term(vm, result);
+        }
+    }
+    or_bytecode!(subject(vm, args[0])?.or(subject(vm, other.into())?));
     let surely = vm.terms.and(fits, equal);
     any_between(vm, surely, fits)
 }
 
 fn replace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let text = or_bytecode!(subject(vm, args[0])?);
+    let text = or_bytecode!(growing_subject(vm, args[0])?);
     let [old, new] = [vm.reference(args[1])?, vm.reference(args[2])?];
     let [_, old] = operands(vm, or_bytecode!((vm.is_string(old) && vm.is_string(new)).then_some(args)))?;
     let (zero, other) = (vm.terms.int(0), vm.fresh(Sort::Str));
@@ -137,7 +153,7 @@ fn valid_pattern(vm: &mut Vm, pattern: Value) -> Step<Option<Vec<u16>>> {
 }
 
 fn replace_matches(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let text = or_bytecode!(subject(vm, args[0])?);
+    let text = or_bytecode!(growing_subject(vm, args[0])?);
     let (pattern, replacement) = (or_bytecode!(valid_pattern(vm, args[1])?), vm.reference(args[2])?);
     // A reference to a group, or an escape, can be malformed.
     let is_plain = |units: &Vec<u16>| !units.iter().any(|&unit| matches!(u8::try_from(unit), Ok(b'$' | b'\\')));
@@ -159,13 +175,19 @@ fn split(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let (regex, terms) = (vm.terms.regex(&pattern), &mut *vm.terms);
     let (length, zero) = (terms.length(text), terms.int(0));
     let first = terms.char_at(text, zero);
+    let consumes = terms.bool(regex.as_ref().is_some_and(|regex| regex.tree.length_range().0 > 0));
     let separates = regex.map_or(Term::FALSE, |regex| regex.mentions(terms, first));
     let vanishes = [terms.eq(limit, zero), terms.at_least(length, 1), separates];
     let (vanishes, some, limited, within) =
         (terms.all(&vanishes), terms.at_least(count, 1), terms.at_least(limit, 1), terms.sle(count, limit));
     let gaps = terms.plus(count, -1);
-    let laws =
-        [terms.at_least(count, 0), terms.or(some, vanishes), terms.implies(limited, within), terms.sle(gaps, length)];
+    let few = terms.sle(gaps, length);
+    let laws = [
+        terms.at_least(count, 0),
+        terms.or(some, vanishes),
+        terms.implies(limited, within),
+        terms.implies(consumes, few),
+    ];
     let laws = terms.all(&laws);
     vm.require(laws)?;
     vm.approximate(SUMMARY);
