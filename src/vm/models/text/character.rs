@@ -91,7 +91,7 @@ fn digit(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 pub(super) fn equal_ignoring_case(vm: &mut Vm, text: Term, constant: Term) -> Step<Option<Term>> {
     let units = vm.terms.as_string(constant).filter(|units| !units.iter().any(|unit| (0xD800..0xE000).contains(unit)));
     let (Some(units), Some(concrete)) = (units.cloned(), vm.session.concrete.clone()) else { return Ok(None) };
-    let table = |name| Ok(concrete.tabulate(vm.method_named(name, 1)?.id, 0, 0xFFFF)) as Step<_>;
+    let table = |name| vm.method_named(name, 1).map(|method| concrete.tabulate(method.id, 0, 0xFFFF));
     let Some((upper, lower)) =
         table("java/lang/Character.toUpperCase(I)I")?.zip(table("java/lang/Character.toLowerCase(I)I")?)
     else {
