@@ -81,9 +81,10 @@ export function NewJob({ info, hidden }: { info: ServerInfo | undefined; hidden:
     if (properties.length === 0) throw new Error("Choose at least one property.");
     const program = await toProgram(pasting ? [new File([source], fileName(source)), ...files] : files);
     const pattern = String(form.get("entry")).trim();
-    const entries = pattern.includes("*")
-      ? (await client.listEntries({ program, pattern })).entries.map((entry) => entry.name)
-      : [pattern];
+    const entries =
+      pattern === "" || pattern.includes("*")
+        ? (await client.listEntries({ program, pattern })).entries.map((entry) => entry.name)
+        : [pattern];
     const limits = { timeoutSeconds: Number(form.get("timeout")) || undefined };
     const priority = entries.length > 1 ? Priority.NORMAL : Priority.INTERACTIVE;
     let first: string | undefined;
@@ -176,7 +177,8 @@ export function NewJob({ info, hidden }: { info: ServerInfo | undefined; hidden:
           <input
             type="text"
             name="entry"
-            placeholder="main, or com.acme.Dates.parse, or com.acme.*"
+            title="Such as com.acme.Dates.parse or com.acme.*"
+            placeholder="main, or else every public method"
             spellcheck={false}
           />
         </label>

@@ -100,7 +100,7 @@ test("the example fails, with its inputs, its line and its path", async () => {
   assert.match(await page.locator(".path").innerText(), /violation[\s\S]*2000/);
   await screenshot("violation");
   assert.equal(JSON.parse(await downloaded("JSON report")).verdict, "violation");
-  assert.match(await downloaded("GraphML witness"), /<graphml/);
+  assert.match(await downloaded("JUnit test"), /@Test/);
 });
 
 test("an uploaded file's text stays text, however it was saved", async () => {
@@ -115,8 +115,20 @@ test("an uploaded file's text stays text, however it was saved", async () => {
   assert.equal(await downloaded(name), text);
 });
 
+test("a class without a main gets a job for each public method", async () => {
+  const methods = "public static void odd(int n) { assert n != 9; } public static void idle() {}";
+  await verify({ text: `public class Tools { ${methods} }` });
+  await page.locator(".rows a:has(.safe)", { hasText: "Tools.idle" }).waitFor();
+  await page.locator(".rows a:has(.violation)", { hasText: "Tools.odd" }).click();
+  await page.getByRole("list", { name: "Inputs" }).getByText("n = 9").waitFor();
+});
+
 test("a compile error is shown, and the list filters and forgets jobs", async () => {
   await verify({ text: "/* public class Decoy */ public class Broken { int x = ; }" });
+  assert.match(await page.getByRole("alert").innerText(), /Broken\.java:1.*\n.*int x = ;/);
+  await page.getByLabel("Entry", { exact: true }).fill("Broken.main");
+  await button("Verify").click();
+
   await verdict("error");
   assert.match(await page.locator(".verdict pre").innerText(), /Broken\.java:1/);
   await screenshot("error");

@@ -6,6 +6,7 @@
 mod access;
 mod convert;
 mod dashboard;
+mod entries;
 mod jobs;
 mod listen;
 

@@ -13,7 +13,7 @@ use crate::store::{Chunk, NewJob, NewProgram};
 
 /// The most bytes in a spec apart from its program.
 const OPTIONS_BYTES: usize = 64 << 10;
-const NAME_BYTES: usize = 1024;
+pub const NAME_BYTES: usize = 1024;
 const REQUEST_ID_BYTES: usize = 256;
 
 pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Result<NewJob, Status> {

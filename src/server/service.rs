@@ -1,24 +1,20 @@
 //! The handlers of `cupper.v1.Cupper`.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
 use super::access::Owner;
+use super::entries::Listings;
 use super::jobs::{Change, Jobs};
 use super::settings::{self, REQUEST_BYTES};
 use super::watch::{self, Watcher, Watchers};
-use super::{convert, program, request, worker};
+use super::{convert, program, request};
 use crate::api;
 use crate::api::cupper_server::{Cupper, CupperServer};
 use crate::api::get_artifact_request::Artifact;
-use crate::job::{Cancel, Deadline};
 use crate::store::{self, Db, Filter};
-
-/// How long a program may take to compile when its entries are listed.
-const LISTING_TIME: Duration = Duration::from_secs(120);
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -28,6 +24,7 @@ const ARTIFACT_CHUNK: usize = 1 << 20;
 pub struct Service {
     pub jobs: Arc<Jobs>,
     watchers: Watchers,
+    listings: Listings,
     warnings: Arc<[String]>,
 }
 
@@ -38,7 +35,7 @@ fn open<T>(request: Request<T>) -> (String, T) {
 
 impl Service {
     pub fn new(jobs: Arc<Jobs>, warnings: Vec<String>) -> Self {
-        Self { jobs, watchers: Watchers::default(), warnings: warnings.into() }
+        Self { jobs, watchers: Watchers::default(), listings: Listings::default(), warnings: warnings.into() }
     }
 
     pub fn grpc(&self) -> CupperServer<Self> {
@@ -199,19 +196,8 @@ impl Cupper for Service {
     }
 
     async fn list_entries(&self, request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
-        let (owner, api::ListEntriesRequest { program, pattern }) = open(request);
-        let (jobs, writer) = (&self.jobs, owner.clone());
-        let program = request::program(&mut program.unwrap_or_default(), &jobs.policy)?;
-        let stored = program.data.clone();
-        jobs.store.write(move |db| db.add_program(&writer, &program)).await?;
-        let (program, engine) = (jobs.programs.load(&jobs.store, &owner, stored).await?, jobs.engine.clone());
-        let deadline = Deadline { at: Instant::now() + LISTING_TIME, cancel: Cancel::default() };
-        let listed = worker::spawn(move || {
-            engine.entries(&program.compile(&engine, &deadline)?, Some(pattern.as_str()).filter(|it| !it.is_empty()))
-        });
-        let entries = listed.await.map_err(|error| Status::internal(error.to_string()))?;
-        let entries = entries.map_err(Status::invalid_argument)?.into_iter();
-        let entries = entries.map(|(name, location)| api::Entry { name, location: Some(location.into()) }).collect();
+        let (owner, request) = open(request);
+        let entries = self.listings.list(&self.jobs, &owner, request).await?;
         Ok(Response::new(api::ListEntriesResponse { entries }))
     }
 

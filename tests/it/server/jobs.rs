@@ -157,3 +157,18 @@ async fn past_its_cap_a_tree_is_only_counted() {
     client.follow(&id, &mut events, counted).await.unwrap();
     assert!(kinds(&events).any(counted));
 }
+
+#[tokio::test]
+async fn entries_are_listed_for_many_callers_at_once() {
+    let server = Server::started(&[]);
+    let list = |spec: api::JobSpec| {
+        let mut rpc = server.client().rpc();
+        async move { rpc.list_entries(api::ListEntriesRequest { program: spec.program, pattern: String::new() }).await }
+    };
+    let listings: tokio::task::JoinSet<_> = (0..8).map(|_| list(spec("Small"))).collect();
+    for listing in listings.join_all().await {
+        let entries = listing.unwrap().into_inner().entries;
+        assert_eq!(entries.iter().map(|entry| &*entry.name).collect::<Vec<_>>(), ["Small.main"]);
+    }
+    assert_eq!(code(list(spec_of(vec![file("Torn.class", &class("Small")[..50])])).await), Code::InvalidArgument);
+}
