@@ -54,3 +54,30 @@ impl Project {
 fn has_build_file(folder: &Path) -> bool {
     BUILD_FILES.iter().any(|name| folder.join(name).is_file())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_modules_of_a_gradle_build() {
+        let root = tempfile::tempdir().unwrap();
+        let path = |name: &str| root.path().join(name);
+        for file in [
+            "settings.gradle.kts",
+            "libs/vendor.jar",
+            "gradle/wrapper/gradle-wrapper.jar",
+            "buildSrc/build/classes/java/main/Plugin.class",
+            "apps/web/build/classes/java/main/Web.class",
+            "apps/web/build/classes/java/test/WebTest.class",
+            "apps/web/src/main/java/Web.java",
+        ] {
+            std::fs::create_dir_all(path(file).parent().unwrap()).unwrap();
+            std::fs::write(path(file), "").unwrap();
+        }
+        let project = Project::around(&path("apps/web/src/main/java/Web.java")).unwrap();
+        assert_eq!(project.classes, [path("apps/web/build/classes/java/main")]);
+        assert_eq!(project.sources, [path("apps/web/src/main/java")]);
+        assert_eq!(project.libraries, [path("libs/vendor.jar")]);
+    }
+}

@@ -85,3 +85,22 @@ impl Sources {
         declaration.unwrap_or_default().0.split_whitespace().collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_source_is_found_by_the_package_it_declares() {
+        let mut sources = Sources::default();
+        sources.add(Path::new("a/Util.java"), Some(b"/* package b; */ // package b;\rpackage a . c;\rsecond".into()));
+        sources.add(Path::new("Util.java"), Some(b"package b;\r\n\r\nthird".into()));
+        let line = |class: &str| {
+            sources.line(&Location { class_name: class.into(), method: "f".into(), file: "Util.java".into(), line: 3 })
+        };
+        assert_eq!(
+            [line("a.c.Util$1"), line("b.Util"), line("Util")],
+            [Some("second".into()), Some("third".into()), None]
+        );
+    }
+}

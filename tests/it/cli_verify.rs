@@ -121,21 +121,19 @@ fn bad_input_names_the_file_and_the_cause() {
 fn compiled_code_is_verified_wherever_it_lies() {
     let main = "package app;
         public class App {
-            static class Inner { static int scale(int x) { return lib.Scale.divide(1, x); } }
+            static class Inner { static int scale(int x) { return lib.Scale.unit() / x; } }
             public static void main(String[] args) { Inner.scale(args.length); }
         }";
-    let library = "package lib; public class Scale { public static int divide(int a, int b) { return a / b; } }";
+    let library = "package lib; public class Scale { public static int unit() { return 1; } }";
     let files = folder(&[("shop/pom.xml", ""), ("shop/src/main/java/app/App.java", main), ("Scale.java", library)]);
     let path = |name: &str| files.path().join(name);
     jvm::compile(files.path(), &path("shop/target/classes"), "");
     let quoted = ["java.lang.ArithmeticException", "at app.App$Inner.scale(App.java:3)"];
-    run(files.path(), &["verify", "shop"]).expect(1, &quoted);
+    run(files.path(), &["verify", "shop"]).expect(1, &["--> shop/src/main/java/app/App.java:3", "unit() / x"]);
 
     std::fs::create_dir(path("library")).unwrap();
     std::fs::rename(path("shop/target/classes/lib"), path("library/lib")).unwrap();
-    let without = run(files.path(), &["verify", "shop", "--property", "no-runtime-exception"]);
-    assert!(without.code > 1 && without.text.contains("lib.Scale"), "{}", without.text);
-    assert!(without.text.contains("lib.Scale.divide(1, x)") || without.code == 2, "{}", without.text);
+    run(files.path(), &["verify", "shop", "--property", "no-runtime-exception"]).expect(2, &["class lib.Scale is not"]);
     for program in ["shop/target/classes", "shop/target/classes/app/App.class", "shop/src"] {
         run(files.path(), &["verify", program, "--classpath", "library"]).expect(1, &quoted);
     }
