@@ -73,4 +73,4 @@ package: build
 	tar -C target -czf target/$(PACKAGE).tar.gz $(PACKAGE)
 
 # Each adds its own targets to `test` and `lint`.
-include $(wildcard dashboard/*.mk deploy/*.mk examples/*/*.mk)
+include $(wildcard benches/*.mk dashboard/*.mk deploy/*.mk examples/*/*.mk)
