@@ -1,6 +1,6 @@
 //! Finds classes by name and lays them out.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::{Mutex, RwLock};
@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::classfile::{ClassFile, Declaration};
 use super::descriptor::{self, Signature, Storage};
 use super::ir::Code;
+use super::natives::Natives;
 use super::source::{Files, Image};
 use super::{Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Shape, decode, malformed};
 use crate::job::{Classpath, File, Location};
@@ -26,13 +27,16 @@ struct Table {
 
 /// The JDK's classes and Cupper's models.
 pub struct Library {
+    home: PathBuf,
     image: Image,
+    natives: OnceLock<Option<Natives>>,
     table: Table,
 }
 
 impl Library {
     pub fn open(home: &Path) -> Result<Self, String> {
-        let library = Self { image: Image::open(home)?, table: Table::default() };
+        let library =
+            Self { home: home.into(), image: Image::open(home)?, natives: OnceLock::new(), table: Table::default() };
         match library.image.class("java/lang/Object") {
             Some(_) => Ok(library),
             None => Err(format!("{}: the JDK's class library cannot be read", home.display())),
@@ -60,6 +64,28 @@ impl Program {
     /// The JDK's feature release, such as 17.
     pub fn release(&self) -> u16 {
         self.release
+    }
+
+    /// The module of one of the JDK's classes.
+    pub fn module_of(&self, class: ClassId) -> Option<&str> {
+        match self.class(class).shape {
+            _ if class.is_user() => None,
+            Shape::Array { element, .. } => self.module_of(element),
+            _ => Some(self.library.image.module_of_class(&self.class(class).name)),
+        }
+    }
+
+    /// A data file of the JDK: `lib/tzdb.dat`, or a resource in its image.
+    pub fn jdk_file(&self, path: &str) -> Option<Arc<[u8]>> {
+        match path {
+            "lib/tzdb.dat" => std::fs::read(self.library.home.join(path)).ok().map(Arc::from),
+            _ => self.library.image.resource(path),
+        }
+    }
+
+    /// A native method of `StrictMath`, as the JDK itself computes it. One of one argument ignores the second.
+    pub fn strict_math(&self, name: &str, x: f64, y: f64) -> Option<f64> {
+        self.library.natives.get_or_init(|| Natives::open(&self.library.home)).as_ref()?.strict_math(name, x, y)
     }
 
     /// The names of the job's class files, in its order.

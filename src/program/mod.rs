@@ -14,11 +14,13 @@ mod flow;
 pub mod ir;
 mod link;
 mod loader;
+mod natives;
 mod operands;
 mod source;
 mod verify;
 
 pub use class::*;
+pub use classfile::Attribute;
 pub use declared::{Parameter, Type};
 pub use flow::{Flow, Join};
 pub use loader::{Library, Program};

@@ -45,6 +45,13 @@ impl Image {
         read("java.base").or_else(|| read(self.module_of(package)?))
     }
 
+    /// Primitive types and Cupper's own classes count as part of `java.base`.
+    pub fn module_of_class(&self, name: &str) -> &str {
+        let in_base = matches!(self.image.find_resource(&format!("/java.base/{name}.class")), Ok(Some(_)));
+        let package = name.rsplit_once('/').filter(|_| !in_base);
+        package.and_then(|(package, _)| self.module_of(package)).unwrap_or("java.base")
+    }
+
     pub fn module_of(&self, package: &str) -> Option<&str> {
         // The image lists its packages, so the program's own cost no scan.
         self.image.find_resource(&format!("/packages/{}", package.replace('/', "."))).ok()??;

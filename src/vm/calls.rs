@@ -84,8 +84,11 @@ impl<'a> Vm<'a> {
             Reply::Call(target, args) => self.call_model(self.program.method(target), &args),
             Reply::Bytecode if method.has_code() => self.push_frame(method.id, args, OnReturn::Deliver).map(|()| None),
             Reply::Bytecode => {
-                let name = self.program.describe(method.id);
-                Err(Stop::gap(Reason::ContextLoss, format!("the native method {name} has no model")))
+                let mut detail = format!("the native method {} has no model", self.program.describe(method.id));
+                if self.program_call() != method.id {
+                    detail += &format!(", and {} needs it", self.program.describe(self.program_call()));
+                }
+                Err(Stop::gap(Reason::ContextLoss, detail))
             }
         }
     }
@@ -173,9 +176,24 @@ impl<'a> Vm<'a> {
         }
     }
 
+    /// Runs a static method, named as for [`Vm::method_named`], and then the running instruction again.
+    pub fn call_first(&mut self, path: &str, args: &[Value]) -> Step<Reply> {
+        let method = self.method_named(path, args.len())?;
+        self.initialised(method.id.class)?;
+        self.push_frame(method.id, args, OnReturn::Retry)?;
+        Err(Stop::Redirected)
+    }
+
     /// The method that called the running model.
     pub fn caller(&self) -> Option<MethodId> {
         self.state.frames.last().map(|frame| frame.method)
+    }
+
+    /// The JDK method through which the program's own code reached the running model; it may be that model.
+    pub fn program_call(&self) -> MethodId {
+        let inside = self.state.frames.iter().rev().take_while(|frame| !frame.method.class.is_user());
+        let visible = inside.filter(|frame| !self.program.class(frame.method.class).hidden);
+        visible.last().map_or(self.callee, |frame| frame.method)
     }
 
     /// Whether the running model was called by the program's own code, directly or through a method reference.

@@ -113,6 +113,13 @@ impl Vm<'_> {
         Ok(if always { self.terms.bool(true) } else { self.terms.any(&passing) })
     }
 
+    /// Notes something that a safe verdict will rest on.
+    pub fn rely_on(&mut self, assumption: &str) {
+        if !self.session.assumptions.contains(assumption) {
+            self.session.assumptions.insert(assumption.into());
+        }
+    }
+
     /// Notes that this path covers more than the program can do.
     pub fn approximate(&mut self, what: &'static str) {
         self.state.approximated.get_or_insert(what);

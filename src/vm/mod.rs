@@ -123,11 +123,13 @@ impl Vm<'_> {
     #[cold]
     pub fn ill_typed(&self) -> Stop {
         let method = self.state.frames.last().map_or(self.callee, |frame| frame.method);
-        let cause = format!("{} uses a value of the wrong type", self.program.describe(method));
+        let name = self.program.describe(method);
         if method.class.is_user() {
+            let cause = format!("{name} uses a value of the wrong type");
             Stop::Error(Box::new(LinkError::Malformed { file: self.program.class(method.class).path.clone(), cause }))
         } else {
-            Stop::unsupported(cause)
+            // Models leave unset the fields that they give no meaning.
+            Stop::gap(Reason::ContextLoss, format!("{name} reads a part of the JVM that has no model"))
         }
     }
 }

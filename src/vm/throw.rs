@@ -1,6 +1,6 @@
 //! Exceptions: the checks that raise them, and the search for a handler.
 
-use super::{Body, ObjId, OnReturn, Site, Step, Stop, Value, Vm};
+use super::{Body, ObjId, OnReturn, Site, Step, Stop, Value, Vm, models};
 use crate::job::Property;
 use crate::program::ClassId;
 use crate::program::ir::{Check, Cond, Ty};
@@ -113,6 +113,9 @@ impl Vm<'_> {
         let asserts = self.program.is_subtype(self.class_of(throwable)?, self.session.known.assertion_error);
         if asserts && from.is_user() && self.session.property == Property::ValidAssert {
             return Err(Stop::Violation(throwable));
+        }
+        if !from.is_user() {
+            models::check_thrown(self, throwable)?;
         }
         self.unwind(throwable)
     }

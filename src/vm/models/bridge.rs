@@ -5,15 +5,26 @@ use super::{Reply, Row, reply};
 use crate::job::Reason;
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
-use crate::vm::{Init, Step, Stop, Value, Vm};
+use crate::vm::{Body, Init, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("cupper/models/Vm.allocate", Rust(allocate)),
+    ("cupper/models/Vm.hollow", Rust(hollow)),
+    ("cupper/models/Vm.attachment", Rust(|vm, args| reply(vm.non_null(args[0]).and_then(|id| attachment(vm, id))?))),
+    ("cupper/models/Vm.attach", Rust(attach)),
+    ("cupper/models/Vm.caller", Rust(caller)),
+    ("cupper/models/Vm.isSymbolic", Rust(|vm, args| reply(super::maps::is_symbolic(vm, args[0])?))),
+    ("cupper/models/Vm.anyInt", Rust(|vm, args| any(vm, args, Storage::Int))),
+    ("cupper/models/Vm.anyLong", Rust(|vm, args| any(vm, args, Storage::Long))),
+    ("cupper/models/Vm.anyString", Rust(|vm, args| any(vm, args, Storage::Ref))),
+    ("cupper/models/Vm.relyOn", Rust(rely_on)),
+    ("cupper/models/Vm.jdkFile", Rust(jdk_file)),
     ("cupper/models/Vm.initialise", Rust(initialise)),
     ("cupper/models/Vm.release", Rust(|vm, _| reply(i32::from(vm.program.release())))),
     ("cupper/models/Vm.get", Rust(get)),
     ("cupper/models/Vm.getInt", Rust(get)),
     ("cupper/models/Vm.getLong", Rust(get)),
+    ("cupper/models/Vm.getBoolean", Rust(get)),
     ("cupper/models/Vm.set", Rust(set)),
     ("cupper/models/Vm.getStatic", Rust(get_static)),
     ("cupper/models/Vm.setStatic", Rust(set_static)),
@@ -40,6 +51,53 @@ fn initialised_class(vm: &mut Vm, name: Value) -> Step<ClassId> {
 fn allocate(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let class = initialised_class(vm, args[0])?;
     reply(vm.allocate(class))
+}
+
+fn hollow(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let class = initialised_class(vm, args[0])?;
+    let mut object = vm.blank(class);
+    object.values_mut().fill(Value::Unset);
+    reply(vm.state.heap.add(object))
+}
+
+/// What a Java model keeps after an object's declared fields, or null.
+pub fn attachment(vm: &Vm, id: ObjId) -> Step<Value> {
+    let object = vm.object(id)?;
+    Ok(object.values().get(vm.program.class(object.class).instance_slots.len()).copied().unwrap_or(Value::NULL))
+}
+
+pub fn attach(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let id = vm.non_null(args[0])?;
+    let declared = vm.program.class(vm.class_of(id)?).instance_slots.len();
+    if let Some(Body::Fields(fields)) = vm.state.heap.get_mut(id).map(|object| &mut object.body) {
+        fields.truncate(declared);
+        fields.extend((args[1] != Value::NULL).then_some(args[1]));
+    }
+    Ok(Reply::Void)
+}
+
+fn caller(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    let class = super::class::callers(vm).next().ok_or_else(|| vm.ill_typed())?;
+    reply(vm.mirror(class)?)
+}
+
+/// Any value of the type; a string for a reference.
+fn any(vm: &mut Vm, _: &[Value], storage: Storage) -> Step<Reply> {
+    vm.approximate(super::environment::NOT_REPLAYED);
+    reply(if storage == Storage::Ref { vm.any_message().into() } else { vm.arbitrary(storage) })
+}
+
+fn rely_on(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let assumption = vm.concrete_str(args[0])?;
+    vm.rely_on(&assumption);
+    Ok(Reply::Void)
+}
+
+fn jdk_file(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let path = vm.concrete_str(args[0])?;
+    let missing = || Stop::gap(Reason::ContextLoss, format!("the JDK's file {path} cannot be read"));
+    let bytes = vm.program.jdk_file(&path).ok_or_else(missing)?;
+    reply(vm.array_from(vm.session.known.bytes, bytes.iter().map(|&byte| Value::Int((byte as i8).into())).collect()))
 }
 
 fn initialise(vm: &mut Vm, args: &[Value]) -> Step<Reply> {

@@ -2,10 +2,11 @@
 
 use super::Model::Rust;
 use super::{NOTHING, Reply, Row, reply};
+use crate::job::Reason;
 use crate::program::Shape;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{BinaryOp, Cond, Ty};
-use crate::vm::{Body, ObjId, Object, Step, Value, Vm};
+use crate::vm::{Body, ObjId, Object, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("*.registerNatives()V", NOTHING),
@@ -17,6 +18,8 @@ pub const MODELS: &[Row] = &[
     ("java/lang/System.arraycopy", Rust(array_copy)),
     ("java/lang/Throwable.fillInStackTrace(I)Ljava/lang/Throwable;", Rust(fill_in_stack_trace)),
     ("java/lang/NullPointerException.getExtendedNPEMessage", Rust(helpful_message)),
+    ("java/lang/StackTraceElement.initStackTraceElements", Rust(describe_trace)),
+    ("java/lang/StackTraceElement.computeFormat", NOTHING),
 ];
 
 /// HotSpot's default for `MaxJavaStackTraceDepth`.
@@ -35,13 +38,21 @@ fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let representative =
         if vm.is_string(id) { super::text::identity::representative } else { super::boxes::representative };
     let id = representative(vm, id)?;
-    vm.session.assumptions.insert("identity hash codes are those of one fixed run".into());
+    if !initialising_jdk(vm) {
+        vm.rely_on("identity hash codes are those of one fixed run");
+    }
     if vm.object(id)?.hash == 0 {
         vm.state.hashes += 1;
         let hash = (vm.state.hashes.wrapping_mul(0x9E37_79B1) >> 1).max(1) as i32;
         vm.state.heap.get_mut(id).into_iter().for_each(|object| object.hash = hash);
     }
     reply(vm.object(id)?.hash)
+}
+
+/// Whether one of the JDK's class initialisers is running, and has not called the program.
+pub fn initialising_jdk(vm: &Vm) -> bool {
+    let mut inside = vm.state.frames.iter().rev().take_while(|frame| !frame.method.class.is_user());
+    inside.any(|frame| vm.program.method(frame.method).name == "<clinit>")
 }
 
 fn clone(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
@@ -120,5 +131,54 @@ fn helpful_message(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
             vm.approximate("the message of a NullPointerException");
             reply(if worded { vm.any_message() } else { ObjId::NULL })
         }
+    }
+}
+
+/// The JDK 17 passes the throwable, and later ones its trace.
+fn describe_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (elements, source) = (vm.non_null(args[0])?, vm.non_null(args[1])?);
+    let sites = match &vm.object(source)?.body {
+        Body::Trace(sites) => sites.clone(),
+        _ => vm.trace_of(source).to_vec(),
+    };
+    vm.rely_on("stack traces lack the frames of the JDK methods that are modelled");
+    for (element, site) in vm.elements(elements)?.into_iter().zip(sites) {
+        let (element, at) = (vm.non_null(element)?, vm.program.location(site.method, site.pc));
+        let module = vm.program.module_of(site.method.class).unwrap_or_default();
+        let texts = [
+            ("declaringClass", &*at.class),
+            ("methodName", &at.method),
+            ("fileName", &at.file),
+            ("moduleName", module),
+        ];
+        for (field, text) in texts.into_iter().filter(|(_, text)| !text.is_empty()) {
+            let text = vm.literal(&text.encode_utf16().collect())?;
+            vm.set_field(element, field, text)?;
+        }
+        vm.set_field(element, "lineNumber", if at.line == 0 { -1 } else { at.line as i32 })?;
+    }
+    Ok(Reply::Void)
+}
+
+/// Ends the path if the JDK is throwing what, on a real JVM, means that the JDK itself is broken. Here it means that
+/// a model is missing, and a program that caught or ignored it could wrongly be called safe.
+pub fn check_thrown(vm: &Vm, throwable: ObjId) -> Step<()> {
+    const BROKEN: [&str; 5] = [
+        "java/lang/InternalError",
+        "java/lang/Error",
+        "java/lang/UnsatisfiedLinkError",
+        "java/util/MissingResourceException",
+        "java/util/ServiceConfigurationError",
+    ];
+    let class = vm.program.class(vm.class_of(throwable)?);
+    if !BROKEN.contains(&&*class.name) {
+        return Ok(());
+    }
+    match vm.trace_of(throwable).first().map(|site| site.method) {
+        Some(maker) if !maker.class.is_user() => {
+            let detail = format!("{} fails with {}", vm.program.describe(maker), class.binary_name());
+            Err(Stop::gap(Reason::ContextLoss, detail))
+        }
+        _ => Ok(()),
     }
 }

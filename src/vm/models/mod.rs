@@ -3,7 +3,8 @@
 //! To add one, put a row in the `MODELS` of its topic and write one function:
 //!
 //! - The row names the method as `java/lang/Math.abs(D)D`, or as `java/lang/Math.abs` for all its overloads. A row
-//!   with a descriptor wins over one without.
+//!   with a descriptor wins over one without. After those come `*.initIDs()V` for that method of any class,
+//!   `java/net/Socket.*` for any method of a class, and `sun/nio/fs/*.*` for any method in a package.
 //! - A `Rust` model gets the arguments, the receiver first; `vm.callee` is the method it stands for. It may call
 //!   `vm.decide`, `choose`, `pin`, `require`, `reference` and `initialised`, any of which can stop the instruction and
 //!   run it again, so it changes the state only after the last of them. It throws with `Err(vm.throw(..))`.
@@ -15,14 +16,24 @@
 mod boxes;
 mod bridge;
 mod class;
+mod environment;
+mod handles;
 mod lang;
+mod locale;
+mod maps;
 mod math;
+mod members;
+mod memory;
+mod printing;
+mod strict;
 mod system;
 mod text;
+mod threads;
 mod verifier;
 
 use std::sync::LazyLock;
 
+pub use lang::check_thrown;
 use rustc_hash::FxHashMap;
 pub use text::{Concrete, Pooling, reveal as reveal_text};
 
@@ -34,8 +45,16 @@ const TOPICS: &[&[Row]] = &[
     boxes::MODELS,
     bridge::MODELS,
     class::MODELS,
+    environment::MODELS,
+    handles::MODELS,
     lang::MODELS,
+    locale::MODELS,
+    maps::MODELS,
     math::MODELS,
+    members::MODELS,
+    memory::MODELS,
+    printing::MODELS,
+    strict::MODELS,
     system::MODELS,
     text::builder::MODELS,
     text::character::MODELS,
@@ -44,6 +63,7 @@ const TOPICS: &[&[Row]] = &[
     text::numbers::MODELS,
     text::string::MODELS,
     text::summaries::MODELS,
+    threads::MODELS,
     verifier::MODELS,
 ];
 
@@ -77,6 +97,9 @@ pub fn reply_term(vm: &mut Vm, term: Term) -> Step<Reply> {
 const NOTHING: Model = Model::Rust(|_, _| Ok(Reply::Void));
 const FALSE: Model = Model::Rust(|_, _| reply(false));
 const NULL: Model = Model::Rust(|_, _| reply(Value::NULL));
+const TRUE: Model = Model::Rust(|_, _| reply(true));
+/// Exempts a method from a wider row.
+const BYTECODE: Model = Model::Rust(|_, _| Ok(Reply::Bytecode));
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| TOPICS.concat());
 
@@ -98,7 +121,9 @@ pub fn model_of(program: &Program, method: &Method) -> Option<Model> {
     let find = || {
         let class = program.class(method.id.class);
         let keys = [(&*class.name, &*method.name, &*method.descriptor), (&class.name, &method.name, "")];
-        let keys = keys.into_iter().chain([("*", &*method.name, &*method.descriptor)]);
+        let package = format!("{}/*", class.package());
+        let wider = [("*", &*method.name, &*method.descriptor), (&class.name, "*", ""), (&package, "*", "")];
+        let keys = keys.into_iter().chain(wider);
         keys.filter(|_| !class.id.is_user()).find_map(|key| INDEX.get(&key).copied())
     };
     method.model.get_or_init(find).map(|index| ROWS[index as usize].1)

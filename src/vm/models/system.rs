@@ -1,25 +1,61 @@
-//! The VM's services: exit, clocks, and what the JDK asks while it boots.
+//! What the JDK asks of the VM while it boots, and the streams and properties of `System`.
 
-use super::Model::Rust;
-use super::{FALSE, NOTHING, NULL, Reply, Row, reply};
-use crate::job::InputSource;
-use crate::program::descriptor::Storage;
-use crate::vm::{InputType, Step, Stop, Value, Vm};
+use super::Model::{Java, Rust};
+use super::{FALSE, Model, NOTHING, NULL, Reply, Row, reply};
+use crate::vm::{Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
+    ("*.initIDs()V", NOTHING),
+    ("*.initNative()V", NOTHING),
     ("java/lang/System.exit", Rust(|_, _| Err(Stop::Exited))),
     ("java/lang/Runtime.exit", Rust(|_, _| Err(Stop::Exited))),
     ("java/lang/Runtime.halt", Rust(|_, _| Err(Stop::Exited))),
-    ("java/lang/System.currentTimeMillis", Rust(clock)),
-    ("java/lang/System.nanoTime", Rust(clock)),
+    ("java/lang/System.setIn0", Rust(|vm, args| set_stream(vm, "in", args[0]))),
+    ("java/lang/System.setOut0", Rust(|vm, args| set_stream(vm, "out", args[0]))),
+    ("java/lang/System.setErr0", Rust(|vm, args| set_stream(vm, "err", args[0]))),
+    ("java/lang/System.setSecurityManager", Rust(|_, _| Err(Stop::unsupported("a security manager")))),
+    ("java/lang/System.getProperty", Java("Settings.get")),
+    ("java/lang/System.setProperty", Java("Settings.set")),
+    ("java/lang/System.clearProperty", Java("Settings.clear")),
+    ("java/lang/System.getProperties", Java("Settings.all")),
+    ("java/lang/System.setProperties", Rust(|_, _| Err(Stop::unsupported("replacing the system properties")))),
+    ("java/lang/System.getenv", Java("Settings.variable")),
+    ("jdk/internal/util/StaticProperty.getProperty", Java("Settings.atStart")),
+    ("jdk/internal/util/StaticProperty.userDir", UNSET),
+    ("jdk/internal/util/StaticProperty.userHome", UNSET),
+    ("jdk/internal/util/StaticProperty.userName", UNSET),
+    ("jdk/internal/util/StaticProperty.javaIoTmpDir", UNSET),
+    ("jdk/internal/util/StaticProperty.osArch", UNSET),
+    ("jdk/internal/util/StaticProperty.osName", UNSET),
+    ("jdk/internal/util/StaticProperty.osVersion", UNSET),
+    ("jdk/internal/access/SharedSecrets.<clinit>", NOTHING),
+    ("jdk/internal/access/SharedSecrets.getJavaLangRefAccess", UNSET),
+    ("jdk/internal/access/SharedSecrets.getJavaLangInvokeAccess", UNSET),
     ("jdk/internal/misc/CDS.<clinit>", NOTHING),
     ("jdk/internal/misc/CDS.initializeFromArchive", NOTHING),
     ("jdk/internal/misc/CDS.getRandomSeedForDumping", Rust(|_, _| reply(1_i64))),
     ("jdk/internal/misc/VM.getSavedProperty", NULL),
     ("jdk/internal/misc/VM.initialize", NOTHING),
+    ("jdk/internal/misc/PreviewFeatures.isPreviewEnabled", FALSE),
+    ("jdk/internal/vm/ContinuationSupport.isSupported0", FALSE),
+    ("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8", super::TRUE),
     ("java/lang/StringUTF16.isBigEndian", FALSE),
 ];
 
-fn clock(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
-    reply(vm.input(InputType::Primitive(Storage::Long), InputSource::Clock)?)
+/// A result that may be stored, but ends the path that uses it.
+pub const UNSET: Model = Rust(|_, _| reply(Value::Unset));
+
+/// For a class initialiser that is not run. A path that uses one of the class's static fields ends.
+pub const SKIPPED: Model = Rust(|vm, _| {
+    let (class, statics) = (vm.program.class(vm.callee.class), vm.initialised(vm.callee.class)?);
+    for field in class.fields.iter().filter(|field| field.is_static() && class.constant_value(field).is_none()) {
+        let value = if field.name == "$assertionsDisabled" { true.into() } else { Value::Unset };
+        vm.set_slot(statics, field.slot as usize, value)?;
+    }
+    Ok(Reply::Void)
+});
+
+fn set_stream(vm: &mut Vm, name: &str, stream: Value) -> Step<Reply> {
+    let (statics, slot) = vm.static_field("java/lang/System", name)?;
+    vm.set_slot(statics, slot, stream).map(|()| Reply::Void)
 }

@@ -15,11 +15,27 @@ final class Vm {
     /** An instance on which no constructor has run. */
     static native Object allocate(String className);
 
+    /** An instance whose fields have no meaning: a path that uses one before it is set ends as a context loss. */
+    static native Object hollow(String className);
+
+    /** What a model keeps beside an object's own fields, or null. */
+    static native Object attachment(Object object);
+
+    static native void attach(Object object, Object attachment);
+
+    /** The class that called the modelled method. */
+    static native Class<?> caller();
+
+    /** A data file of the JDK: {@code lib/tzdb.dat}, or a resource in its image. */
+    static native byte[] jdkFile(String path);
+
     static native Object get(Object object, String field);
 
     static native int getInt(Object object, String field);
 
     static native long getLong(Object object, String field);
+
+    static native boolean getBoolean(Object object, String field);
 
     static native void set(Object object, String field, Object value);
 
@@ -49,6 +65,21 @@ final class Vm {
     static native boolean callBoolean(String method, Object... arguments);
 
     static native boolean isConcrete(int value);
+
+    static native boolean isConcrete(long value);
+
+    /** Whether this is a string or a box whose value is not concrete. */
+    static native boolean isSymbolic(Object value);
+
+    /** An over-approximation of a value that the replay does not supply. */
+    static native int anyInt();
+
+    static native long anyLong();
+
+    static native String anyString();
+
+    /** Notes something that a safe verdict will rest on. */
+    static native void relyOn(String assumption);
 
     /** Makes a value concrete by choice branches. */
     static native int pin(int value);

@@ -1,0 +1,103 @@
+package cupper.models;
+
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+
+/** The program has one class loader and one unnamed module; the JDK's modules have only their names. */
+final class Loaders {
+    private static final ClassLoader APPLICATION = (ClassLoader) Vm.hollow("cupper/models/Loaders$Application");
+
+    /** Each module has the one made before it attached. */
+    private static Module modules;
+
+    private Loaders() {}
+
+    private static final class Application extends ClassLoader {}
+
+    private static native Class<?> find(String name, boolean inProgram);
+
+    /** Null for a class of the program. */
+    private static native String moduleName(Class<?> type);
+
+    static native void initialise(Class<?> type);
+
+    static boolean isProgram(Class<?> type) {
+        return moduleName(type) == null;
+    }
+
+    static ClassLoader application() {
+        return APPLICATION;
+    }
+
+    static ClassLoader of(Class<?> type) {
+        String module = moduleName(type);
+        if (module != null && module != "java.base" && isProgram(Vm.caller())) {
+            throw Vm.contextLoss("java.lang.Class.getClassLoader uses the JVM's class loaders");
+        }
+        return module == null ? APPLICATION : null;
+    }
+
+    static ClassLoader ofAny(Class<?> type) {
+        return type != null && isProgram(type) ? APPLICATION : null;
+    }
+
+    static Class<?> forName(String name) throws ClassNotFoundException {
+        return forName(name, true, ofAny(Vm.caller()), null);
+    }
+
+    static Class<?> forName(String name, boolean initialise, ClassLoader loader, Class<?> caller)
+            throws ClassNotFoundException {
+        Class<?> type = find(name, loader != null);
+        if (type == null) {
+            throw new ClassNotFoundException(name);
+        }
+        if (initialise) {
+            initialise(type);
+        }
+        return type;
+    }
+
+    static Class<?> forName(Module module, String name) {
+        Class<?> type = find(name, !module.isNamed());
+        return type != null && moduleOf(type) == module ? type : null;
+    }
+
+    static Class<?> load(ClassLoader loader, String name) throws ClassNotFoundException {
+        if (name.startsWith("[")) {
+            throw new ClassNotFoundException(name);
+        }
+        return forName(name, false, loader, null);
+    }
+
+    static Module moduleOf(Class<?> type) {
+        String name = moduleName(type);
+        for (Module module = modules; module != null; module = (Module) Vm.attachment(module)) {
+            if (module.getName() == name) {
+                return module;
+            }
+        }
+        Module module = (Module) Vm.hollow("java/lang/Module");
+        Vm.set(module, "name", name);
+        Vm.set(module, "loader", ofAny(type));
+        Vm.attach(module, modules);
+        return modules = module;
+    }
+
+    /** The JDK's modules ask one another only for what they are given. */
+    static boolean exposes(Module module, String name, Module other, boolean open) {
+        if (!module.isNamed() || !open && name.startsWith("java.") || other.isNamed()) {
+            return true;
+        }
+        if (name.startsWith("java.")) {
+            return false;
+        }
+        throw Vm.unsupported("reflection on the JDK's package " + name);
+    }
+
+    static InputStream resource(Class<?> type, String name) {
+        if (isProgram(Vm.caller())) {
+            throw Vm.contextLoss("java.lang.Class.getResourceAsStream uses files");
+        }
+        return new ByteArrayInputStream(Vm.jdkFile((String) Vm.callObject("java/lang/Class.resolveName", type, name)));
+    }
+}

@@ -1,0 +1,122 @@
+package cupper.models;
+
+import java.util.Properties;
+
+/** System properties and environment variables. */
+final class Settings {
+    /** Keys and values. Those of the JVM's own properties that are not here depend on the machine. */
+    private static final String[] FIXED = {
+        "line.separator", "\n",
+        "file.separator", "/",
+        "path.separator", ":",
+        "file.encoding", "UTF-8",
+        "user.language", "en",
+        "user.country", "US",
+        "user.timezone", "UTC",
+    };
+
+    private static final String[] OF_THE_JVM = {
+        "java.", "jdk.", "sun.", "os.", "user.", "native.", "stdin.", "stdout.", "stderr.",
+    };
+
+    /** Made when a property is changed, or the JDK asks for them all. */
+    private static Properties table;
+
+    private Settings() {}
+
+    static String get(String key) {
+        return get(key, null);
+    }
+
+    static String get(String key, String otherwise) {
+        Vm.call("java/lang/System.checkKey", key);
+        String value = table == null ? fixed(key) : table.getProperty(key);
+        if (isAskedByProgram()) {
+            Vm.relyOn("no system property is set but the JVM's own, for en_US, UTF-8, UTC and Unix");
+            value = value == null ? ofTheJvm(key) : value;
+        }
+        return value == null ? otherwise : value;
+    }
+
+    /** The JDK reads properties only to tune itself, except in {@code Integer.getInteger} and its like. */
+    private static boolean isAskedByProgram() {
+        Class<?> caller = Vm.caller();
+        return Loaders.isProgram(caller) || caller == Integer.class || caller == Long.class || caller == Boolean.class;
+    }
+
+    private static String fixed(String key) {
+        for (int i = 0; i < FIXED.length; i += 2) {
+            if (FIXED[i].equals(key)) {
+                return FIXED[i + 1];
+            }
+        }
+        return null;
+    }
+
+    private static String ofTheJvm(String key) {
+        switch (key) {
+            case "java.specification.version", "java.vm.specification.version":
+                return Integer.toString(Vm.release());
+            case "java.version", "java.home", "java.class.path", "java.io.tmpdir", "java.vendor", "java.vm.name":
+            case "os.name", "os.arch", "os.version", "user.dir", "user.home", "user.name":
+                return Vm.anyString();
+            default:
+                for (String prefix : OF_THE_JVM) {
+                    if (key.startsWith(prefix)) {
+                        return variable(key);
+                    }
+                }
+                return null;
+        }
+    }
+
+    static String set(String key, String value) {
+        String old = get(key);
+        table().setProperty(key, value);
+        return old;
+    }
+
+    static String clear(String key) {
+        String old = get(key);
+        table().remove(key);
+        return old;
+    }
+
+    private static Properties table() {
+        if (table == null) {
+            table = new Properties();
+            for (int i = 0; i < FIXED.length; i += 2) {
+                table.setProperty(FIXED[i], FIXED[i + 1]);
+            }
+        }
+        return table;
+    }
+
+    static Properties all() {
+        Class<?> caller = Vm.caller();
+        if (Loaders.isProgram(caller)) {
+            throw Vm.contextLoss("java.lang.System.getProperties lists the settings of the machine");
+        }
+        // That class passes the table to atStart alone.
+        return caller.getName().equals("jdk.internal.util.StaticProperty") ? null : table();
+    }
+
+    /** The accessors of those that depend on the machine have models of their own. */
+    static String atStart(Properties unused, String key) {
+        return atStart(unused, key, key.endsWith(".encoding") ? "UTF-8" : "");
+    }
+
+    static String atStart(Properties unused, String key, String otherwise) {
+        String value = fixed(key);
+        return value == null ? otherwise : value;
+    }
+
+    static String variable(String name) {
+        name.length();
+        return Vm.anyInt() == 0 ? null : Vm.anyString();
+    }
+
+    static Object variable() {
+        throw Vm.contextLoss("java.lang.System.getenv lists the settings of the machine");
+    }
+}

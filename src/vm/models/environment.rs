@@ -1,0 +1,113 @@
+//! What differs from run to run. Each source is an input that the replay supplies, an arbitrary value, a listed
+//! assumption or a context loss; none is a silent constant.
+
+use super::Model::{Java, Rust};
+use super::{Model, Reply, Row, reply};
+use crate::job::{InputSource, Reason};
+use crate::program::descriptor::Storage;
+use crate::program::ir::{BinaryOp, Ty};
+use crate::vm::{InputType, Step, Stop, Value, Vm};
+
+pub const MODELS: &[Row] = &[
+    ("java/lang/System.currentTimeMillis", Rust(clock)),
+    ("java/lang/System.nanoTime", Rust(clock)),
+    ("java/time/Clock.currentInstant", Java("Chance.now")),
+    ("java/lang/Math.random", Rust(random)),
+    ("java/lang/StrictMath.random", Rust(random)),
+    ("java/util/Random.<init>()V", Rust(seed)),
+    ("java/util/Random.nextInt(I)I", Java("Chance.below")),
+    ("java/util/UUID.randomUUID", Java("Chance.uuid")),
+    ("java/lang/Runtime.availableProcessors", Java("Chance.processors")),
+    ("java/lang/Runtime.freeMemory", Java("Chance.memory")),
+    ("java/lang/Runtime.totalMemory", Java("Chance.memory")),
+    ("java/lang/Runtime.maxMemory", Java("Chance.memory")),
+    ("java/util/ImmutableCollections$Set12.iterator", SALTED),
+    ("java/util/ImmutableCollections$Set12.toArray", SALTED),
+    ("java/util/ImmutableCollections$Set12.forEach", SALTED),
+    ("java/util/ImmutableCollections$SetN.iterator", SALTED),
+    ("java/util/ImmutableCollections$MapN$MapNIterator.<init>", SALTED),
+    ("java/security/SecureRandom.*", Rust(|vm, _| lost(vm, "the machine's entropy"))),
+    ("java/security/Security.*", Rust(|vm, _| lost(vm, "the security providers"))),
+    ("sun/security/jca/*.*", Rust(|vm, _| lost(vm, "the security providers"))),
+    ("java/io/FileInputStream.*", FILES),
+    ("java/io/FileOutputStream.*", FILES),
+    ("java/io/RandomAccessFile.*", FILES),
+    ("java/nio/file/Files.*", FILES),
+    ("java/nio/file/FileSystems.*", FILES),
+    ("sun/nio/fs/*.*", FILES),
+    ("java/net/Socket.*", NETWORK),
+    ("java/net/ServerSocket.*", NETWORK),
+    ("java/net/DatagramSocket.*", NETWORK),
+    ("java/net/InetAddress.*", NETWORK),
+    ("java/net/URL.openConnection", NETWORK),
+    ("sun/nio/ch/*.*", NETWORK),
+    ("java/lang/ProcessBuilder.start", Rust(|vm, _| lost(vm, "another process"))),
+    ("java/lang/ProcessEnvironment.*", Rust(|vm, _| lost(vm, "the whole environment"))),
+    ("java/lang/System.console", Rust(|vm, _| lost(vm, "the terminal"))),
+    ("java/lang/Runtime.load0", NATIVE_CODE),
+    ("java/lang/Runtime.loadLibrary0", NATIVE_CODE),
+    ("jdk/internal/loader/BootLoader.*", Rust(|vm, _| lost(vm, "the JVM's class loaders"))),
+];
+
+pub const NOT_REPLAYED: &str = "a clock, random number or setting that the replay does not supply";
+
+const FILES: Model = Rust(|vm, _| lost(vm, "files"));
+const NETWORK: Model = Rust(|vm, _| lost(vm, "the network"));
+const NATIVE_CODE: Model = Rust(|vm, _| lost(vm, "a native library"));
+
+const SALTED: Model = Rust(|vm, _| {
+    if !super::lang::initialising_jdk(vm) {
+        vm.rely_on("the sets and maps of Set.of and Map.of iterate in the order of one fixed run");
+    }
+    Ok(Reply::Bytecode)
+});
+
+pub fn lost(vm: &Vm, what: &str) -> Step<Reply> {
+    let call = vm.program.describe(vm.program_call());
+    let call = call.strip_suffix(".<clinit>").or(call.strip_suffix(".<init>")).unwrap_or(&call);
+    Err(Stop::gap(Reason::ContextLoss, format!("{call} uses {what}")))
+}
+
+/// A long that is an input if the replay will supply it, and otherwise arbitrary.
+fn long_from(vm: &mut Vm, source: InputSource, replayed: bool) -> Step<Value> {
+    if replayed {
+        return vm.input(InputType::Primitive(Storage::Long), source);
+    }
+    vm.approximate(NOT_REPLAYED);
+    Ok(vm.arbitrary(Storage::Long))
+}
+
+fn clock(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    const DATED: [&str; 6] = ["Instant", "LocalDate", "LocalTime", "LocalDateTime", "OffsetDateTime", "ZonedDateTime"];
+    let call = vm.program.method(vm.program_call());
+    let class = &*vm.program.class(call.id.class).name;
+    let is_now = class.strip_prefix("java/time/").is_some_and(|name| DATED.contains(&name)) && call.name == "now";
+    let is_date = class == "java/util/Date" && call.name == "<init>";
+    let replayed = vm.called_by_program() || (is_now || is_date) && call.descriptor.starts_with("()");
+    reply(long_from(vm, InputSource::Clock, replayed)?)
+}
+
+fn seed(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let random = vm.non_null(args[0])?;
+    let replayed = vm.called_by_program() && vm.class_of(random)? == vm.callee.class;
+    let seed = long_from(vm, InputSource::Random, replayed)?;
+    vm.tail_call("java/util/Random.<init>(J)V", &[random.into(), seed])
+}
+
+/// A multiple of 2^-53 below one.
+fn random(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    const STEPS: i64 = 1 << 53;
+    let ty = InputType::Primitive(Storage::Double);
+    let steps = match vm.session.feed.is_some().then(|| vm.draw(ty)) {
+        Some(Value::Double(fed)) => Value::Long((fed.abs().fract() * STEPS as f64) as i64),
+        _ => vm.arbitrary(Storage::Long),
+    };
+    let steps = vm.binary(BinaryOp::And, Ty::Long, steps, Value::Long(STEPS - 1))?;
+    let steps = vm.convert(steps, Storage::Double)?;
+    let value = vm.binary(BinaryOp::Mul, Ty::Double, steps, Value::Double(1.0 / STEPS as f64))?;
+    if vm.called_by_program() {
+        return reply(vm.record(value, ty, InputSource::Random));
+    }
+    vm.approximate(NOT_REPLAYED);
+    reply(value)
+}

@@ -1,0 +1,33 @@
+//! Locales, charsets and time zones: the defaults of the replay, and the JDK's data without its service loaders.
+
+use super::Model::{Java, Rust};
+use super::{Model, Reply, Row};
+
+pub const MODELS: &[Row] = &[
+    ("java/util/Locale.getDefault", DEFAULTS),
+    ("java/util/TimeZone.getDefaultRef", DEFAULTS),
+    ("java/nio/charset/Charset.defaultCharset", DEFAULTS),
+    ("java/lang/System.lineSeparator", DEFAULTS),
+    (
+        "java/text/DecimalFormatSymbols.getInstance(Ljava/util/Locale;)Ljava/text/DecimalFormatSymbols;",
+        Java("Numerals.of"),
+    ),
+    ("java/text/DecimalFormatSymbols.initialize", Java("Numerals.initialise")),
+    ("java/util/ServiceLoader.*", Rust(|vm, _| super::environment::lost(vm, "service providers"))),
+    ("java/util/ServiceLoader.<clinit>", super::system::SKIPPED),
+    ("java/util/ServiceLoader.load(Ljava/lang/Class;)Ljava/util/ServiceLoader;", Java("Services.load")),
+    (
+        "java/util/ServiceLoader.load(Ljava/lang/Class;Ljava/lang/ClassLoader;)Ljava/util/ServiceLoader;",
+        Java("Services.load"),
+    ),
+    ("java/util/ServiceLoader.loadInstalled", Java("Services.load")),
+    ("java/util/ServiceLoader.iterator", Java("Services.iterator")),
+    ("java/time/zone/TzdbZoneRulesProvider.<init>", Java("Services.readZoneRules")),
+    ("sun/util/calendar/ZoneInfoFile$1.run", Java("Services.readZoneInfo")),
+    ("sun/util/calendar/ZoneInfoFile.loadTZDB", Java("Services.readZoneInfo")),
+];
+
+const DEFAULTS: Model = Rust(|vm, _| {
+    vm.rely_on("the defaults are the locale en_US, UTF-8, UTC and Unix line ends");
+    Ok(Reply::Bytecode)
+});

@@ -1,0 +1,115 @@
+//! The one thread: its object, its monitors, and references that are never cleared.
+
+use super::Model::{Java, Rust};
+use super::system::SKIPPED;
+use super::{Model, NOTHING, NULL, Reply, Row, reply};
+use crate::program::Flags;
+use crate::vm::{Step, Stop, Value, Vm};
+
+pub const MODELS: &[Row] = &[
+    ("java/lang/Thread.currentThread", Java("Threads.current")),
+    ("java/lang/Thread.currentCarrierThread", Java("Threads.current")),
+    ("java/lang/Thread$ThreadIdentifiers.<clinit>", SKIPPED),
+    ("java/lang/Thread$ThreadIdentifiers.next", Java("Threads.nextId")),
+    ("java/lang/Thread.getId", ID),
+    ("java/lang/Thread.threadId", ID),
+    ("java/lang/Thread.sleep(J)V", Java("Threads.sleep")),
+    ("java/lang/Thread.sleepNanos", Java("Threads.sleep")),
+    ("java/lang/Thread.yield", NOTHING),
+    ("java/lang/Thread.interrupt0", NOTHING),
+    ("java/lang/Thread.clearInterruptEvent", NOTHING),
+    ("java/lang/Thread.setPriority0", NOTHING),
+    ("java/lang/Thread.setNativeName", NOTHING),
+    ("java/lang/Thread.ensureMaterializedForStackWalk", NOTHING),
+    ("java/lang/Thread.holdsLock", Rust(|vm, args| reply(holds(vm, args[0])?))),
+    ("java/lang/Thread.start", SECOND_THREAD),
+    ("java/lang/Thread.ofVirtual", SECOND_THREAD),
+    ("java/lang/Thread.startVirtualThread", SECOND_THREAD),
+    ("java/lang/Thread.setUncaughtExceptionHandler", AFTER_THE_END),
+    ("java/lang/Thread.setDefaultUncaughtExceptionHandler", AFTER_THE_END),
+    ("java/lang/Runtime.addShutdownHook", AFTER_THE_END),
+    ("java/lang/ThreadGroup.activeCount", SECOND_THREAD),
+    ("java/lang/ThreadGroup.enumerate", SECOND_THREAD),
+    ("java/lang/ref/Cleaner.create", SECOND_THREAD),
+    ("java/util/concurrent/ForkJoinPool.*", SECOND_THREAD),
+    ("java/util/concurrent/ThreadPoolExecutor.*", SECOND_THREAD),
+    ("java/lang/Object.wait(J)V", Java("Threads.await")),
+    ("java/lang/Object.notify", Java("Threads.checkOwner")),
+    ("java/lang/Object.notifyAll", Java("Threads.checkOwner")),
+    ("jdk/internal/misc/Unsafe.park", Java("Threads.park")),
+    ("jdk/internal/misc/Unsafe.unpark", Java("Threads.unpark")),
+    ("java/security/AccessController.getStackAccessControlContext", NULL),
+    ("java/security/AccessController.getInheritedAccessControlContext", NULL),
+    ("java/security/AccessController.ensureMaterializedForStackWalk", NOTHING),
+    ("java/lang/ref/Reference.<clinit>", SKIPPED),
+    ("java/lang/ref/Reference.refersTo0", Rust(refers_to)),
+    ("java/lang/ref/Reference.clear0", Rust(clear)),
+    ("java/lang/ref/PhantomReference.refersTo0", Rust(refers_to)),
+    ("java/lang/ref/PhantomReference.clear0", Rust(clear)),
+    ("java/lang/ref/WeakReference.<init>", Rust(never_cleared)),
+    ("java/lang/ref/SoftReference.<init>", Rust(never_cleared)),
+    ("java/lang/ref/PhantomReference.<init>", Rust(never_cleared)),
+    ("java/util/WeakHashMap.<init>", Rust(never_cleared)),
+    ("java/lang/Runtime.gc", Rust(collect)),
+    ("java/lang/Runtime.runFinalization", Rust(collect)),
+];
+
+const SECOND_THREAD: Model =
+    Rust(|vm, _| Err(Stop::unsupported(format!("a second thread, for {}", vm.program.describe(vm.program_call())))));
+
+const AFTER_THE_END: Model = Rust(|vm, _| {
+    Err(Stop::unsupported(format!("code that runs after the entry, set by {}", vm.program.describe(vm.callee))))
+});
+
+const ID: Model = Rust(|vm, _| {
+    if vm.called_by_program() {
+        vm.rely_on("thread ids count from one");
+    }
+    Ok(Reply::Bytecode)
+});
+
+const NO_COLLECTION: &str = "the garbage collector clears no reference and runs no finaliser";
+
+fn never_cleared(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    if vm.called_by_program() {
+        vm.rely_on(NO_COLLECTION);
+    }
+    Ok(Reply::Bytecode)
+}
+
+fn collect(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    vm.rely_on(NO_COLLECTION);
+    Ok(Reply::Void)
+}
+
+fn refers_to(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let reference = vm.non_null(args[0])?;
+    let same = vm.same_reference(vm.field(reference, "referent")?, args[1])?;
+    super::reply_term(vm, same)
+}
+
+fn clear(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let reference = vm.non_null(args[0])?;
+    vm.set_field(reference, "referent", Value::NULL).map(|()| Reply::Void)
+}
+
+fn holds(vm: &mut Vm, object: Value) -> Step<bool> {
+    let object = vm.non_null(object)?.into();
+    let mut held = vm.state.monitors.clone();
+    for frame in vm.state.frames.clone() {
+        match vm.program.method(frame.method) {
+            method if !method.flags.has(Flags::SYNCHRONIZED) => {}
+            method if method.is_static() => held.push(vm.mirror(method.id.class)?.into()),
+            _ => held.push(vm.state.registers[frame.base as usize]),
+        }
+    }
+    // A merge forgets the receiver of a method that has no more use for it.
+    let forgotten = held.contains(&Value::Unset);
+    for monitor in held.into_iter().filter(|&monitor| monitor != Value::Unset) {
+        let same = vm.same_reference(monitor, object)?;
+        if vm.decide(same)? {
+            return Ok(true);
+        }
+    }
+    if forgotten { Err(Stop::unsupported("the monitor of a synchronized method after a merge")) } else { Ok(false) }
+}
