@@ -7,6 +7,7 @@ mod facts;
 mod fork;
 mod frontier;
 mod fuzz;
+mod induction;
 mod merging;
 mod names;
 mod run;

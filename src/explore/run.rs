@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::facts::Analysis;
 use super::fuzz::Fuzzer;
+use super::induction::Induction;
 use super::search::Search;
 use super::{Context, Engine, Progress, Strategy};
 use crate::job::{Cancel, Deadline, Event, Feature, Outcome, Reason, Spec, Statistics, Unknown, Verdict};
@@ -37,6 +38,8 @@ fn plan(cx: &mut Context) -> Vec<Share> {
     add(true, 0, 4, true, &mut || Box::new(Search::new(false)));
     add(explores && cx.has(Feature::Fuzzing), 10, 1, false, &mut || Box::new(Fuzzer::new()));
     add(cx.has(Feature::Merging), 20, 4, true, &mut || Box::new(Search::new(true)));
+    let proves = (cx.has(Feature::Induction) || cx.has(Feature::Summaries)) && !cx.spec.examples;
+    add(proves, 30, 3, false, &mut || Box::new(Induction::default()));
     add(analyses, 60, 1, false, &mut || Box::new(Analysis::new(Tier::Thorough)));
     shares
 }

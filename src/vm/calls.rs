@@ -30,7 +30,7 @@ impl<'a> Vm<'a> {
             for (parameter, &arg) in code.parameters.iter().zip(&call.args) {
                 self.state.registers[callee_base + parameter.0 as usize] = self.get(base, arg);
             }
-            return Ok(Next::Frame);
+            return if self.session.proving && target.class.is_user() { Err(Stop::Entered) } else { Ok(Next::Frame) };
         }
         let args: SmallVec<[Value; 6]> = call.args.iter().map(|&arg| self.get(base, arg)).collect();
         let variables = self.state.variables;

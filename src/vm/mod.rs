@@ -50,6 +50,8 @@ pub enum Stop {
     Arrived,
     /// The state has just passed a loop head in the program's own code; see [`Session::stop_at_loops`].
     Loop,
+    /// The state has just entered a method of the program; see [`Session::proving`].
+    Entered,
     Returned,
     Exited,
     /// A throwable that the property ignores left the entry.

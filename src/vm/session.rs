@@ -85,6 +85,9 @@ pub struct Session {
     pub feed: Option<Feed>,
     /// Whether to hand a state back at each loop head of the program's own code.
     pub stop_at_loops: bool,
+    /// Whether to hand a state back wherever a proof may cut its path: at every loop head, the JDK's too, and on
+    /// entering a method of the program.
+    pub proving: bool,
     /// What a safe verdict will rest on.
     pub assumptions: BTreeSet<String>,
     pub instructions: u64,
@@ -107,6 +110,7 @@ impl Session {
             stubs: None,
             feed: None,
             stop_at_loops: false,
+            proving: false,
             assumptions: BTreeSet::new(),
             instructions: 0,
             concrete: None,

@@ -106,7 +106,7 @@ impl Vm<'_> {
                 }
                 if looping {
                     self.housekeeping()?;
-                    if self.session.stop_at_loops && class.is_user() {
+                    if self.session.proving || self.session.stop_at_loops && class.is_user() {
                         return Err(Stop::Loop);
                     }
                 }
