@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::{Context, Progress, Strategy};
 use crate::job::{Cancel, Deadline, Feature, Proof, ProofMethod};
-use crate::prove::{self, Facts, Tier};
+use crate::prove::{self, Facts, Goal, Tier};
 use crate::vm::{OnReturn, State};
 
 pub const NEVER_RETURNS: &str = "no path returns normally from the entry, so the verdict may hold vacuously";
@@ -31,9 +31,10 @@ impl Analysis {
 
     fn spawn(&self, cx: &Context) -> std::io::Result<(JoinHandle<()>, Receiver<Facts>)> {
         let (program, entry, property) = (cx.machine.program.clone(), cx.entry.launcher, cx.spec.property);
+        let goal = Goal { program, entry, property, excuses: cx.entry.excuses.clone() };
         let (tier, (sender, receiver)) = (self.tier, mpsc::channel());
         let deadline = Deadline { at: cx.deadline.at, cancel: self.cancel.clone() };
-        let analyse = move || drop(sender.send(prove::analyse(&program, entry, property, tier, &deadline)));
+        let analyse = move || drop(sender.send(prove::analyse(&goal, tier, &deadline)));
         Ok((thread::Builder::new().name("analysis".into()).stack_size(STACK).spawn(analyse)?, receiver))
     }
 }
@@ -50,7 +51,8 @@ impl Strategy for Analysis {
             return Progress::Exhausted;
         };
         match receiver.recv_timeout(until.saturating_duration_since(Instant::now())) {
-            Ok(Facts { proof: Some(invariants), never_returns, .. }) => {
+            Ok(Facts { proof: Some(invariants), never_returns, assumptions, .. }) => {
+                cx.machine.session.assumptions.extend(assumptions);
                 cx.warnings.extend(never_returns.then(|| NEVER_RETURNS.into()));
                 return Progress::Proved(Proof { method: ProofMethod::StaticAnalysis, invariants });
             }

@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Goal;
 use super::domain::{Effort, State, Supply, Sym, Value};
 use super::flow::Body;
 use super::library::Summary;
@@ -13,6 +14,7 @@ use super::sites::{Context, Sites};
 use crate::job::{Deadline, Property};
 use crate::program::ir::Pc;
 use crate::program::{ClassId, LinkError, MethodId, Program};
+use crate::vm::Excuses;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy {
@@ -48,6 +50,8 @@ pub enum Note {
     Violation(MethodId, Pc),
     /// A place that every violating run passes, at or after the throw that makes it one.
     Target(MethodId, Pc),
+    /// The assumption under which an exception may leave the entry.
+    Excused(String),
     /// A state at the head of a loop.
     Loop(MethodId, Pc, State),
     /// A recursive call, by the index of its recursion, with its arguments as the top frame.
@@ -85,6 +89,9 @@ pub struct Activation<'p> {
 pub struct Analyser<'p> {
     pub program: &'p Program,
     pub property: Property,
+    pub excuses: &'p Excuses,
+    /// The assumption for each allocation site of an excused exception.
+    pub excused: FxHashMap<usize, String>,
     pub strategy: Strategy,
     pub supply: Rc<Supply>,
     pub sites: Sites,
@@ -111,10 +118,12 @@ pub struct Analyser<'p> {
 const DEEPEST_NESTING: usize = 80;
 
 impl<'p> Analyser<'p> {
-    pub fn new(program: &'p Program, property: Property, strategy: Strategy, deadline: &'p Deadline) -> Self {
+    pub fn new(goal: &'p Goal, strategy: Strategy, deadline: &'p Deadline) -> Self {
         Self {
-            program,
-            property,
+            program: &goal.program,
+            property: goal.property,
+            excuses: &goal.excuses,
+            excused: FxHashMap::default(),
             strategy,
             supply: Rc::new(Supply::new(strategy.effort)),
             sites: Sites::default(),
@@ -149,10 +158,10 @@ impl<'p> Analyser<'p> {
     fn attempt(&mut self, entry: MethodId) -> Step<bool> {
         let mut exits = Exits::default();
         self.call(State::new(self.supply.clone()), entry, &[], &mut exits)?;
-        let runtime = self.class("java/lang/RuntimeException")?;
-        let escapes = |state: &State| self.may_be(state, &state.result, runtime);
-        if self.property == Property::NoRuntimeException && exits.thrown.iter().any(escapes) {
-            self.notes.push(Note::Violation(entry, 0));
+        for state in &exits.thrown {
+            if self.property == Property::NoRuntimeException && !self.may_leave(state, &state.result)? {
+                self.notes.push(Note::Violation(entry, 0));
+            }
         }
         Ok(!exits.returned.is_empty())
     }
@@ -210,7 +219,9 @@ impl<'p> Analyser<'p> {
         if self.property == Property::NoRuntimeException
             && self.program.is_subtype(class, self.class("java/lang/RuntimeException")?)
         {
-            self.note_target(!sheltered);
+            let excuse = self.excuse(class).filter(|_| !sheltered);
+            self.note_target(!sheltered && excuse.is_none());
+            self.notes.extend(excuse.map(Note::Excused));
         }
         if sheltered {
             let mut state = state.fork();
@@ -225,7 +236,9 @@ impl<'p> Analyser<'p> {
         let own_code = self.stack.last().is_some_and(|frame| frame.method.class.is_user());
         let (class, counts, violates) = match self.property {
             Property::ValidAssert => ("java/lang/AssertionError", own_code, true),
-            Property::NoRuntimeException => ("java/lang/RuntimeException", true, !sheltered),
+            Property::NoRuntimeException => {
+                ("java/lang/RuntimeException", true, !sheltered && !self.may_leave(&state, &throwable)?)
+            }
         };
         if counts && self.may_be(&state, &throwable, self.class(class)?) {
             self.note_target(violates);

@@ -7,6 +7,7 @@ mod arithmetic;
 mod call;
 mod distance;
 mod domain;
+mod excuses;
 mod flow;
 mod invariants;
 mod library;
@@ -14,12 +15,25 @@ mod recursion;
 mod sites;
 mod step;
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use self::analyser::{Analyser, Note, Stop, Strategy};
 use self::distance::Distances;
 use self::domain::Effort;
 use crate::job::{Deadline, Invariant, Property};
 use crate::program::ir::Pc;
 use crate::program::{MethodId, Program};
+use crate::vm::Excuses;
+
+/// What is to be proved.
+pub struct Goal {
+    pub program: Arc<Program>,
+    /// A launcher: a static method without parameters, whose class needs no initialising.
+    pub entry: MethodId,
+    pub property: Property,
+    pub excuses: Excuses,
+}
 
 /// How much work the analysis may do; each tier has a deterministic budget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +62,8 @@ impl Tier {
 pub struct Facts {
     /// The invariants that show the job safe, if it is proved.
     pub proof: Option<Vec<Invariant>>,
+    /// The exceptions that the proof takes as intended.
+    pub assumptions: BTreeSet<String>,
     /// Whether no run returns normally from the entry.
     pub never_returns: bool,
     distances: Option<Distances>,
@@ -62,11 +78,10 @@ impl Facts {
     }
 }
 
-/// `entry` is a launcher: a static method without parameters, whose class needs no initialising.
-pub fn analyse(program: &Program, entry: MethodId, property: Property, tier: Tier, deadline: &Deadline) -> Facts {
-    let mut facts = Facts::default();
+pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Facts {
+    let (program, entry, mut facts) = (&*goal.program, goal.entry, Facts::default());
     for strategy in tier.strategies() {
-        let mut analyser = Analyser::new(program, property, strategy, deadline);
+        let mut analyser = Analyser::new(goal, strategy, deadline);
         let outcome = analyser.run(entry);
         let (work, entry_name) = (analyser.supply.spent(), program.describe(entry));
         match outcome {
@@ -83,6 +98,7 @@ pub fn analyse(program: &Program, entry: MethodId, property: Property, tier: Tie
         let Some(Note::Violation(method, pc)) = analyser.notes.iter().find(|note| matches!(note, Note::Violation(..)))
         else {
             facts.proof = Some(invariants::describe(program, &analyser.notes));
+            facts.assumptions = analyser.assumptions();
             break;
         };
         tracing::debug!(entry = entry_name, work, at = ?program.location(*method, *pc), "a target may be reached");

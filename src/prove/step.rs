@@ -76,6 +76,7 @@ impl Analyser<'_> {
                 if program.class(class).flags.has(Flags::ABSTRACT | Flags::INTERFACE) {
                     return self.decline("an abstract class is instantiated");
                 }
+                self.consider_excusing(class)?;
                 for mut state in self.initialise(state, class, thrown)? {
                     let object = self.allocate(&mut state, class);
                     self.finish(state, Some(dst), object, next)?;

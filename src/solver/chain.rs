@@ -14,7 +14,7 @@ use super::search::QuickSearch;
 use super::slice::Slicer;
 use super::tape::Tape;
 use super::text::cells;
-use super::z3::Z3;
+use super::z3::{Horn, Z3};
 use super::{Answer, Effort, Query, Shared, Stats};
 use crate::job::{Deadline, Feature, Features};
 use crate::term::{Model, Op, PathCondition, Term, Terms};
@@ -113,6 +113,23 @@ impl Solver {
             }
         }
         if complete && terms.holds(&model, query.goal) { Answer::Sat(model) } else { Answer::Unknown }
+    }
+
+    /// Guesses at a solution. No cache keeps them.
+    pub fn horn(
+        &mut self,
+        terms: &mut Terms,
+        horn: &Horn,
+        effort: Effort,
+        deadline: &Deadline,
+    ) -> Option<Vec<Vec<Term>>> {
+        let began = std::time::Instant::now();
+        let solution = horn.solve(terms, &self.shared, effort, deadline);
+        self.stats.z3_calls += 1;
+        self.stats.z3_seconds += began.elapsed().as_secs_f64();
+        self.shared.z3_calls.add(1);
+        self.shared.z3_micros.add(began.elapsed().as_micros() as u64);
+        solution
     }
 
     fn solve(&mut self, terms: &mut Terms, conjuncts: &[Term], query: Query, deadline: &Deadline) -> Answer {

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use self::chain::Solver;
-pub use self::z3::run_member;
+pub use self::z3::{Horn, Rule, run_member};
 
 use crate::term::{Model, PathCondition, Term};
 

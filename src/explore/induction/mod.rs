@@ -12,11 +12,12 @@ mod prover;
 mod report;
 mod samples;
 mod snapshot;
+mod spacer;
 mod summary;
 mod system;
 mod unfold;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
 
 use self::prover::{Outcome, Prover};
@@ -44,11 +45,17 @@ pub struct Induction {
     attempts: VecDeque<Attempt>,
     /// The sizes of the systems made so far, as another policy often makes the same.
     sizes: Vec<(usize, usize)>,
+    /// What its paths have assumed, which is listed only with its proof.
+    assumptions: BTreeSet<String>,
 }
 
 impl Default for Induction {
     fn default() -> Self {
-        Self { attempts: POLICIES.into_iter().map(Attempt::Planned).collect(), sizes: Vec::new() }
+        Self {
+            attempts: POLICIES.into_iter().map(Attempt::Planned).collect(),
+            sizes: Vec::new(),
+            assumptions: BTreeSet::new(),
+        }
     }
 }
 
@@ -56,11 +63,16 @@ impl Strategy for Induction {
     fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
         // These paths start from states that no run may reach, so they are no part of the tree that a user sees.
         let (events, statistics) = (cx.events.take(), cx.statistics);
+        std::mem::swap(&mut self.assumptions, &mut cx.machine.session.assumptions);
         let mut progress = Progress::Working;
         while matches!(progress, Progress::Working) && Instant::now() < until && !cx.is_over() {
             progress = self.step(cx);
         }
         (cx.events, cx.statistics) = (events, statistics);
+        std::mem::swap(&mut self.assumptions, &mut cx.machine.session.assumptions);
+        if matches!(progress, Progress::Proved(_)) {
+            cx.machine.session.assumptions.append(&mut self.assumptions);
+        }
         progress
     }
 }

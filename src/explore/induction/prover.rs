@@ -2,10 +2,11 @@
 
 use super::candidates::{self, Tier};
 use super::houdini::{self, Facts, Houdini};
-use super::report;
 use super::samples::{End, Samples};
 use super::system::{PredicateId, System};
+use super::{report, spacer};
 use crate::explore::Context;
+use crate::job::Feature;
 use crate::solver::{Answer, Effort};
 use crate::term::Model;
 
@@ -97,7 +98,14 @@ impl Prover {
                 *clause += 1;
                 self.seed(cx, seeded);
             }
-            Phase::Guessing(_) if self.tier == TIERS.len() => {
+            Phase::Guessing(_) if self.tier == TIERS.len() && cx.has(Feature::Horn) => {
+                match spacer::guess(cx, system, &self.facts, &self.open, self.effort) {
+                    Some(guesses) => self.phase = Phase::Checking(Houdini::new(system, guesses, self.effort)),
+                    None => self.tier += 1,
+                }
+                self.undecided = true;
+            }
+            Phase::Guessing(_) if self.tier >= TIERS.len() => {
                 return Some(Outcome::Failed { undecided: self.undecided });
             }
             Phase::Guessing(guesses) if guesses.len() == system.predicates.len() => {

@@ -87,7 +87,7 @@ impl Snapshot {
             registers: _,
             heap,
             classes,
-            interned,
+            summarises: _,
             monitors,
             hashes,
             path: _,
@@ -100,9 +100,6 @@ impl Snapshot {
             guessed: _,
         } = state;
         let start = &cx.start;
-        if interned.size() != start.interned.size() {
-            return Err(Stop::unsupported("a proof about interned strings"));
-        }
         let mut walk = Walk { cx, state, numbers: FxHashMap::default(), snapshot: Self::default() };
         kept.iter().for_each(|&id| walk.object(id, None));
         for frame in frames {
@@ -115,7 +112,7 @@ impl Snapshot {
                 walk.push(Token::Class(class, init));
             }
         }
-        for id in heap.differences(&start.heap).into_iter().take_while(|&id| id < start.heap.next) {
+        for id in heap.differences_below(&start.heap, start.heap.next) {
             let changed = heap.get(id).is_some_and(|object| Some(object) != start.heap.get(id));
             if changed && !is_plain_literal(&cx.machine, state, id) {
                 walk.push(Token::Permanent(id));
@@ -127,7 +124,40 @@ impl Snapshot {
             walk.contents(id)?;
             next += 1;
         }
+        // Such a variable belongs to an object's id, and a shape does not tell ids apart.
+        if cx.machine.terms.variables(&walk.snapshot.terms(state)).iter().any(|it| it.id >= ObjId::FIRST_VARIABLE) {
+            return Err(Stop::unsupported("a proof about which strings are one object"));
+        }
         Ok(walk.snapshot)
+    }
+
+    /// Like [`Snapshot::of`], after putting strings and builders in the form that later rounds will give them.
+    pub fn loosened(cx: &mut Context, state: &mut State, kept: &[ObjId]) -> Step<Self> {
+        let snapshot = Self::of(cx, state, kept)?;
+        // The JDK's code may be in the middle of changing one.
+        if state.frames.iter().any(|frame| !frame.method.class.is_user()) {
+            return Ok(snapshot);
+        }
+        for &(id, _) in snapshot.objects[kept.len()..].iter().filter(|object| object.0 >= cx.start.heap.next) {
+            cx.machine.vm(state).loosen_text(id)?;
+        }
+        Self::of(cx, state, kept)
+    }
+
+    fn terms(&self, state: &State) -> Vec<Term> {
+        let mut terms: Vec<_> = state.path.conjuncts().collect();
+        terms
+            .extend(self.shape.0.iter().filter_map(|it| if let Token::Guard(guard) = it { Some(guard) } else { None }));
+        for (_, content) in &self.slots {
+            let (values, rest) = match content {
+                Content::Value(value) => (std::slice::from_ref(value), None),
+                Content::Elements(known, rest) => (&known[..], *rest),
+            };
+            let term =
+                |value: &Value| if let Value::Sym(term) | Value::Text(term) = value { Some(*term) } else { None };
+            terms.extend(values.iter().filter_map(term).chain(rest));
+        }
+        terms
     }
 }
 
@@ -199,12 +229,23 @@ impl Walk<'_> {
         match &object.body {
             Body::Fields(fields) => {
                 self.push(header(fields.len()));
-                fields.iter().enumerate().for_each(|(slot, &value)| self.value(value, Some(Place::Field(id, slot))));
+                let machine = &self.cx.machine;
+                let length = machine.length_slot(object);
+                let is_string = object.class == machine.session.known.string && id >= ObjId::FIRST_DYNAMIC;
+                // A string's first extra slot says whether it is interned, in a code that has no symbolic form.
+                let pooling = is_string.then(|| machine.program.class(object.class).instance_slots.len());
+                for (slot, &value) in fields.iter().enumerate().filter(|&(slot, _)| Some(slot) != length) {
+                    match Some(slot) == pooling {
+                        true => self.push(Token::Count(value.key().1 as usize)),
+                        false => self.value(value, Some(Place::Field(id, slot))),
+                    }
+                }
             }
             Body::Array(array) => {
                 self.value(array.length, Some(Place::Length(id)));
                 if holds_references(&self.cx.machine, self.state, id) {
                     self.push(header(array.known.len()));
+                    self.push(Token::Count(array.rest.is_some().into()));
                     let elements = array.known.iter().enumerate();
                     elements.for_each(|(index, &value)| self.value(value, Some(Place::Element(id, index))));
                 } else {
@@ -261,6 +302,12 @@ impl Place {
 
     pub fn write(self, machine: &mut Machine, state: &mut State, term: Term) -> Step<()> {
         let value = value_of(machine, term);
+        if let (Self::Field(id, _), Value::Text(text)) = (self, value)
+            && let Some(slot) = state.heap.get(id).and_then(|object| machine.length_slot(object))
+        {
+            let length = machine.terms.length(text);
+            machine.vm(state).set_slot(id, slot, Value::Sym(length))?;
+        }
         let mut vm = machine.vm(state);
         match self {
             Self::Register(at) => vm.state.registers[at] = value,

@@ -33,10 +33,14 @@ impl Unfolding {
             self.restart();
             return Ok(());
         }
+        // Whether a string's size can fail depends on the callers' handlers, which the callee's node does not have.
+        if cx.machine.vm(&mut segment.path.state).program_catches_errors().unwrap_or(true) {
+            return Err(GaveUp("recursion under a handler for errors"));
+        }
         let mut alone = segment.path.clone();
         alone.state.frames = vec![Frame { base: 0, on_return: OnReturn::Deliver, ..callee }];
         alone.state.registers.drain(..callee.base as usize);
-        let arrival = match Snapshot::of(cx, &alone.state, &[]) {
+        let arrival = match Snapshot::loosened(cx, &mut alone.state, &[]) {
             Ok(arrival) => arrival,
             Err(stop) => {
                 self.forbid(segment, &stop);
@@ -122,11 +126,10 @@ impl Unfolding {
 fn changes(cx: &Context, before: &State, after: &State) -> Option<Vec<Place>> {
     let same_classes = (0..after.classes.len())
         .all(|class| after.classes[class] == before.classes.get(class).copied().unwrap_or_default());
-    let same_counts = before.hashes == after.hashes && before.interned.size() == after.interned.size();
-    (same_classes && same_counts && before.monitors == after.monitors).then_some(())?;
+    (same_classes && before.hashes == after.hashes && before.monitors == after.monitors).then_some(())?;
     let mut places = Vec::new();
-    for id in after.heap.differences(&before.heap) {
-        if id >= before.heap.next || snapshot::is_plain_literal(&cx.machine, after, id) {
+    for id in after.heap.differences_below(&before.heap, before.heap.next) {
+        if snapshot::is_plain_literal(&cx.machine, after, id) {
             continue;
         }
         let (old, new) = (before.heap.get(id)?, after.heap.get(id)?);

@@ -71,7 +71,9 @@ pub struct Unfolding {
 
 impl Unfolding {
     pub fn new(cx: &mut Context, policy: Policy) -> Self {
-        let start = Node::new(Kind::Start, None, Path::root(cx), Snapshot::default(), Vec::new());
+        let mut root = Path::root(cx);
+        root.state.summarises = cx.has(Feature::Summaries);
+        let start = Node::new(Kind::Start, None, root, Snapshot::default(), Vec::new());
         let (clauses, segments, stale, writes, recursive, unbounded, may_return) = Default::default();
         let (nodes, pending) = (vec![start], BTreeSet::from([0]));
         Self {
@@ -292,7 +294,7 @@ impl Unfolding {
         let owner = self.method();
         // A method's objects keep their ids in its loops, as its summary names them.
         let kept = owner.map(|owner| self.nodes[owner].objects()).unwrap_or_default();
-        let arrival = match Snapshot::of(cx, &segment.path.state, &kept) {
+        let arrival = match Snapshot::loosened(cx, &mut segment.path.state, &kept) {
             Ok(arrival) => arrival,
             Err(stop) => {
                 self.forbid(segment, &stop);

@@ -12,6 +12,15 @@ pub fn assume(analyser: &mut Analyser, mut call: Invocation) -> Step {
     if call.state.numbers.assume_nonzero(&condition) { call.give(Value::Unknown) } else { Ok(()) }
 }
 
+pub fn fill(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (array, storage) = (&call.arguments[0], Storage::of(&call.method.signature().parameters[0][1..]));
+    if !analyser.require_non_null(&mut call.state, array, &mut call.exits.thrown)? {
+        return Ok(());
+    }
+    call.state.store(array, None, Value::any(storage));
+    call.give(Value::Unknown)
+}
+
 impl Analyser<'_> {
     pub(super) fn boxed(&mut self, state: &mut State, storage: Storage, value: Value) -> Step<Value> {
         let class = self.class(storage.box_class())?;

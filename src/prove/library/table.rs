@@ -31,6 +31,7 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     ("Verifier", "assume", Some(Special(lang::assume))),
     ("Verifier", "nondetBoolean nondetByte nondetChar nondetShort nondetInt nondetLong nondetFloat nondetDouble \
         nondetString", Some(Blind)),
+    ("Arbitrary", "fill", Some(Special(lang::fill))),
 
     ("Object", "hashCode", Some(Blind)),
     ("Object", "getClass", Some(Special(lang::get_class))),
@@ -129,7 +130,8 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     ("Matcher", "group() start() end()", Some(Special(text::group))),
 ];
 
-const PACKAGES: [&str; 5] = ["java/lang", "java/io", "java/util", "java/util/regex", "org/sosy_lab/sv_benchmarks"];
+const PACKAGES: [&str; 6] =
+    ["cupper", "java/lang", "java/io", "java/util", "java/util/regex", "org/sosy_lab/sv_benchmarks"];
 
 /// The row of a method, if it has one.
 pub fn find(class: &str, method: &Method) -> Option<Option<Summary>> {

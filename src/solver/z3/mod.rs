@@ -1,5 +1,6 @@
 //! The last layer: Z3 in a child process, while this thread goes on searching.
 
+mod horn;
 mod member;
 mod plan;
 mod pool;
@@ -10,6 +11,7 @@ mod tests;
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
+pub use self::horn::{Horn, Rule};
 pub use self::member::run_member;
 use self::plan::Plan;
 pub use self::pool::Pool;

@@ -25,7 +25,12 @@ impl fmt::Display for Expression<'_> {
 }
 
 /// The values in `((expression value) ...)`.
-pub fn values(mut reply: &str) -> Option<Vec<Expression<'_>>> {
+pub fn values(reply: &str) -> Option<Vec<Expression<'_>>> {
+    list(reply)?.into_iter().map(|pair| if let List(mut pair) = pair { pair.pop() } else { None }).collect()
+}
+
+/// The items of the list that a reply begins with.
+pub fn list(mut reply: &str) -> Option<Vec<Expression<'_>>> {
     let mut open: Vec<Vec<Expression>> = Vec::new();
     loop {
         reply = reply.trim_start();
@@ -47,7 +52,7 @@ pub fn values(mut reply: &str) -> Option<Vec<Expression<'_>>> {
         };
         open.last_mut()?.push(item);
     }
-    open.pop()?.into_iter().map(|pair| if let List(mut pair) = pair { pair.pop() } else { None }).collect()
+    open.pop()
 }
 
 /// The length of the literal at the start, in which `""` is a quote.

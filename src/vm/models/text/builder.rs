@@ -64,7 +64,7 @@ pub const MODELS: &[Row] = &[
 ];
 
 /// The capacity slot's value when the capacity is not known.
-const LOST: i32 = -1;
+pub(super) const LOST: i32 = -1;
 
 /// Above this, growth depends on compact strings and on overflow.
 const GREATEST_CAPACITY: u32 = 1 << 28;
@@ -147,7 +147,7 @@ fn with_text(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     assign(vm, builder, text, capacity)
 }
 
-fn is_text(vm: &Vm, id: ObjId) -> Step<bool> {
+pub(super) fn is_text(vm: &Vm, id: ObjId) -> Step<bool> {
     Ok(vm.is_string(id) || vm.program.is_subtype(vm.class_of(id)?, vm.program.load("java/lang/AbstractStringBuilder")?))
 }
 

@@ -162,7 +162,7 @@ impl Vm<'_> {
         Ok(text)
     }
 
-    pub(super) fn program_catches_errors(&self) -> Step<bool> {
+    pub fn program_catches_errors(&self) -> Step<bool> {
         let (program, error) = (self.program, self.program.load("java/lang/OutOfMemoryError")?);
         for frame in self.state.frames.iter().filter(|frame| frame.method.class.is_user()) {
             for handler in program.code(program.method(frame.method))?.handlers_at(frame.pc) {

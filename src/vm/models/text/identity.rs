@@ -38,6 +38,15 @@ impl Vm<'_> {
         }
     }
 
+    /// Returns whether the string had one.
+    pub(super) fn forget_receiver(&mut self, string: ObjId) -> Step<bool> {
+        let had = self.marks(string)?.2 != Value::NULL;
+        if let Some(marks) = had.then(|| self.marks_mut(string)).flatten() {
+            marks[1..].copy_from_slice(&[false.into(), Value::NULL]);
+        }
+        Ok(had)
+    }
+
     fn marks_mut(&mut self, string: ObjId) -> Option<&mut [Value]> {
         let declared = self.program.class(self.session.known.string).instance_slots.len();
         let Body::Fields(fields) = &mut self.state.heap.get_mut(string)?.body else { return None };
@@ -181,7 +190,8 @@ fn intern(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         _ if pooling == Pooling::Always => return reply(string),
         Some(units) => {
             let id = vm.session.fixed.id(crate::vm::session::Fixed::Literal(units.clone()))?;
-            let taken = vm.state.heap.get(id).is_some();
+            // A proof's state stands for others that may not have loaded the literal.
+            let taken = vm.state.heap.get(id).is_some() && !vm.session.proving;
             (vm.literal(&units)?, taken)
         }
         None => {

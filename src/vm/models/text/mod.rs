@@ -8,6 +8,7 @@ pub(super) mod character;
 mod concrete;
 pub(super) mod form;
 pub(super) mod identity;
+mod loosen;
 pub(super) mod numbers;
 pub(super) mod string;
 pub(super) mod summaries;
