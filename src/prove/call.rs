@@ -34,6 +34,9 @@ impl Analyser<'_> {
             let site = self.sites.of(object);
             let callee = (site.origin != Origin::Raised).then(|| self.program.select(site.class, resolved));
             let callee = callee.transpose()?;
+            if self.is_open(object) && callee.is_some_and(|callee| self.summary(callee).is_none()) {
+                return self.decline(format_args!("{} may be overridden", self.program.describe(resolved)));
+            }
             match groups.iter_mut().find(|group| group.0 == callee) {
                 Some(group) => group.1.push(object),
                 None => groups.push((callee, vec![object])),

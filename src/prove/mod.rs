@@ -14,6 +14,7 @@ mod library;
 mod recursion;
 mod sites;
 mod step;
+mod throws;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -103,6 +104,9 @@ pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Facts {
         };
         tracing::debug!(entry = entry_name, work, at = ?program.location(*method, *pc), "a target may be reached");
         facts.distances = Some(Distances::new(entry, &analyser));
+    }
+    if facts.proof.is_none() && goal.property == Property::ValidAssert && throws::never_asserts(program, entry) {
+        facts.proof = Some(Vec::new());
     }
     facts
 }

@@ -9,7 +9,7 @@ use super::domain::{Object, Poly, State, Target, Value};
 use super::library;
 use crate::program::descriptor::Storage;
 use crate::program::ir::Pc;
-use crate::program::{ClassId, MethodId, Shape};
+use crate::program::{ClassId, Flags, MethodId, Shape};
 
 /// A chain of calls from the entry or from a class initialiser.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -127,7 +127,14 @@ impl Analyser<'_> {
         let (program, site) = (self.program, self.sites.of(object));
         let is = program.is_subtype(site.class, class);
         let below = || program.is_subtype(class, site.class) || program.class(class).is_interface();
-        (is || site.origin != Origin::Raised || class.is_user() || !below()).then_some(is)
+        (is || !self.is_open(object) || class.is_user() || !below()).then_some(is)
+    }
+
+    /// Whether the object may be of one of the JDK's subclasses of its site's class.
+    pub fn is_open(&self, object: Object) -> bool {
+        let site = self.sites.of(object);
+        site.origin == Origin::Raised
+            || site.origin == Origin::Library && self.program.class(site.class).flags.has(Flags::ABSTRACT)
     }
 
     pub fn may_be(&self, state: &State, value: &Value, class: ClassId) -> bool {

@@ -59,6 +59,9 @@ pub fn value_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
 pub fn get_class(analyser: &mut Analyser, call: Invocation) -> Step {
     let (class, mut mirrors) = (analyser.class("java/lang/Class")?, Target::default());
     for object in analyser.target(&call.state, &call.arguments[0])?.objects {
+        if analyser.is_open(object) {
+            return analyser.decline("an object's class is unclear");
+        }
         let mirror = Origin::Mirror(analyser.sites.of(object).class);
         mirrors = mirrors.union(&Target::of(analyser.sites.object(class, mirror)));
     }

@@ -4,7 +4,9 @@
 //! call the program back nor change what the program sees; it may return anything or throw. Bytecode is given up on
 //! as soon as it needs a native method, the JDK's static state or a field of a summarised object.
 
+mod bytes;
 mod lang;
+mod reflection;
 mod syntax;
 mod table;
 mod text;
@@ -16,6 +18,8 @@ use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, FieldId, Flags, Method, MethodId};
 
 const STRING: &str = "java/lang/String";
+const CHARSET: &str = "java/nio/charset/Charset";
+const LOCALE: &str = "java/util/Locale";
 const RUNTIME_EXCEPTION: &str = "java/lang/RuntimeException";
 const OUT_OF_MEMORY: &str = "java/lang/OutOfMemoryError";
 
@@ -93,9 +97,9 @@ impl Analyser<'_> {
                 .target(&call.state, &arguments[0])?
                 .objects
                 .iter()
-                .any(|&object| self.sites.of(object).class.is_user())
+                .any(|&object| !is_opaque(&self.program.class(self.sites.of(object).class).name))
         {
-            return self.decline("the program extends a summarised class");
+            return self.decline("a summarised class is extended");
         }
         match summary {
             Summary::Special(model) => return model(self, call),
@@ -134,12 +138,12 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    /// Whether the objects are strings, builders, boxes and arrays of primitives.
+    /// Whether the objects are strings, builders, boxes, charsets, locales and arrays of primitives.
     fn is_plain(&self, target: &Target) -> bool {
         target.objects.iter().all(|&object| {
             let class = self.sites.of(object).class;
             let name = self.program.class(class).name.as_str();
-            matches!(name, STRING | "java/lang/StringBuilder" | "java/lang/StringBuffer")
+            matches!(name, STRING | "java/lang/StringBuilder" | "java/lang/StringBuffer" | CHARSET | LOCALE)
                 || Storage::of_box(name).is_some()
                 || self.element(class).is_some_and(|element| element.1 != Storage::Ref)
         })
@@ -183,6 +187,11 @@ impl Analyser<'_> {
         match (class.name.as_str(), field.name.as_str()) {
             (_, "$assertionsDisabled") => Ok(Value::int(1)),
             ("java/lang/Throwable", "jfrTracing") => Ok(Value::int(0)),
+            (name, "TYPE") if Storage::of_box(name).is_some() => {
+                self.mirror(state, self.class(Storage::of_box(name).map_or("void", Storage::keyword))?)
+            }
+            ("java/nio/charset/StandardCharsets", _) => Ok(Value::Refs(self.library_object(self.class(CHARSET)?))),
+            (LOCALE, "ROOT" | "ENGLISH" | "US") => Ok(Value::Refs(self.library_object(class.id))),
             // `System.setOut` is native, so a program that calls it is given up on.
             ("java/lang/System", "out" | "err") => {
                 Ok(Value::Refs(self.library_object(self.class("java/io/PrintStream")?)))

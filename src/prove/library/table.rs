@@ -1,10 +1,16 @@
 //! Which JDK method has which summary.
 
 use super::Summary::{self, Blind, Partial, Special, Total};
-use super::{lang, text};
+use super::{bytes, lang, reflection, text};
 use crate::program::Method;
 
-pub const OPAQUE: [&str; 11] = [
+pub const OPAQUE: [&str; 17] = [
+    "java/io/ByteArrayOutputStream",
+    "java/nio/charset/Charset",
+    "java/security/MessageDigest",
+    "java/util/BitSet",
+    "java/util/Locale",
+    "java/util/StringJoiner",
     "java/lang/String",
     "java/lang/StringBuilder",
     "java/lang/StringBuffer",
@@ -38,6 +44,10 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     ("Object", "clone", Some(Special(lang::clone))),
     ("Class", "desiredAssertionStatus", Some(Special(lang::assertion_status))),
     ("Class", "getName getSimpleName toString getPrimitiveClass isInstance", Some(Blind)),
+    ("Class", "isArray", Some(Special(reflection::is_array))),
+    ("Class", "getComponentType", Some(Special(reflection::component_type))),
+    ("Array", "newInstance(Ljava/lang/Class;I)", Some(Special(reflection::new_array))),
+    ("Array", "getLength", Some(Special(reflection::array_length))),
     ("System", "currentTimeMillis nanoTime identityHashCode lineSeparator", Some(Blind)),
     ("System", "arraycopy", Some(Special(lang::array_copy))),
     ("System Runtime", "exit halt", Some(Special(|_, _| Ok(())))),
@@ -80,6 +90,8 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
 
     ("String", "<init>() <init>(Ljava/lang/String;) <init>([C) <init>([CII) <init>(Ljava/lang/StringBu",
         Some(Special(text::new_string))),
+    ("String", "<init>([B) <init>([BLjava", Some(Special(bytes::decode))),
+    ("String", "getBytes()[ getBytes(Ljava", Some(Special(bytes::encode))),
     ("String", "equals(", Some(Special(text::equals))),
     ("String", "startsWith(Ljava/lang/String;) endsWith contains", Some(Special(text::includes))),
     ("String", "indexOf(I) indexOf(II) indexOf(Ljava/lang/String;) indexOf(Ljava/lang/String;I) lastIndexOf(I \
@@ -93,8 +105,8 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     ("String", "format(Ljava/lang/String;[", Some(Special(text::format))),
     ("String", "valueOf(Z valueOf(C valueOf(I valueOf(J valueOf(F valueOf(D hashCode isBlank intern equalsIgnoreCase",
         Some(Blind)),
-    ("String", "valueOf([C) compareTo(Ljava/lang/String;) compareToIgnoreCase startsWith regionMatches toLowerCase() \
-        toUpperCase() replace getBytes()[", Some(Total)),
+    ("String", "valueOf([C) compareTo(Ljava/lang/String;) compareToIgnoreCase startsWith regionMatches toLowerCase \
+        toUpperCase replace", Some(Total)),
     ("String StringBuilder StringBuffer AbstractStringBuilder", "length", Some(Special(text::length))),
     ("String StringBuilder StringBuffer AbstractStringBuilder", "charAt codePointAt setCharAt deleteCharAt",
         Some(Special(text::at_index))),
@@ -108,6 +120,7 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
         append(Ljava/lang/CharSequence;) insert(IZ) insert(IC) insert(II) insert(IJ) insert(IF) insert(ID) insert(I[C) \
         insert(ILjava/lang/String;) insert(ILjava/lang/Object;)", Some(Special(text::insert))),
     (BUILDERS, "append([CII) insert(I[CII)", Some(Special(text::insert_slice))),
+    (BUILDERS, "appendCodePoint", Some(Special(text::append_code_point))),
     (BUILDERS, "delete", Some(Special(text::delete))),
     (BUILDERS, "ensureCapacity", Some(Special(text::ensure_capacity))),
     (BUILDERS, "indexOf(Ljava/lang/String; lastIndexOf(Ljava/lang/String;", Some(Special(text::index_of))),
@@ -124,18 +137,30 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     ("BufferedReader", "<init>(Ljava/io/Reader;)", Some(Special(text::new_reader))),
     ("StringReader BufferedReader", "read() readLine()", Some(Special(text::read))),
     ("StringReader BufferedReader", "close", Some(Blind)),
+    ("StringJoiner", "<init> add toString length", Some(Total)),
+    ("Locale", "getDefault()", Some(Blind)),
+    ("Charset", "defaultCharset name", Some(Blind)),
+    ("MessageDigest", "getInstance(Ljava/lang/String;)", Some(Special(bytes::new_digest))),
+    ("MessageDigest", "update(B) update([B) reset", Some(Total)),
+    ("MessageDigest", "digest() digest([B)", Some(Special(bytes::digest))),
+    ("MessageDigest ByteArrayOutputStream", "update([BII) write([BII)", Some(Special(bytes::take_slice))),
+    ("ByteArrayOutputStream", "write(I)", Some(Special(bytes::grow))),
+    ("ByteArrayOutputStream", "<init>() toByteArray size reset close", Some(Total)),
+    ("ByteArrayOutputStream BitSet", "<init>(I) set(I) clear(I) flip(I) get(I) nextSetBit nextClearBit",
+        Some(Special(bytes::not_negative))),
+    ("BitSet", "<init>() cardinality length isEmpty", Some(Blind)),
     ("Pattern", "compile(Ljava/lang/String;) matches", Some(Special(text::with_regex))),
     ("Pattern", "matcher", Some(Special(text::matcher))),
     ("Matcher", "find() matches() lookingAt()", Some(Special(text::find))),
     ("Matcher", "group() start() end()", Some(Special(text::group))),
 ];
 
-const PACKAGES: [&str; 6] =
-    ["cupper", "java/lang", "java/io", "java/util", "java/util/regex", "org/sosy_lab/sv_benchmarks"];
+const PACKAGES: &str = "cupper java/lang java/lang/reflect java/io java/nio/charset java/security java/util \
+    java/util/regex org/sosy_lab/sv_benchmarks";
 
 /// The row of a method, if it has one.
 pub fn find(class: &str, method: &Method) -> Option<Option<Summary>> {
-    let (_, class) = class.rsplit_once('/').filter(|(package, _)| PACKAGES.contains(package))?;
+    let (_, class) = class.rsplit_once('/').filter(|(package, _)| PACKAGES.split(' ').any(|it| it == *package))?;
     let fits = |pattern: &str| {
         let rest = pattern.strip_prefix(method.name.as_str());
         rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('(') && method.descriptor.starts_with(rest))

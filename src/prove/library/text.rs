@@ -9,7 +9,7 @@ use crate::prove::domain::{Key, LENGTH, Poly, Range, State, Target, Value};
 /// The cell with a builder's length, or with whether a matcher holds a match.
 const CONTENT: usize = 1;
 /// A longer string may be too long for the JVM, whatever its heap.
-const LONGEST: i128 = (1 << 29) - 1;
+pub const LONGEST: i128 = (1 << 29) - 1;
 const OUT_OF_BOUNDS: &str = "java/lang/IndexOutOfBoundsException";
 
 impl Analyser<'_> {
@@ -268,6 +268,16 @@ pub fn insert(analyser: &mut Analyser, mut call: Invocation) -> Step {
         "Ljava/lang/Object;" => call.state.numbers.fresh(Range::LENGTH),
         _ => analyser.text_length(&mut call.state, &call.arguments[last])?,
     };
+    resize(analyser, call, &length + &added)
+}
+
+pub fn append_code_point(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (length, code) = (analyser.own_length(&mut call)?, analyser.argument(&mut call, 1)?);
+    let claims = [-&code + 0x10_FFFF, code];
+    if !analyser.require(&mut call.state, &claims, "java/lang/IllegalArgumentException", &mut call.exits.thrown)? {
+        return Ok(());
+    }
+    let added = call.state.numbers.fresh(Range::new(1, 2));
     resize(analyser, call, &length + &added)
 }
 

@@ -4,7 +4,6 @@
 
 use fastrand::Rng;
 
-const METHODS: usize = 3;
 const EXTREMES: [&str; 8] = ["2147483647", "2147483640", "-2147483648", "1073741824", "65536", "46341", "255", "-128"];
 const EXCEPTIONS: [&str; 7] = [
     "RuntimeException",
@@ -88,15 +87,41 @@ struct Generator {
     probes: usize,
     /// Whether statements that often throw may stand outside a `try`.
     reckless: bool,
+    style: Style,
+}
+
+/// Induction needs a heap of a fixed shape, so some programs keep to numbers and the arrays that they are given.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Everything,
+    Loops,
+    Recursion,
+    LoopsAndRecursion,
+}
+
+impl Style {
+    pub fn of(seed: u64) -> Self {
+        [Self::Everything, Self::Loops, Self::Everything, Self::Recursion, Self::Everything, Self::LoopsAndRecursion]
+            [seed as usize % 6]
+    }
+
+    fn methods(self) -> usize {
+        if self == Self::Everything { 3 } else { 1 }
+    }
+
+    fn allows(self, template: &str) -> bool {
+        let reshapes = ["$n = ", "$a = ", "new int", "new Node", "q = ", "s = ", ".next", ".data", "grid"];
+        self == Self::Everything || !reshapes.iter().any(|piece| template.contains(piece))
+    }
 }
 
 /// The source of a class `name` with a `main`. The oracle knows the ranges of its inputs.
 pub fn program(name: &str, seed: u64) -> String {
     let mut rng = Rng::with_seed(seed);
-    let reckless = rng.u8(..4) == 0;
+    let (reckless, style) = (rng.u8(..4) == 0, Style::of(seed));
     let mut generator =
-        Generator { rng, method: 0, counters: Vec::new(), depth: 0, calls: 0, names: 0, probes: 0, reckless };
-    let methods: String = (0..METHODS).map(|index| generator.method(index)).collect();
+        Generator { rng, method: 0, counters: Vec::new(), depth: 0, calls: 0, names: 0, probes: 0, reckless, style };
+    let methods: String = (0..style.methods()).map(|index| generator.method(index)).collect();
     format!(
         "import org.sosy_lab.sv_benchmarks.Verifier;
 
@@ -126,7 +151,13 @@ impl Generator {
     fn method(&mut self, index: usize) -> String {
         (self.method, self.calls) = (index, 0);
         let body: String = (0..self.rng.usize(1..4)).map(|_| self.statement()).collect();
-        let onward = if index + 1 < METHODS { self.call(index + 1) } else { String::new() };
+        let onward = match self.style {
+            Style::Everything if index + 1 == self.style.methods() => String::new(),
+            Style::Everything => self.call(index + 1),
+            Style::Loops => self.any(LOOPS),
+            Style::Recursion => self.call(index),
+            Style::LoopsAndRecursion => self.any(LOOPS) + &self.call(index),
+        };
         let ending = onward + &self.fill("\n$S$P\nreturn $i;");
         format!(
             "static int m{index}(int n, int x, boolean flag, int[] p, Node q) {{
@@ -135,13 +166,14 @@ int y = n, z = 0; long w = x; int[] r = ga; Node s = gn; String t = \"abc\";\n{b
     }
 
     fn statement(&mut self) -> String {
-        let (nests, in_loop) = (self.depth < 3, !self.counters.is_empty());
+        let (nests, in_loop) =
+            (self.depth < if self.style == Style::Everything { 3 } else { 1 }, !self.counters.is_empty());
         self.depth += 1;
         let text = match self.rng.u8(..20) {
             0..=3 if nests => self.any(BRANCHES),
-            4..=7 if nests && self.counters.len() < 2 => self.any(LOOPS),
-            8..=10 if !in_loop && self.calls < 2 => {
-                let callee = self.rng.usize(..METHODS);
+            4..=7 if nests && self.counters.len() < 2 && self.style != Style::Recursion => self.any(LOOPS),
+            8..=10 if !in_loop && self.calls < 2 && self.style != Style::Loops => {
+                let callee = self.rng.usize(..self.style.methods());
                 self.call(callee)
             }
             8 if in_loop => self.any(&["if ($c) break;", "if ($c) continue;"]),
@@ -162,7 +194,8 @@ int y = n, z = 0; long w = x; int[] r = ga; Node s = gn; String t = \"abc\";\n{b
     }
 
     fn any(&mut self, templates: &[&str]) -> String {
-        let template = templates[self.rng.usize(..templates.len())];
+        let allowed: Vec<_> = templates.iter().filter(|template| self.style.allows(template)).collect();
+        let template = allowed[self.rng.usize(..allowed.len())];
         self.fill(template)
     }
 

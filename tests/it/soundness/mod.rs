@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use self::generator::Style;
 use crate::support::{self, jvm};
 
 const PROVERS: [&str; 4] = ["static-analysis", "induction", "summaries", "horn"];
@@ -26,9 +27,9 @@ struct Job {
     safe: bool,
 }
 
-/// The features that are switched off so that only `prover` runs. Horn clauses serve the summaries.
+/// The features that are switched off so that only `prover` runs. Spacer only serves the two before it.
 fn all_but(prover: &str) -> Vec<&'static str> {
-    let others = PROVERS.into_iter().filter(|&other| other != prover && (prover, other) != ("horn", "summaries"));
+    let others = PROVERS.into_iter().filter(|&other| other != prover && (prover != "horn" || other == PROVERS[0]));
     others.chain(["exploration"]).collect()
 }
 
@@ -37,13 +38,16 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
     let setting = std::env::var("CUPPER_SOUNDNESS").unwrap_or_else(|_| "18".into());
     let (count, first) = setting.split_once(',').unwrap_or((&setting, "0"));
     let (count, first): (u64, u64) = (count.parse().unwrap(), first.parse().unwrap());
-    let mut tally = BTreeMap::new();
+    // A long run buys its number of programs with less time for each. A short one must prove some on a busy machine.
+    let (brief, searches_apart) = if count > 100 { ("0.25", 24) } else { ("2", 6) };
+    let (mut tally, mut seconds) = (BTreeMap::new(), BTreeMap::new());
     for start in (first..first + count).step_by(BATCH as usize) {
         let folder = scratch();
         let programs = generate(folder.path(), start..(start + BATCH).min(first + count));
         let mut wrong = Vec::new();
         let mut check = |name: String, disabled: &[&str], timeout, jobs: Vec<&Job>| {
             for (job, record) in jobs.iter().zip(run(folder.path(), &jobs, disabled, timeout)) {
+                *seconds.entry(name.clone()).or_insert(0.0) += record["wall_seconds"].as_f64().unwrap();
                 let verdict = record["verdict"].as_str().unwrap().to_owned();
                 let diverged = record["reason"].to_string().contains("divergence");
                 if diverged || verdict != "unknown" && verdict != if job.safe { "safe" } else { "violation" } {
@@ -54,21 +58,23 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
         };
         check(PROVERS[0].into(), &all_but(PROVERS[0]), "5", programs.iter().flatten().collect());
         // The rest cost far more, so each program goes to one of them, with one of its jobs.
-        let turns = PROVERS.len() + MECHANISMS.len();
-        let share = |turn| programs.iter().skip(turn).step_by(turns);
-        for (turn, prover) in PROVERS.into_iter().enumerate().skip(1) {
-            let failing = share(turn).filter_map(|jobs| jobs.iter().find(|job| !job.safe));
-            check(prover.into(), &all_but(prover), "1", failing.collect());
+        let share = |style| programs.iter().zip(start..).filter(move |(_, seed)| Style::of(*seed) == style);
+        let styles = [Style::Loops, Style::Recursion, Style::LoopsAndRecursion];
+        for (prover, style) in PROVERS[1..].iter().zip(styles) {
+            // Failing jobs come first, and the safe ones show that the prover gets as far as a proof.
+            let jobs =
+                share(style).zip(0..).map(|((jobs, _), turn)| &jobs[if turn % 3 == 0 { jobs.len() - 1 } else { 0 }]);
+            check(prover.to_string(), &all_but(prover), brief, jobs.collect());
         }
-        let without = MECHANISMS.into_iter().zip(PROVERS.len()..).map(|(off, turn)| (Some(off), turn));
-        for (off, turn) in without.chain([(None, 0)]) {
+        for (turn, off) in [None].into_iter().chain(MECHANISMS.map(Some)).enumerate() {
             // With every mechanism on, the static analysis stays too, since it is what the search steers by.
             let disabled: Vec<_> = PROVERS[usize::from(off.is_none())..].iter().copied().chain(off).collect();
-            let jobs = share(turn).zip(0..).map(|(jobs, index)| &jobs[(index + turn) % jobs.len()]);
+            let programs = share(Style::Everything).skip(turn).step_by(searches_apart);
+            let jobs = programs.zip(0..).map(|((jobs, _), index)| &jobs[(index + turn) % jobs.len()]);
             check(format!("search without {}", off.unwrap_or("nothing")), &disabled, "3", jobs.collect());
         }
         assert!(wrong.is_empty(), "wrong verdicts in {}:\n{}", folder.keep().display(), wrong.join("\n"));
-        eprintln!("{} programs: {tally:?}", (start + BATCH).min(first + count) - first);
+        eprintln!("{} programs: {tally:?}\nseconds: {seconds:.1?}", (start + BATCH).min(first + count) - first);
     }
     let any = |name: &str, verdict: &str| tally.keys().any(|key| key.0.starts_with(name) && key.2 == verdict);
     assert!(any("static", "safe") && any("search", "violation"), "too little was decided to mean anything: {tally:?}");

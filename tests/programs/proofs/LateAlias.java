@@ -1,0 +1,20 @@
+// valid-assert: unknown
+// disable: exploration
+// timeout: 0.5
+import org.sosy_lab.sv_benchmarks.Verifier;
+
+/** The two arrays become one only after many rounds. */
+class LateAlias {
+    public static void main(String[] args) {
+        int[] kept = new int[1];
+        int[] written = new int[1];
+        int n = Verifier.nondetInt();
+        for (int i = 0; i < n; i++) {
+            written[0] = 7;
+            if (i == 54321) {
+                written = kept;
+            }
+        }
+        assert kept[0] == 0;
+    }
+}

@@ -1,0 +1,15 @@
+// valid-assert: unknown
+// disable: exploration
+// timeout: 0.5
+import org.sosy_lab.sv_benchmarks.Verifier;
+
+/** Safe over mathematical integers, and in every short run. */
+class LateOverflow {
+    public static void main(String[] args) {
+        int total = 0;
+        while (Verifier.nondetBoolean()) {
+            total += 3;
+        }
+        assert total >= 0;
+    }
+}

@@ -1,0 +1,12 @@
+// no-runtime-exception: unknown
+// entry: UnexcusedThrow.parse
+// disable: exploration,induction,summaries
+public class UnexcusedThrow {
+    /** The exception is an IllegalArgumentException, but the JDK makes it. */
+    public static int parse(String text) {
+        if (text.isEmpty()) {
+            throw new IllegalArgumentException("empty");
+        }
+        return Integer.parseInt(text);
+    }
+}
