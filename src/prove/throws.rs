@@ -1,7 +1,7 @@
 //! A proof of `valid-assert` that needs no values: no method that may run has a `throw` of an `AssertionError`.
 //!
-//! The JDK is not looked into. It may call any instance method of an object that the program makes, and `values`
-//! of an enum that it has the class of. Its ways to reach other code by name end the proof.
+//! The JDK is not looked into. On an object that the program makes it may call any method that it declares itself, and
+//! `values` on an enum that it has the class of. Its ways to reach other code by name end the proof.
 
 use rustc_hash::FxHashSet;
 
@@ -18,7 +18,7 @@ const CLASSES: &str = "java/lang/reflect/Array java/security/MessageDigest java/
 /// The beginnings of the names of methods in those packages that load or run code by its name.
 const BY_NAME: &str = "java.lang.Class.forName java.lang.Class.newInstance java.lang.Class.getEnumConstants \
     java.lang.ClassLoader. java.lang.Module java.lang.Runtime.load java.lang.System.load java.lang.System.getLogger \
-    java.io.ObjectInput java.io.ObjectStream java.util.ResourceBundle java.util.ServiceLoader";
+    java.io.ObjectInput java.io.ObjectOutput java.io.ObjectStream java.util.ResourceBundle java.util.ServiceLoader";
 /// The methods of `Class` that return another class, whose static methods the JDK could then call as an enum's.
 const TO_OTHER_CLASSES: &str = "getClasses getDeclaredClasses getDeclaringClass getEnclosingClass getNestHost \
     getNestMembers getPermittedSubclasses";
@@ -28,12 +28,17 @@ struct Search<'p> {
     error: ClassId,
     seen: FxHashSet<MethodId>,
     pending: Vec<MethodId>,
+    /// The names that the program calls its own instance methods by.
+    called: FxHashSet<&'p str>,
+    /// The other instance methods of the objects that it makes.
+    dormant: FxHashSet<MethodId>,
 }
 
 pub fn never_asserts(program: &Program, entry: MethodId) -> bool {
     let run = || {
         let error = program.load("java/lang/AssertionError").ok()?;
-        let mut search = Search { program, error, seen: FxHashSet::from_iter([entry]), pending: vec![entry] };
+        let (seen, called, dormant) = Default::default();
+        let mut search = Search { program, error, seen, pending: vec![entry], called, dormant };
         while let Some(method) = search.pending.pop() {
             search.scan(program.method(method))?;
         }
@@ -57,6 +62,30 @@ impl Search<'_> {
         }
     }
 
+    fn instantiate(&mut self, class: ClassId) -> Option<()> {
+        let (program, mut types, mut next) = (self.program, vec![class], 0);
+        while let Some(&known) = types.get(next).filter(|_| class.is_user()) {
+            let known = program.class(known);
+            for &parent in known.superclass.iter().chain(&known.interfaces) {
+                types.extend((!types.contains(&parent)).then_some(parent));
+            }
+            next += 1;
+        }
+        let methods = || types.iter().flat_map(|&it| &program.class(it).methods).filter(|method| !method.is_static());
+        // A fork-join pool copies an exception by any of its constructors.
+        let is_copied = program.is_subtype(class, program.load("java/lang/Throwable").ok()?);
+        let of_jdk = methods().filter(|method| !method.id.class.is_user() && (is_copied || method.name != "<init>"));
+        let of_jdk: FxHashSet<_> = of_jdk.map(|method| method.name.as_str()).collect();
+        for method in methods().filter(|method| method.id.class.is_user()) {
+            match of_jdk.contains(method.name.as_str()) || self.called.contains(method.name.as_str()) {
+                true => self.add(method.id),
+                false => drop(self.dormant.insert(method.id)),
+            }
+        }
+        self.reach(class, |_| false);
+        Some(())
+    }
+
     fn add(&mut self, method: MethodId) {
         self.pending.extend(self.seen.insert(method).then_some(method));
     }
@@ -69,7 +98,7 @@ impl Search<'_> {
         let code = method.has_code().then(|| program.code(method))?.ok()?;
         for (insn, pc) in code.insns.iter().zip(0..) {
             match insn {
-                Insn::New { class, .. } => self.reach(program.resolve_class(from, class).ok()?, |it| !it.is_static()),
+                Insn::New { class, .. } => self.instantiate(program.resolve_class(from, class).ok()?)?,
                 Insn::Mirror { class, .. } | Insn::NewArray { class, .. } => {
                     let class = program.resolve_class(from, class).ok()?;
                     self.reach(class, |method| method.name == "values");
@@ -96,6 +125,11 @@ impl Search<'_> {
         if callee.class.is_user() {
             self.reach(callee.class, |_| false);
             self.add(callee);
+            let (program, method) = (self.program, self.program.method(callee));
+            if !method.is_static() && method.name != "<init>" && self.called.insert(&method.name) {
+                let woken: Vec<_> = self.dormant.extract_if(|&it| program.method(it).name == method.name).collect();
+                woken.into_iter().for_each(|method| self.add(method));
+            }
             return Some(());
         }
         let (class, name) = (self.program.class(callee.class), self.program.describe(callee));

@@ -88,6 +88,8 @@ pub struct Session {
     /// Whether to hand a state back wherever a proof may cut its path: at every loop head, the JDK's too, and on
     /// entering a method of the program.
     pub proving: bool,
+    /// Whether the state is a recursive method's alone, without the frames of its callers.
+    pub partial_stack: bool,
     /// What a safe verdict will rest on.
     pub assumptions: BTreeSet<String>,
     pub instructions: u64,
@@ -111,12 +113,22 @@ impl Session {
             feed: None,
             stop_at_loops: false,
             proving: false,
+            partial_stack: false,
             assumptions: BTreeSet::new(),
             instructions: 0,
             concrete: None,
             met_summary: false,
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],
+        }
+    }
+
+    /// For a model that tells the program about its callers.
+    pub fn need_whole_stack(&self) -> Step<()> {
+        if self.partial_stack {
+            Err(Stop::unsupported("a summary of a method that looks at its callers"))
+        } else {
+            Ok(())
         }
     }
 

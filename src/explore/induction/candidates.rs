@@ -24,10 +24,13 @@ pub enum Tier {
     /// The program's own tests, congruences, and what keeps the next few steps safe.
     Tests,
     Elements,
-    /// Linear facts that hold in one case only.
-    Cases,
     /// Equalities with products and powers of two.
     Polynomial,
+    /// What Z3's Spacer suggests, for all predicates at once.
+    Horn,
+    /// Linear facts that hold in one case only.
+    Cases,
+    PolynomialCases,
     /// A method's result for each argument seen.
     Table,
 }
@@ -74,7 +77,9 @@ pub fn guess(
         Tier::Tests => [guesser.tests(), guesser.congruences(), guesser.safe_steps(id, 3)].concat(),
         Tier::Elements => elements::guess(&mut guesser),
         Tier::Cases => guesser.by_cases(|guesser, samples| guesser.linear(samples, 1)),
-        Tier::Polynomial => [guesser.polynomial(&all), guesser.by_cases(Guesser::polynomial)].concat(),
+        Tier::Polynomial => guesser.polynomial(&all),
+        Tier::PolynomialCases => guesser.by_cases(Guesser::polynomial),
+        Tier::Horn => Vec::new(),
         Tier::Table => guesser.table(),
     };
     guesser.weed(guesses)
@@ -107,7 +112,11 @@ impl<'a> Guesser<'a> {
     /// The integer parameters that facts are about: in a summary, what the call leaves behind.
     pub fn subjects(&self) -> Vec<Term> {
         let parameters = self.predicate.parameters.iter().filter(|it| it.is_output == self.id.is_summary());
-        parameters.map(|parameter| parameter.variable).filter(|&it| is_number(self.terms, it)).collect()
+        parameters
+            .map(|parameter| parameter.variable)
+            .chain(self.predicate.lengths.iter().copied())
+            .filter(|&it| is_number(self.terms, it))
+            .collect()
     }
 
     /// The conditions without connectives that the paths from here test.
@@ -299,8 +308,11 @@ impl<'a> Guesser<'a> {
                 found.push(self.terms.not(guard));
                 continue;
             }
+            let tested = self.terms.variables(&[guard]);
             for fact in facts(self, &inside) {
-                if fact != guard && outside.iter().any(|sample| !self.terms.holds(sample, fact)) {
+                // One that says nothing of other variables mostly follows from the guard.
+                let is_news = self.terms.variables(&[fact]).iter().any(|variable| !tested.contains(variable));
+                if is_news && outside.iter().any(|sample| !self.terms.holds(sample, fact)) {
                     found.push(self.terms.implies(guard, fact));
                 }
             }

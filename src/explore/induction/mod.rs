@@ -7,6 +7,7 @@ mod candidates;
 mod elements;
 mod equalities;
 mod houdini;
+mod inert;
 mod node;
 mod prover;
 mod report;
@@ -123,7 +124,7 @@ fn proof(cx: &mut Context, prover: &Prover) -> Proof {
     let recursive = system.clauses.iter().any(|clause| clause.enters_call);
     Proof {
         method: if recursive { ProofMethod::Summaries } else { ProofMethod::Induction },
-        invariants: report::invariants(&mut cx.machine.terms, system, &prover.facts),
+        invariants: report::invariants(cx, system, &prover.facts),
     }
 }
 

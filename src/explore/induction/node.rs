@@ -156,11 +156,13 @@ impl Node {
                 continue;
             }
             let term = place.read(&mut cx.machine, &mut general)?;
+            let length = (cx.machine.terms.sort(term) == Sort::Str).then(|| cx.machine.terms.length(term));
             if self.forgotten.contains(&slot) {
+                here.lengths.extend(length);
                 let initial = Some(self.initial(cx, slot)?);
                 here.parameters.push(Parameter { variable: term, initial, is_output: false });
             } else if !here.fixed.contains(&term) {
-                here.fixed.push(term);
+                here.fixed.extend([term].into_iter().chain(length));
             }
             if let Place::Elements(id) = *place {
                 here.arrays.push((term, Place::Length(id).read(&mut cx.machine, &mut general)?));
@@ -172,7 +174,8 @@ impl Node {
                 here.names.push((term, format!("old({})", names::of_input(&cx.machine.program, read))));
             }
         }
-        let mut after = here.clone();
+        let mut after = Predicate { lengths: Vec::new(), ..here.clone() };
+        after.fixed.extend(&here.lengths);
         for &slot in &self.written {
             let (place, variable) = (self.snapshot.slots[slot].0, self.variable(cx, slot, true)?);
             let before = place.read(&mut cx.machine, &mut general)?;
@@ -204,6 +207,9 @@ impl Node {
             }
             Place::Field(id, slot) => {
                 let class = state.heap.get(id)?.class;
+                if matches!(state.heap.get(id)?.values().get(slot), Some(Value::Text(_))) {
+                    return object(id);
+                }
                 let is_static = state.init(class) == Init::Begun(id);
                 let field = program.find_field(class, &|it| it.is_static() == is_static && it.slot as usize == slot)?;
                 let holder = if is_static { program.class(class).simple_name() } else { object(id)? };

@@ -8,12 +8,21 @@ use super::{report, spacer};
 use crate::explore::Context;
 use crate::job::Feature;
 use crate::solver::{Answer, Effort};
-use crate::term::Model;
+use crate::term::{Model, Term};
 
 const WALKS: u32 = 40;
 /// A predicate with fewer samples gets more from the solver.
 const FEW_SAMPLES: usize = 8;
-const TIERS: [Tier; 6] = [Tier::Linear, Tier::Tests, Tier::Elements, Tier::Cases, Tier::Polynomial, Tier::Table];
+const TIERS: [Tier; 8] = [
+    Tier::Linear,
+    Tier::Tests,
+    Tier::Elements,
+    Tier::Polynomial,
+    Tier::Horn,
+    Tier::Cases,
+    Tier::PolynomialCases,
+    Tier::Table,
+];
 
 enum Phase {
     Sampling(u32),
@@ -98,26 +107,38 @@ impl Prover {
                 *clause += 1;
                 self.seed(cx, seeded);
             }
-            Phase::Guessing(_) if self.tier == TIERS.len() && cx.has(Feature::Horn) => {
+            Phase::Guessing(_) if self.tier == TIERS.len() => {
+                return Some(Outcome::Failed { undecided: self.undecided });
+            }
+            Phase::Guessing(_) if TIERS[self.tier] == Tier::Horn => {
+                // The next round has other arithmetic and more time.
+                self.undecided |= cx.has(Feature::Horn);
                 match spacer::guess(cx, system, &self.facts, &self.open, self.effort) {
                     Some(guesses) => self.phase = Phase::Checking(Houdini::new(system, guesses, self.effort)),
                     None => self.tier += 1,
                 }
-                self.undecided = true;
-            }
-            Phase::Guessing(_) if self.tier >= TIERS.len() => {
-                return Some(Outcome::Failed { undecided: self.undecided });
             }
             Phase::Guessing(guesses) if guesses.len() == system.predicates.len() => {
+                // Simple guesses may hold together with the new ones, or come from samples that are new.
+                let is_idle = self.tier > 1 && guesses.iter().all(Vec::is_empty);
+                for id in system.concluded().into_iter().filter(|_| self.tier > 0 && !is_idle) {
+                    let simple = candidates::guess(
+                        &mut cx.machine.terms,
+                        system,
+                        &self.samples,
+                        &self.constants,
+                        id,
+                        Tier::Linear,
+                    );
+                    guesses[id.0].extend(simple.into_iter().filter(|guess| !self.facts[id.0].contains(guess)));
+                }
                 self.phase = Phase::Checking(Houdini::new(system, std::mem::take(guesses), self.effort));
             }
             Phase::Guessing(guesses) => {
                 let (id, terms) = (PredicateId(guesses.len()), &mut cx.machine.terms);
                 let mut new = Vec::new();
-                // Simple guesses that failed alone may hold together with the new ones.
-                let tiers = [Tier::Linear].into_iter().filter(|_| self.tier > 0).chain([TIERS[self.tier]]);
-                for tier in tiers.filter(|_| system.concluded().contains(&id)) {
-                    new.extend(candidates::guess(terms, system, &self.samples, &self.constants, id, tier));
+                if system.concluded().contains(&id) && !self.facts[id.0].contains(&Term::FALSE) {
+                    new = candidates::guess(terms, system, &self.samples, &self.constants, id, TIERS[self.tier]);
                 }
                 new.retain(|guess| !self.facts[id.0].contains(guess));
                 guesses.push(new);

@@ -3,6 +3,7 @@
 use super::houdini::{self, Facts};
 use super::system::{Atom, PredicateId, System};
 use crate::explore::Context;
+use crate::job::Feature;
 use crate::solver::{Effort, Horn, Rule};
 use crate::term::{Term, Terms};
 
@@ -11,7 +12,7 @@ const MOST_CLAUSES: usize = 120;
 
 /// What Spacer takes to refute the `open` clauses, given the facts.
 pub fn guess(cx: &mut Context, system: &System, facts: &Facts, open: &[usize], effort: Effort) -> Option<Facts> {
-    (system.clauses.len() <= MOST_CLAUSES).then_some(())?;
+    (cx.has(Feature::Horn) && system.clauses.len() <= MOST_CLAUSES).then_some(())?;
     let terms = &mut cx.machine.terms;
     let signatures: Vec<_> = (0..system.predicates.len()).map(|id| signature(terms, system, PredicateId(id))).collect();
     let apply = |atom: &Atom| {

@@ -51,6 +51,8 @@ pub struct Predicate {
     pub parameters: Vec<Parameter>,
     /// The symbolic values in the state that are no parameters.
     pub fixed: Vec<Term>,
+    /// The lengths of the strings among the parameters. A summary has them as `fixed`.
+    pub lengths: Vec<Term>,
     /// The arrays in the state that are terms, each with its length.
     pub arrays: Vec<(Term, Term)>,
     /// Conditions that held on some arrivals but were not seen to hold on all.

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::inert;
 use super::node::{Kind, Node};
 use super::snapshot::{Place, Shape, Snapshot};
 use super::system::{Atom, Call, Clause, PredicateId, System};
@@ -120,9 +121,9 @@ impl Unfolding {
     }
 
     fn run(&mut self, cx: &mut Context, state: &mut State, fuel: u64) -> Stop {
-        cx.machine.session.proving = true;
+        (cx.machine.session.proving, cx.machine.session.partial_stack) = (true, self.method().is_some());
         let stop = cx.machine.run(state, fuel);
-        cx.machine.session.proving = false;
+        (cx.machine.session.proving, cx.machine.session.partial_stack) = (false, false);
         stop
     }
 
@@ -147,6 +148,10 @@ impl Unfolding {
 
     pub(super) fn handle(&mut self, cx: &mut Context, mut segment: Segment, stop: Stop) -> Result<(), GaveUp> {
         let in_method = self.method().is_some();
+        let is_cut = matches!(stop, Stop::Loop | Stop::Entered) || in_method && matches!(stop, Stop::Returned);
+        if is_cut && self.source != 0 && self.hoist_initialisers(cx, &segment.path.state)? {
+            return Ok(());
+        }
         match stop {
             _ if segment.path.state.guessed.is_some() => self.forbid(segment, &stop),
             Stop::Branch(..) if segment.choices > MOST_CHOICES => self.forbid(segment, &stop),
@@ -179,6 +184,21 @@ impl Unfolding {
             stop => self.forbid(segment, &stop),
         }
         Ok(())
+    }
+
+    /// Begins again if a path from a cut has initialised classes that could have been from the start.
+    fn hoist_initialisers(&mut self, cx: &mut Context, state: &State) -> Result<bool, GaveUp> {
+        let classes = inert::begun(&cx.machine.program, &self.nodes[self.source].general, state);
+        if classes.is_empty() {
+            return Ok(false);
+        }
+        self.restart();
+        let root = &mut self.nodes[0].first.state;
+        classes
+            .into_iter()
+            .all(|class| inert::initialise(cx, root, class))
+            .then_some(true)
+            .ok_or(GaveUp("an initialiser"))
     }
 
     /// The method node whose body the current paths are in.

@@ -136,6 +136,7 @@ fn helpful_message(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 /// The JDK 17 passes the throwable, and later ones its trace.
 fn describe_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    vm.session.need_whole_stack()?;
     let (elements, source) = (vm.non_null(args[0])?, vm.non_null(args[1])?);
     let sites = match &vm.object(source)?.body {
         Body::Trace(sites) => sites.clone(),

@@ -94,6 +94,7 @@ fn clear(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 }
 
 fn holds(vm: &mut Vm, object: Value) -> Step<bool> {
+    vm.session.need_whole_stack()?;
     let object = vm.non_null(object)?.into();
     let mut held = vm.state.monitors.clone();
     for frame in vm.state.frames.clone() {

@@ -20,6 +20,8 @@ const ASSERT: &str = "valid-assert";
 const EXCEPTION: &str = "no-runtime-exception";
 /// Programs for each start of javac and the JVM.
 const BATCH: u64 = 500;
+/// With more programs than this, most jobs get little time.
+const LONG_RUN: u64 = 100;
 
 /// A task with one property.
 struct Job {
@@ -39,7 +41,7 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
     let (count, first) = setting.split_once(',').unwrap_or((&setting, "0"));
     let (count, first): (u64, u64) = (count.parse().unwrap(), first.parse().unwrap());
     // A long run buys its number of programs with less time for each. A short one must prove some on a busy machine.
-    let (brief, searches_apart) = if count > 100 { ("0.25", 24) } else { ("2", 6) };
+    let (brief, searches_apart) = if count > LONG_RUN { ("0.25", 24) } else { ("2", 6) };
     let (mut tally, mut seconds) = (BTreeMap::new(), BTreeMap::new());
     for start in (first..first + count).step_by(BATCH as usize) {
         let folder = scratch();
@@ -56,7 +58,15 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
                 *tally.entry((name.clone(), job.safe, verdict)).or_insert(0) += 1;
             }
         };
-        check(PROVERS[0].into(), &all_but(PROVERS[0]), "5", programs.iter().flatten().collect());
+        let (mut thorough, mut hurried) = (Vec::new(), Vec::new());
+        for (jobs, seed) in programs.iter().zip(start..) {
+            match count <= LONG_RUN || seed % 49 == 0 {
+                true => thorough.extend(jobs),
+                false => hurried.extend(jobs.iter().take(1).chain(jobs[1..].last())),
+            }
+        }
+        check(PROVERS[0].into(), &all_but(PROVERS[0]), "5", thorough);
+        check(PROVERS[0].into(), &all_but(PROVERS[0]), "0.05", hurried);
         // The rest cost far more, so each program goes to one of them, with one of its jobs.
         let share = |style| programs.iter().zip(start..).filter(move |(_, seed)| Style::of(*seed) == style);
         let styles = [Style::Loops, Style::Recursion, Style::LoopsAndRecursion];

@@ -1,4 +1,4 @@
-// valid-assert: unknown timeout
+// valid-assert: unknown
 // timeout: 1
 import org.sosy_lab.sv_benchmarks.Verifier;
 
