@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::results::Row;
 use crate::report::Verdict;
+use crate::report::text::count;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -67,6 +68,10 @@ pub fn report(rows: &[Row]) -> String {
     if !causes.is_empty() {
         let causes: Vec<_> = causes.iter().map(|(cause, jobs)| format!("{jobs} {cause}")).collect();
         text += &format!("Undecided by cause: {}\n\n", causes.join(", "));
+    }
+
+    if let unlabelled @ 1.. = rows.iter().filter(|row| row.expected.is_none()).count() {
+        text += &format!("Not scored: {} without an expected_verdict\n\n", count(unlabelled, "job"));
     }
 
     let families = families(rows);

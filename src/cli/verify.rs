@@ -139,8 +139,26 @@ async fn resolve(service: &Service, program: &api::Program, pattern: &str) -> Re
         Ok(_) if pattern.contains('*') => Err(format!("no public method matches {pattern}")),
         Err(message) if pattern.contains('*') => Err(message),
         // The job's own error says what is wrong, in the format that the user asked for.
-        _ => Ok(vec![pattern.into()]),
+        _ => {
+            if let Some(meant) = near_miss(service, program, pattern).await {
+                warn(&format!("there is no entry {pattern}; did you mean --entry '{}'?", printable(&meant)));
+            }
+            Ok(vec![pattern.into()])
+        }
     }
+}
+
+/// What a name may have been meant as, if it lacks its method, its package or its class.
+async fn near_miss(service: &Service, program: &api::Program, name: &str) -> Option<String> {
+    if name.is_empty() {
+        return None;
+    }
+    for pattern in [format!("{name}.*"), format!("*.{name}"), format!("*.{name}.*")] {
+        if let Some(first) = service.entries(program, &pattern).await.unwrap_or_default().into_iter().next() {
+            return Some(if pattern.ends_with('*') { pattern } else { first.name });
+        }
+    }
+    None
 }
 
 /// Reports each job as soon as those before it have finished.

@@ -20,7 +20,8 @@ pub fn about<E: std::fmt::Display>(path: &std::path::Path) -> impl Fn(E) -> Stri
     move |error| format!("{}: {error}", path.display())
 }
 
-/// The contents of a text file, without a byte order mark.
+/// The contents of a text file, without a byte order mark, and with `\n` at the end of each line.
 pub fn read_text(path: &std::path::Path) -> Result<String> {
-    Ok(std::fs::read_to_string(path).map_err(about(path))?.trim_start_matches('\u{feff}').to_owned())
+    let text = std::fs::read_to_string(path).map_err(about(path))?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

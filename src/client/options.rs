@@ -39,7 +39,7 @@ impl Limits {
 #[command(next_help_heading = "Program")]
 pub struct CodeOptions {
     /// Jars and folders that the program needs, with `:` between them
-    #[arg(long, value_name = "CP")]
+    #[arg(long, alias = "class-path", value_name = "CP")]
     classpath: Vec<String>,
     /// Take this exception as an assumption, not a finding
     #[arg(long, value_name = "CLASS", value_delimiter = ',')]

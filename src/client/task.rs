@@ -85,7 +85,9 @@ impl Task {
 
     pub fn read(path: &Path) -> Result<Self> {
         let definition = serde_saphyr::from_str::<Definition>(&read_text(path)?);
-        let definition = definition.map_err(|error| format!("{} is not a task definition: {error}", path.display()))?;
+        let definition = definition.map_err(|error| {
+            format!("{} is not a task definition: {}", path.display(), error.to_string().trim_start_matches("error: "))
+        })?;
         let patterns = match definition.input_files {
             Patterns::One(pattern) => vec![pattern],
             Patterns::Many(patterns) => patterns,
@@ -108,7 +110,7 @@ impl Task {
             if path.metadata().map_err(about(path))?.is_dir() {
                 definitions.extend(walk(path, DEFINITION_EXTENSIONS)?);
             } else if extension(path) == "set" {
-                for line in read_text(path)?.split(['\r', '\n']).map(str::trim) {
+                for line in read_text(path)?.lines().map(str::trim) {
                     if !line.is_empty() && !line.starts_with('#') {
                         definitions.extend(expand(path, line)?);
                     }

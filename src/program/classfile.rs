@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Parsed;
+use super::bytecode::{self, Raw};
+use super::{Flags, Parsed};
 
 /// Java 25.
 const NEWEST_VERSION: u16 = 69;
@@ -21,6 +22,10 @@ impl<'a> Reader<'a> {
 
     pub fn is_done(&self) -> bool {
         self.at >= self.bytes.len()
+    }
+
+    pub fn left(&self) -> usize {
+        self.bytes.len().saturating_sub(self.at)
     }
 
     pub fn take(&mut self, length: usize) -> Parsed<&'a [u8]> {
@@ -50,7 +55,7 @@ impl<'a> Reader<'a> {
         (0..self.u16()?).map(|_| item(self)).collect()
     }
 
-    /// Attributes, with ranges into this reader's bytes.
+    /// Attributes, with ranges into the class file.
     pub fn attributes(&mut self) -> Parsed<Vec<Attribute>> {
         self.list(|reader| {
             let (name, length) = (reader.u16()?, reader.u32()? as usize);
@@ -71,6 +76,23 @@ pub struct RawMember {
     pub name: String,
     pub descriptor: String,
     pub attributes: Vec<Attribute>,
+}
+
+/// A method's `Code` attribute.
+pub struct Body<'a> {
+    pub max_stack: u16,
+    pub max_locals: u16,
+    pub bytes: &'a [u8],
+    pub raws: Vec<Raw>,
+    /// The start and end of what each handler covers, its own offset, and the index of its class.
+    pub catches: Vec<[u16; 4]>,
+    pub attributes: Vec<Attribute>,
+}
+
+impl Body<'_> {
+    pub fn raw_at(&self, at: u32) -> Option<&Raw> {
+        self.raws.binary_search_by_key(&at, |raw| raw.at).ok().map(|index| &self.raws[index])
+    }
 }
 
 /// A field or method as the constant pool names it.
@@ -112,7 +134,7 @@ pub struct ClassFile {
     bytes: Arc<[u8]>,
     /// The offset of each constant's tag; zero where an index is unusable.
     pool: Vec<u32>,
-    attributes: Vec<Attribute>,
+    pub(super) attributes: Vec<Attribute>,
 }
 
 impl ClassFile {
@@ -131,6 +153,8 @@ impl ClassFile {
         let mut file = Self { bytes: bytes.clone(), pool: index_pool(&mut reader)?, attributes: Vec::new() };
         let member = |reader: &mut Reader| {
             let (flags, name, descriptor) = (reader.u16()?, file.name(reader.u16()?)?, file.name(reader.u16()?)?);
+            // The JVM ignores an initialiser's other modifiers.
+            let flags = if name == "<clinit>" && descriptor == "()V" { flags & Flags::STATIC } else { flags };
             Ok(RawMember { flags, name, descriptor, attributes: reader.attributes()? })
         };
         let declaration = Declaration {
@@ -152,20 +176,29 @@ impl ClassFile {
         Reader { bytes: &self.bytes, at: 6 }.u16().unwrap_or(0)
     }
 
+    pub(super) fn minor_version(&self) -> u16 {
+        Reader { bytes: &self.bytes, at: 4 }.u16().unwrap_or(0)
+    }
+
+    /// The usable indices of the constant pool.
+    pub(super) fn constants(&self) -> impl Iterator<Item = u16> {
+        self.pool.iter().zip(0..=u16::MAX).filter(|&(&at, _)| at != 0).map(|(_, index)| index)
+    }
+
     /// The tag of a constant, and a reader of what follows it.
-    fn entry(&self, index: u16) -> Parsed<(u8, Reader<'_>)> {
+    pub(super) fn entry(&self, index: u16) -> Parsed<(u8, Reader<'_>)> {
         let at = self.pool.get(usize::from(index)).filter(|&&at| at != 0);
         let at = *at.ok_or_else(|| format!("constant pool index {index} is not valid"))?;
         let mut reader = Reader { bytes: &self.bytes, at: at as usize };
         Ok((reader.u8()?, reader))
     }
 
-    fn tagged(&self, index: u16, tags: &[u8]) -> Parsed<Reader<'_>> {
+    pub(super) fn tagged(&self, index: u16, tags: &[u8]) -> Parsed<Reader<'_>> {
         let (tag, reader) = self.entry(index)?;
         if tags.contains(&tag) { Ok(reader) } else { Err(format!("constant {index} has the wrong type")) }
     }
 
-    fn utf8(&self, index: u16) -> Parsed<&[u8]> {
+    pub(super) fn utf8(&self, index: u16) -> Parsed<&[u8]> {
         let mut reader = self.tagged(index, &[1])?;
         let length = reader.u16()?;
         reader.take(length.into())
@@ -249,8 +282,25 @@ impl ClassFile {
 
     /// The content of the named attribute among those of a field or method.
     pub fn attribute_in(&self, attributes: &[Attribute], name: &str) -> Option<Reader<'_>> {
-        let found = attributes.iter().find(|attribute| self.is_named(attribute, name))?;
-        Some(Reader::new(&self.bytes[found.range.clone()]))
+        attributes.iter().find(|attribute| self.is_named(attribute, name)).map(|found| self.content(found))
+    }
+
+    pub(super) fn content(&self, attribute: &Attribute) -> Reader<'_> {
+        Reader { bytes: &self.bytes[..attribute.range.end], at: attribute.range.start }
+    }
+
+    /// The code of the method with these attributes.
+    pub(super) fn body(&self, attributes: &[Attribute]) -> Parsed<Option<Body<'_>>> {
+        let Some(mut reader) = self.attribute_in(attributes, "Code") else { return Ok(None) };
+        let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
+        if !(1..=0xFFFF).contains(&length) {
+            return Err(format!("its code is {length} bytes long"));
+        }
+        let bytes = reader.take(length as usize)?;
+        let catches = reader.list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?]))?;
+        let (raws, attributes) = (bytecode::read(bytes)?, reader.attributes()?);
+        let body = Body { max_stack, max_locals, bytes, raws, catches, attributes };
+        if reader.is_done() { Ok(Some(body)) } else { Err("its code has extra bytes at its end".into()) }
     }
 
     /// The content of one of the class's own attributes.
@@ -293,5 +343,5 @@ fn index_pool(reader: &mut Reader) -> Parsed<Vec<u32>> {
         };
         reader.take(length)?;
     }
-    Ok(pool)
+    if pool.len() == count { Ok(pool) } else { Err("the constant pool has a wrong size".into()) }
 }

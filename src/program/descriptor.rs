@@ -70,8 +70,9 @@ impl Storage {
 fn split_field(text: &str) -> Option<(&str, &str)> {
     let element = text.trim_start_matches('[');
     let dimensions = text.len() - element.len();
+    let is_identifier = |part: &str| !part.is_empty() && !part.contains(['[', '.']);
     let length = match element.bytes().next()? {
-        b'L' => element.find(';').filter(|&end| end > 1 && !element[..end].contains(['[', '.']))? + 1,
+        b'L' => element.find(';').filter(|&end| element[1..end].split('/').all(is_identifier))? + 1,
         b'Z' | b'B' | b'C' | b'S' | b'I' | b'J' | b'F' | b'D' => 1,
         _ => return None,
     };

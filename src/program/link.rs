@@ -1,4 +1,4 @@
-//! Resolves symbolic references, selects methods and relates types (JVMS 5.4.3, 5.4.6, 6.5).
+//! Resolves symbolic references, checks access, selects methods and relates types (JVMS 5.4.3 to 5.4.6, 6.5).
 
 use super::ir::{Call, ClassRef, Dispatch, FieldRef};
 use super::{Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Program, Shape, bootstrap};
@@ -11,18 +11,73 @@ impl Program {
     /// `from` is the class whose code holds the reference.
     #[inline]
     pub fn resolve_class(&self, from: ClassId, reference: &ClassRef) -> Linked<ClassId> {
-        reference.resolved.get_or_init(|| self.load_from(from, &reference.name)).clone()
+        reference.resolved.get_or_init(|| self.load_visible(from, &reference.name)).clone()
+    }
+
+    fn load_visible(&self, from: ClassId, name: &str) -> Linked<ClassId> {
+        let class = self.load_from(from, name)?;
+        let element = |class: &&Class| match class.shape {
+            Shape::Array { element, .. } => Some(self.class(element)),
+            _ => None,
+        };
+        let named = std::iter::successors(Some(self.class(class)), element).last().unwrap_or(self.class(class));
+        self.check_access(from, named, Flags(named.flags.0 & Flags::PUBLIC), "").map(|()| class)
+    }
+
+    /// Only the program's own code is held to the rules (JVMS 5.4.4). `member` is empty for `owner` itself.
+    fn check_access(&self, from: ClassId, owner: &Class, flags: Flags, member: &str) -> Linked<()> {
+        let user = self.class(from);
+        if flags.has(Flags::PUBLIC) || from == owner.id || !from.is_user() || user.hidden {
+            return Ok(());
+        }
+        let same_package = owner.id.is_user() && user.package() == owner.package();
+        let allowed = match flags.has(Flags::PRIVATE) {
+            true => same_package && nest_host(user) == nest_host(owner),
+            false => same_package || flags.has(Flags::PROTECTED) && self.is_subtype(from, owner.id),
+        };
+        let name = || format!("{}.{member}", owner.binary_name());
+        match allowed {
+            true => Ok(()),
+            false => incompatible(format!("{} has no access to {}", user.binary_name(), name().trim_end_matches('.'))),
+        }
+    }
+
+    /// A class may extend only what it can see and what permits it, and may override no final method.
+    pub(super) fn check_inheritance(&self, class: &Class) -> Linked<()> {
+        for parent in class.superclass.iter().chain(&class.interfaces).map(|&id| self.class(id)) {
+            self.check_access(class.id, parent, Flags(parent.flags.0 & Flags::PUBLIC), "")?;
+            let permitted = parent.file.attribute("PermittedSubclasses").filter(|_| parent.file.major_version() >= 61);
+            let permitted = permitted.and_then(|mut table| table.list(|row| parent.file.class(row.u16()?)).ok());
+            if permitted.is_some_and(|names| !names.contains(&class.name)) {
+                return incompatible(format!("{} does not permit {}", parent.binary_name(), class.binary_name()));
+            }
+        }
+        let is_virtual = |method: &&Method| !method.flags.has(Flags::PRIVATE | Flags::STATIC);
+        for parent in self.lineage(class.id).skip(1) {
+            for method in parent.methods.iter().filter(is_virtual).filter(|method| method.flags.has(Flags::FINAL)) {
+                if class.method(&method.name, &method.descriptor).filter(is_virtual).is_some()
+                    && self.check_access(class.id, parent, method.flags, "").is_ok()
+                {
+                    let (class, method) = (class.binary_name(), self.describe(method.id));
+                    return incompatible(format!("{class} overrides the final method {method}"));
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The field and its slot.
     #[inline]
     pub fn resolve_field(&self, from: ClassId, reference: &FieldRef) -> Linked<(FieldId, u32)> {
         let resolve = || {
-            let class = self.load_from(from, &reference.class)?;
+            let class = self.load_visible(from, &reference.class)?;
             match self
                 .find_field(class, &|field| field.name == reference.name && field.descriptor == reference.descriptor)
             {
-                Some(field) if field.is_static() == reference.is_static => Ok((field.id, field.slot)),
+                Some(field) if field.is_static() == reference.is_static => {
+                    self.check_access(from, self.class(field.id.class), field.flags, &field.name)?;
+                    Ok((field.id, field.slot))
+                }
                 _ => incompatible(format!("{} has no field {}", self.class(class).binary_name(), reference.name)),
             }
         };
@@ -39,7 +94,7 @@ impl Program {
         if let Some(index) = call.bootstrap {
             return bootstrap::link(self, from, index, call);
         }
-        let mut class = self.load_from(from, &call.class)?;
+        let mut class = self.load_visible(from, &call.class)?;
         // `super.m()` starts at the direct superclass, whichever class the compiler named.
         if call.dispatch == Dispatch::Special
             && call.name != "<init>"
@@ -49,7 +104,9 @@ impl Program {
             class = parent;
         }
         match self.find_method(class, &call.name, &call.descriptor) {
-            Some(method) if method.is_static() == (call.dispatch == Dispatch::Static) => Ok(method.id),
+            Some(method) if method.is_static() == (call.dispatch == Dispatch::Static) => {
+                self.check_access(from, self.class(method.id.class), method.flags, &method.name).map(|()| method.id)
+            }
             _ => {
                 incompatible(format!("{} has no method {}{}", call.class.replace('/', "."), call.name, call.descriptor))
             }
@@ -156,6 +213,11 @@ impl Program {
         }
         order
     }
+}
+
+fn nest_host(class: &Class) -> String {
+    let host = class.file.attribute("NestHost").and_then(|mut host| class.file.class(host.u16().ok()?).ok());
+    host.unwrap_or_else(|| class.name.clone())
 }
 
 /// A signature-polymorphic method matches any descriptor (JVMS 2.9.3).

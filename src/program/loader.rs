@@ -213,6 +213,9 @@ impl Program {
         if declaration.superclass.is_none() && user {
             return Err(malformed(&path, "it has no superclass"));
         }
+        if user {
+            file.check_format(&declaration).map_err(|cause| malformed(&path, cause))?;
+        }
         let hidden = !user && (name.starts_with("cupper/") || name.starts_with("org/sosy_lab/"));
         let bodies = Vec::new();
         self.define(Definition { declaration, shape: Shape::Object, user, hidden, path, file, bodies }, depth)

@@ -11,6 +11,7 @@ mod declared;
 mod decode;
 pub mod descriptor;
 mod flow;
+mod format;
 pub mod ir;
 mod link;
 mod loader;

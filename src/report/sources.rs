@@ -45,7 +45,7 @@ impl Sources {
     }
 
     fn insert(&mut self, source: Source) {
-        let name = source.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = source.path.with_extension("java").file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.by_file_name.entry(name).or_default().push(source);
     }
 

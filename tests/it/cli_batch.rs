@@ -26,7 +26,7 @@ fn suite() -> TempDir {
         ("odd/error.yml", &task("broken", true)),
         ("bad/wrong.yml", &task("holds", false)),
         ("some.set", "\u{feff}# A comment\r\ngood/*.yml\r\n\r\n  odd/*.yml\r\ngood/safe.yml"),
-        ("known.txt", "# task property\ngood/safe.yml valid-assert AssertionError 1,2\n"),
+        ("known.txt", "# task property\rgood/safe.yml valid-assert AssertionError 1,2\n"),
     ])
 }
 

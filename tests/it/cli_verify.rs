@@ -101,6 +101,8 @@ fn bad_input_names_the_file_and_the_cause() {
         (&["task.yml"], &["task.yml: no file matches gone/"]),
         (&["Main.java", "--entry", "Main.absent"], &["absent"]),
         (&["Main.java", "--entry", "Absent.main"], &["Absent"]),
+        (&["Main.java", "--entry", "Main"], &["did you mean --entry 'Main.*'"]),
+        (&["Main.java", "--entry", "main"], &["did you mean --entry 'Main.main'"]),
         (&["Main.java", "--classpath", "gone.jar"], &["gone.jar: No such file"]),
         (&["Main.java", "--property", "deadlock.prp"], &["does not check this property"]),
         (&["Main.java", "--baseline", "Main.java"], &["Main.java does not hold Cupper's JSON results"]),

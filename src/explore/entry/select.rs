@@ -26,8 +26,11 @@ fn mains(program: &Program) -> Result<Vec<&Method>, String> {
     match loose {
         _ if !usual.is_empty() => Ok(usual),
         [] => found(&Vec::from_iter(program.manifest_main_class())),
-        // A class that cannot be linked is reported when something needs it.
-        _ => Ok(loose.chunks(1).filter_map(|name| found(name).ok()).flatten().collect()),
+        // A class that cannot be linked is reported when something needs it, or if it may be the one with the main.
+        _ => match loose.chunks(1).filter_map(|name| found(name).ok()).flatten().collect::<Vec<_>>() {
+            none if none.is_empty() => found(loose),
+            some => Ok(some),
+        },
     }
 }
 

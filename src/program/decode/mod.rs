@@ -4,8 +4,8 @@ mod opcodes;
 
 use std::ops::Range;
 
-use super::bytecode::{self, Raw};
-use super::classfile::Reader;
+use super::bytecode::Raw;
+use super::classfile::{Attribute, Body};
 use super::descriptor::Storage;
 use super::ir::{ClassRef, Code, Handler, Insn, Pc, Reg, Ty, Variable};
 use super::operands::Operands;
@@ -34,14 +34,12 @@ struct Decoder<'a> {
 }
 
 pub fn decode(class: &Class, method: &Method) -> Parsed<Code> {
-    let mut reader = class.file.attribute_in(&method.attributes, "Code").ok_or("it has no code")?;
-    let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
-    if !(1..=0xFFFF).contains(&length) {
-        return Err(format!("its code is {length} bytes long"));
-    }
-    let raws = bytecode::read(reader.take(length as usize)?)?;
-    let catches = reader.list(|row| Ok([row.u16()?, row.u16()?, row.u16()?, row.u16()?]))?;
+    let body = class.file.body(&method.attributes)?.ok_or("it has no code")?;
+    decode_body(class, method, &body).map(|(code, _)| code)
+}
 
+pub fn decode_body(class: &Class, method: &Method, body: &Body) -> Parsed<(Code, Layout)> {
+    let Body { max_stack, max_locals, bytes, ref raws, ref catches, ref attributes } = *body;
     let after_jumps = raws.windows(2).filter(|pair| pair[0].ends_block()).map(|pair| pair[1].at);
     let mut starts: Vec<_> = raws.iter().flat_map(Raw::targets).chain(after_jumps).chain([0]).collect();
     starts.extend(catches.iter().map(|catch| u32::from(catch[2])));
@@ -64,9 +62,9 @@ pub fn decode(class: &Class, method: &Method) -> Parsed<Code> {
     }
 
     decoder.enter(0, Vec::new())?;
-    for &[start, end, handler, _] in &catches {
+    for &[start, end, handler, _] in catches {
         index_of(start.into())?;
-        if start >= end || u32::from(end) != length && index_of(end.into()).is_err() {
+        if start >= end || usize::from(end) != bytes.len() && index_of(end.into()).is_err() {
             return Err("an exception handler covers no valid range".into());
         }
         let block = decoder.enter(handler.into(), vec![Ty::Ref])?;
@@ -76,11 +74,11 @@ pub fn decode(class: &Class, method: &Method) -> Parsed<Code> {
     let keeps_this = !raws.iter().any(|raw| matches!(raw.opcode, 0x36..=0x3A) && raw.operand == 0);
     let this = receiver.filter(|_| keeps_this).map(|_| Reg(0));
     while let Some(block) = decoder.pending.pop() {
-        decoder.translate_block(block, &raws, this, max_stack.into())?;
+        decoder.translate_block(block, raws, this, max_stack.into())?;
     }
 
     let layout = decoder.lay_out(&mut code);
-    for [start, end, handler, class_index] in catches {
+    for &[start, end, handler, class_index] in catches {
         code.handlers.push(Handler {
             covers: layout.pc(start.into())..layout.pc(end.into()),
             class: class.file.optional_class(class_index)?.map(ClassRef::new),
@@ -89,16 +87,25 @@ pub fn decode(class: &Class, method: &Method) -> Parsed<Code> {
         });
     }
     code.registers = decoder.stack.registers;
-    read_debug_tables(class, reader, &layout, &mut code)?;
-    Ok(code)
+    read_debug_tables(class, attributes, &layout, &mut code)?;
+    Ok((code, layout))
 }
 
-/// The bytecode offset that each IR instruction came from, in order.
-struct Layout(Vec<u32>);
+/// Where the bytecode went in the IR.
+pub struct Layout {
+    /// The offset that each IR instruction came from, in order.
+    offsets: Vec<u32>,
+    /// The offset of each block that can be reached, and the registers that hold its stack.
+    stacks: Vec<(u32, Vec<Reg>)>,
+}
 
 impl Layout {
-    fn pc(&self, offset: u32) -> Pc {
-        self.0.partition_point(|&at| at < offset) as Pc
+    pub fn pc(&self, offset: u32) -> Pc {
+        self.offsets.partition_point(|&at| at < offset) as Pc
+    }
+
+    pub fn stack_at(&self, offset: u32) -> Option<&[Reg]> {
+        self.stacks.binary_search_by_key(&offset, |block| block.0).ok().map(|index| &*self.stacks[index].1)
     }
 }
 
@@ -152,9 +159,12 @@ impl Decoder<'_> {
     }
 
     fn lay_out(&mut self, code: &mut Code) -> Layout {
-        let (mut offsets, mut pcs) = (Vec::new(), Vec::new());
+        let (mut offsets, mut pcs, mut stacks) = (Vec::new(), Vec::new(), Vec::new());
         for (block, &start) in self.blocks.iter_mut().zip(&self.starts) {
             pcs.push(code.insns.len() as Pc);
+            if let Some(shape) = &block.shape {
+                stacks.push((start, (0..shape.len()).map(|index| self.stack.carrier(index)).collect()));
+            }
             let meet = (block.ways_in > 1 || block.looping).then_some((start, Insn::Meet { looping: block.looping }));
             for (at, insn) in meet.into_iter().chain(block.out.drain(..)) {
                 offsets.push(at);
@@ -164,19 +174,17 @@ impl Decoder<'_> {
         for insn in &mut code.insns {
             insn.for_each_target(|target| *target = pcs[*target as usize]);
         }
-        Layout(offsets)
+        Layout { offsets, stacks }
     }
 }
 
-fn read_debug_tables(class: &Class, mut reader: Reader, layout: &Layout, code: &mut Code) -> Parsed<()> {
-    let whole = reader.clone();
+fn read_debug_tables(class: &Class, attributes: &[Attribute], layout: &Layout, code: &mut Code) -> Parsed<()> {
     let mut lines = Vec::new();
-    for attribute in reader.attributes()? {
-        let mut table = whole.clone();
-        table.at = attribute.range.start;
-        if class.file.is_named(&attribute, "LineNumberTable") {
+    for attribute in attributes {
+        let mut table = class.file.content(attribute);
+        if class.file.is_named(attribute, "LineNumberTable") {
             lines.extend(table.list(|row| Ok((row.u16()?, row.u16()?)))?);
-        } else if class.file.is_named(&attribute, "LocalVariableTable") {
+        } else if class.file.is_named(attribute, "LocalVariableTable") {
             code.variables.extend(table.list(|row| {
                 let (start, length) = (u32::from(row.u16()?), u32::from(row.u16()?));
                 let (name, descriptor) = (class.file.name(row.u16()?)?, class.file.name(row.u16()?)?);

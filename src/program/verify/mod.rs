@@ -1,7 +1,9 @@
-//! Checks the types in the program's own methods, so that nothing after it meets malformed code (JVMS 4.10.2).
+//! Checks the types in the program's own methods, so that nothing after it meets malformed code (JVMS 4.10).
 //!
-//! Types are inferred on the IR; stack map tables and access rules are not checked.
+//! It works on the IR, so it does not see code that nothing reaches, nor the type of a value that is only moved.
+//! Where control meets, the types are those of the stack map table, or in class files before Java 7 inferred.
 
+mod maps;
 #[cfg(test)]
 mod tests;
 mod types;
@@ -9,9 +11,11 @@ mod types;
 use std::collections::{BTreeMap, BTreeSet};
 
 use self::types::{References, Type, is_assignable};
+use super::classfile::Body;
+use super::decode::{Layout, decode_body};
 use super::descriptor::{self, Signature, Storage};
 use super::ir::{Arg, BinaryOp, Call, Check, Code, Dispatch, Insn, Number, Pc, Ty};
-use super::{Class, LinkError, Linked, Method, Parsed, Program, decode, malformed};
+use super::{Class, LinkError, Linked, Method, Parsed, Program, malformed};
 
 /// Bounds the time and memory for one method, in registers copied.
 const MOST_WORK: usize = 30_000_000;
@@ -29,13 +33,15 @@ impl Program {
 }
 
 fn check_class(program: &Program, class: &Class) -> Linked<()> {
+    program.check_inheritance(class)?;
     for method in class.methods.iter().filter(|method| method.has_code()) {
         let name = format!("method {}{}", method.name, method.descriptor);
         let blame = |cause| malformed(&class.path, format!("{name}: {cause}"));
-        let code = decode::decode(class, method).map_err(blame)?;
-        let (references, frames, pending) = Default::default();
-        let mut checker = Checker { program, class, method, code: &code, references, frames, pending };
-        if !checker.run().map_err(blame)? {
+        let Some(body) = class.file.body(&method.attributes).map_err(blame)? else { continue };
+        let (code, layout) = decode_body(class, method, &body).map_err(blame)?;
+        let (references, declared, frames, pending) = Default::default();
+        let mut checker = Checker { program, class, method, code: &code, references, declared, frames, pending };
+        if !checker.run(&body, &layout).map_err(blame)? {
             return Err(Box::new(LinkError::Unsupported(format!("{}: {name} is too large to check", class.path))));
         }
     }
@@ -55,6 +61,8 @@ struct Checker<'a> {
     method: &'a Method,
     code: &'a Code,
     references: References,
+    /// By the stack map table.
+    declared: BTreeMap<Pc, Frame>,
     /// At each place that is jumped to.
     frames: BTreeMap<Pc, Frame>,
     pending: BTreeSet<Pc>,
@@ -62,7 +70,7 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     /// False if the method is too large to check.
-    fn run(&mut self) -> Parsed<bool> {
+    fn run(&mut self, body: &Body, layout: &Layout) -> Parsed<bool> {
         let (code, signature, constructs) = (self.code, self.method.signature(), self.method.name == "<init>");
         let initialises = self.method.name == "<clinit>";
         if (constructs || initialises) && (signature.result.is_some() || self.method.is_static() == constructs) {
@@ -74,22 +82,25 @@ impl Checker<'_> {
         let mut frame = Frame { registers: vec![Type::Unset; code.registers as usize], unconstructed: constructs };
         let this = if constructs { Type::FreshThis } else { self.references.class(&self.class.name) };
         let declared = signature.parameters.iter().map(|parameter| self.references.of_descriptor(parameter));
-        for (register, given) in
-            code.parameters.iter().zip((!self.method.is_static()).then_some(this).into_iter().chain(declared))
-        {
+        let parameters: Vec<_> = (!self.method.is_static()).then_some(this).into_iter().chain(declared).collect();
+        for (register, &given) in code.parameters.iter().zip(&parameters) {
             frame.registers[register.0 as usize] = given;
+        }
+        if self.class.file.major_version() >= maps::REQUIRED_SINCE {
+            self.read_stack_map(body, layout, parameters)
+                .map_err(|cause| format!("in its stack map table, {cause}"))?;
         }
         let mut caught = code.handlers.iter().filter_map(|handler| handler.class.as_ref());
         if let Some(class) = caught.find(|class| !is_assignable(self.program, self.class.id, &class.name, THROWABLE)) {
             return Err(format!("it catches {}, which is no throwable", class.name));
         }
-        self.reach(0, &frame);
+        self.reach(0, &frame)?;
         while let Some(start) = self.pending.pop_first() {
             let mut frame = self.frames[&start].clone();
             for pc in start.. {
                 let insn = code.insns.get(pc as usize).ok_or("control runs off the end of the code")?;
                 if pc > start && matches!(insn, Insn::Meet { .. }) {
-                    self.reach(pc, &frame);
+                    self.reach(pc, &frame)?;
                     break;
                 }
                 self.advance(pc, insn, &mut frame).map_err(|cause| match code.line(pc) {
@@ -104,7 +115,7 @@ impl Checker<'_> {
                 }
             }
         }
-        Ok(true)
+        Ok(self.references.work <= MOST_WORK)
     }
 
     fn advance(&mut self, pc: Pc, insn: &Insn, frame: &mut Frame) -> Parsed<()> {
@@ -115,7 +126,7 @@ impl Checker<'_> {
             for handler in code.handlers_at(pc) {
                 let caught = self.references.class(handler.class.as_ref().map_or(THROWABLE, |class| &class.name));
                 let before = std::mem::replace(&mut frame.registers[handler.dst.0 as usize], caught);
-                self.reach(handler.target, frame);
+                self.reach(handler.target, frame)?;
                 frame.registers[handler.dst.0 as usize] = before;
             }
         }
@@ -123,16 +134,29 @@ impl Checker<'_> {
         if let Some(dst) = insn.dst() {
             frame.registers[dst.0 as usize] = result;
         }
-        code.successors(pc).skip(usize::from(insn.falls_through())).for_each(|target| self.reach(target, frame));
-        Ok(())
+        code.successors(pc).skip(usize::from(insn.falls_through())).try_for_each(|target| self.reach(target, frame))
     }
 
-    fn reach(&mut self, pc: Pc, frame: &Frame) {
+    fn reach(&mut self, pc: Pc, frame: &Frame) -> Parsed<()> {
         self.references.work += 1 + frame.registers.len();
         if self.references.work > MOST_WORK {
-            return;
+            return Ok(());
         }
         let mut changed = !self.frames.contains_key(&pc);
+        if let Some(declared) = self.declared.get(&pc) {
+            let is_a = |from: &str, to: &str| is_assignable(self.program, self.class.id, from, to);
+            let mut pairs = frame.registers.iter().zip(&declared.registers);
+            if frame.unconstructed && !declared.unconstructed
+                || !pairs.all(|(&held, &wanted)| self.references.fits(held, wanted, is_a))
+            {
+                return Err("the types at a jump are not those of its stack map table".into());
+            }
+            if changed {
+                self.frames.insert(pc, declared.clone());
+                self.pending.insert(pc);
+            }
+            return Ok(());
+        }
         let known = self.frames.entry(pc).or_insert_with(|| frame.clone());
         changed |= frame.unconstructed && !std::mem::replace(&mut known.unconstructed, true);
         for (known, &other) in known.registers.iter_mut().zip(&frame.registers) {
@@ -142,6 +166,7 @@ impl Checker<'_> {
         if changed {
             self.pending.insert(pc);
         }
+        Ok(())
     }
 
     /// Checks the operands, and returns the type of the result if there is one.

@@ -77,17 +77,36 @@ fn damaged_code_is_judged_as_the_jvm_judges_it() {
         damage(&mut bytes[bodies[rng.usize(..bodies.len())].clone()], &mut rng);
         bytes
     };
-    let mutants: Vec<_> = (0..rounds(1500)).map(mutant).collect();
-    let all = folder.path().join("mutants");
+    judge(folder.path(), "Plain", &(0..rounds(1500)).map(mutant).collect::<Vec<_>>(), 20);
+}
+
+#[test]
+fn damaged_class_files_are_judged_as_the_jvm_judges_them() {
+    let (folder, _) = compile(&["Plain", "Modern", "Judge"], &["-g"]);
+    for name in ["Plain", "Modern"] {
+        let original = std::fs::read(folder.path().join(format!("{name}.class"))).unwrap();
+        let mutant = |seed| {
+            let mut bytes = original.clone();
+            damage(&mut bytes, &mut Rng::with_seed(seed));
+            bytes
+        };
+        judge(folder.path(), name, &(0..rounds(1500)).map(mutant).collect::<Vec<_>>(), 100);
+    }
+}
+
+/// Cupper must accept all that the JVM accepts, and of what it refuses less than one in `rarity`.
+fn judge(folder: &Path, name: &str, mutants: &[Vec<u8>], rarity: usize) {
+    let (all, size) = (folder.join("mutants"), mutants[0].len().to_string());
     std::fs::write(&all, mutants.concat()).unwrap();
-    let verdicts =
-        tool("java", |java| java.arg("-cp").arg(folder.path()).arg("Judge").arg(&all).arg(original.len().to_string()));
+    let verdicts = tool("java", |java| java.arg("-cp").arg(folder).arg("Judge").arg(&all).args([&size, name]));
     assert_eq!(verdicts.lines().count(), mutants.len());
 
     let (mut refused, mut missed) = (0, Vec::new());
     for (seed, (bytes, verdict)) in mutants.iter().zip(verdicts.lines()).enumerate() {
-        match (load(&loose(bytes), "Plain"), verdict) {
+        match (load(&loose(bytes), name), verdict) {
             (Ok(_), "ok") => {}
+            // The JVM stopped at a missing class, which Cupper reports once the program needs it.
+            _ if verdict.starts_with("java.lang.NoClassDefFoundError") => {}
             (Err(error), "ok") => panic!("seed {seed}: the JVM accepts what Cupper refuses: {error}"),
             (Ok(_), _) => missed.push(verdict),
             (Err(_), _) => refused += 1,
@@ -95,7 +114,7 @@ fn damaged_code_is_judged_as_the_jvm_judges_it() {
     }
     eprintln!("of {} mutants the JVM refuses {}, and Cupper {refused} of those", mutants.len(), refused + missed.len());
     // What is missed the IR does not show, such as a wrong kind of load whose value is only moved or dropped.
-    assert!(missed.len() * 20 < refused, "Cupper accepts too much that the JVM refuses: {missed:#?}");
+    assert!(missed.len() * rarity < refused, "Cupper accepts too much that the JVM refuses: {missed:#?}");
 }
 
 #[test]

@@ -87,6 +87,18 @@ impl References {
         }
     }
 
+    /// Whether a value may stand where a stack map table declares `wanted`. `is_a` relates two classes.
+    pub fn fits(&mut self, held: Type, wanted: Type, is_a: impl Fn(&str, &str) -> bool) -> bool {
+        match (held, wanted) {
+            _ if held == wanted || wanted == Type::Unset => true,
+            (Type::Reference(held), Type::Reference(wanted)) => {
+                let class = self.all[wanted as usize].iter().flatten().next().cloned();
+                self.is(held, |name| class.as_ref().is_some_and(|class| is_a(name, class)))
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the value, however it came, has a class that passes the test.
     pub fn is(&mut self, reference: u32, test: impl Fn(&str) -> bool) -> bool {
         let ways = &self.all[reference as usize];
