@@ -172,6 +172,11 @@ impl ClassFile {
         Ok((file, declaration))
     }
 
+    /// Whether its constant pool has one of these names.
+    pub fn has_any_name(&self, names: &[&str]) -> bool {
+        (0..self.pool.len() as u16).any(|index| self.name(index).is_ok_and(|name| names.contains(&name.as_str())))
+    }
+
     pub fn major_version(&self) -> u16 {
         Reader { bytes: &self.bytes, at: 6 }.u16().unwrap_or(0)
     }

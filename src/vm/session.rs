@@ -95,6 +95,8 @@ pub struct Session {
     pub instructions: u64,
     /// Absent while the JDK boots, and in the machine that it holds itself.
     pub(super) concrete: Option<Arc<super::models::Concrete>>,
+    /// Which parts of the library its start state has initialised.
+    pub(super) parts: usize,
     /// Whether some state has called a method that has a summary.
     pub met_summary: bool,
     alternatives: Vec<Alternatives>,
@@ -117,6 +119,7 @@ impl Session {
             assumptions: BTreeSet::new(),
             instructions: 0,
             concrete: None,
+            parts: 0,
             met_summary: false,
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],

@@ -13,6 +13,7 @@ pub const MODELS: &[Row] = &[
     ("cupper/models/Vm.attachment", Rust(|vm, args| reply(vm.non_null(args[0]).and_then(|id| attachment(vm, id))?))),
     ("cupper/models/Vm.attach", Rust(attach)),
     ("cupper/models/Vm.caller", Rust(caller)),
+    ("cupper/models/Vm.calledByProgram", Rust(|vm, _| reply(vm.mirror(vm.program_call().class)?))),
     ("cupper/models/Vm.isSymbolic", Rust(|vm, args| reply(super::maps::is_symbolic(vm, args[0])?))),
     ("cupper/models/Vm.anyInt", Rust(|vm, args| any(vm, args, Storage::Int))),
     ("cupper/models/Vm.anyLong", Rust(|vm, args| any(vm, args, Storage::Long))),

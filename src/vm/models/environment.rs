@@ -26,9 +26,14 @@ pub const MODELS: &[Row] = &[
     ("java/util/ImmutableCollections$Set12.forEach", SALTED),
     ("java/util/ImmutableCollections$SetN.iterator", SALTED),
     ("java/util/ImmutableCollections$MapN$MapNIterator.<init>", SALTED),
+    ("java/io/File.exists", Rust(exists)),
+    ("java/security/MessageDigest.getInstance(Ljava/lang/String;)Ljava/security/MessageDigest;", Java("Digests.named")),
+    ("java/security/MessageDigest.getProvider", PROVIDERS),
+    ("java/security/MessageDigest.getProviderName", PROVIDERS),
+    ("sun/security/util/Debug.<clinit>", super::NOTHING),
     ("java/security/SecureRandom.*", Rust(|vm, _| lost(vm, "the machine's entropy"))),
-    ("java/security/Security.*", Rust(|vm, _| lost(vm, "the security providers"))),
-    ("sun/security/jca/*.*", Rust(|vm, _| lost(vm, "the security providers"))),
+    ("java/security/Security.*", PROVIDERS),
+    ("sun/security/jca/*.*", PROVIDERS),
     ("java/io/FileInputStream.*", FILES),
     ("java/io/FileOutputStream.*", FILES),
     ("java/io/RandomAccessFile.*", FILES),
@@ -51,7 +56,10 @@ pub const MODELS: &[Row] = &[
 
 pub const NOT_REPLAYED: &str = "a clock, random number or setting that the replay does not supply";
 
+const START_OF_2026: i64 = 1_767_225_600_000;
+
 const FILES: Model = Rust(|vm, _| lost(vm, "files"));
+const PROVIDERS: Model = Rust(|vm, _| lost(vm, "the security providers"));
 const NETWORK: Model = Rust(|vm, _| lost(vm, "the network"));
 const NATIVE_CODE: Model = Rust(|vm, _| lost(vm, "a native library"));
 
@@ -68,6 +76,14 @@ pub fn lost(vm: &Vm, what: &str) -> Step<Reply> {
     Err(Stop::gap(Reason::ContextLoss, format!("{call} uses {what}")))
 }
 
+/// The JDK looks for a file that overrides its currency data, and is shipped without one.
+fn exists(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    match vm.caller().map(|caller| vm.program.class(caller.class)) {
+        Some(class) if !class.id.is_user() && class.name.starts_with("java/util/Currency") => reply(false),
+        _ => lost(vm, "files"),
+    }
+}
+
 /// A long that is an input if the replay will supply it, and otherwise arbitrary.
 fn long_from(vm: &mut Vm, source: InputSource, replayed: bool) -> Step<Value> {
     if replayed {
@@ -81,6 +97,11 @@ fn clock(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
     const DATED: [&str; 6] = ["Instant", "LocalDate", "LocalTime", "LocalDateTime", "OffsetDateTime", "ZonedDateTime"];
     let call = vm.program.method(vm.program_call());
     let class = &*vm.program.class(call.id.class).name;
+    // It reads the clock to pick the century of two-digit years, and a symbolic date would fork thousands of times.
+    if class == "java/text/SimpleDateFormat" && call.name == "<init>" {
+        vm.rely_on("a SimpleDateFormat is made at the start of 2026");
+        return reply(START_OF_2026);
+    }
     let is_now = class.strip_prefix("java/time/").is_some_and(|name| DATED.contains(&name)) && call.name == "now";
     let is_date = class == "java/util/Date" && call.name == "<init>";
     let replayed = vm.called_by_program() || (is_now || is_date) && call.descriptor.starts_with("()");

@@ -27,6 +27,7 @@ pub const MODELS: &[Row] = &[
     ("java/lang/invoke/VarHandle.releaseFence", NOTHING),
     ("java/lang/invoke/VarHandle.loadLoadFence", NOTHING),
     ("java/lang/invoke/VarHandle.storeStoreFence", NOTHING),
+    ("java/lang/invoke/VarHandle.withInvokeExactBehavior", Rust(exact)),
     ("java/lang/invoke/VarHandle.*", Rust(access)),
     ("cupper/models/Handles.fieldIndex", Rust(field_index)),
 ];
@@ -37,6 +38,11 @@ const BIG_ENDIAN_BYTES: i32 = -2;
 
 fn unusual(vm: &Vm) -> Stop {
     Stop::unsupported(format!("this use of {}", vm.program.describe(vm.callee)))
+}
+
+/// The JDK's own calls have exact types.
+fn exact(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if vm.called_by_program() { Err(unusual(vm)) } else { super::reply(args[0]) }
 }
 
 /// The index of a class's own field of that name, type and kind, or -1.

@@ -164,11 +164,10 @@ fn describe_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 /// Ends the path if the JDK is throwing what, on a real JVM, means that the JDK itself is broken. Here it means that
 /// a model is missing, and a program that caught or ignored it could wrongly be called safe.
 pub fn check_thrown(vm: &Vm, throwable: ObjId) -> Step<()> {
-    const BROKEN: [&str; 5] = [
+    const BROKEN: [&str; 4] = [
         "java/lang/InternalError",
         "java/lang/Error",
         "java/lang/UnsatisfiedLinkError",
-        "java/util/MissingResourceException",
         "java/util/ServiceConfigurationError",
     ];
     let class = vm.program.class(vm.class_of(throwable)?);

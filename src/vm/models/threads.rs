@@ -4,7 +4,7 @@ use super::Model::{Java, Rust};
 use super::system::SKIPPED;
 use super::{Model, NOTHING, NULL, Reply, Row, reply};
 use crate::program::Flags;
-use crate::vm::{Step, Stop, Value, Vm};
+use crate::vm::{Body, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/Thread.currentThread", Java("Threads.current")),
@@ -32,6 +32,12 @@ pub const MODELS: &[Row] = &[
     ("java/lang/ThreadGroup.enumerate", SECOND_THREAD),
     ("java/lang/ref/Cleaner.create", SECOND_THREAD),
     ("java/util/concurrent/ForkJoinPool.*", SECOND_THREAD),
+    ("java/util/concurrent/ForkJoinPool.<clinit>", SKIPPED),
+    ("java/util/concurrent/ForkJoinPool.getCommonPoolParallelism", Java("Chance.parallelism")),
+    ("java/util/concurrent/ForkJoinPool.asyncCommonPool", super::system::UNSET),
+    ("java/util/concurrent/ForkJoinTask.fork", SECOND_THREAD),
+    ("java/util/concurrent/CompletableFuture.asyncSupplyStage", SECOND_THREAD),
+    ("java/util/concurrent/CompletableFuture.asyncRunStage", SECOND_THREAD),
     ("java/util/concurrent/ThreadPoolExecutor.*", SECOND_THREAD),
     ("java/lang/Object.wait(J)V", Java("Threads.await")),
     ("java/lang/Object.notify", Java("Threads.checkOwner")),
@@ -70,14 +76,22 @@ const ID: Model = Rust(|vm, _| {
 
 const NO_COLLECTION: &str = "the garbage collector clears no reference and runs no finaliser";
 
-fn never_cleared(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+/// Marks the object for [`collect`].
+fn never_cleared(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.called_by_program() {
         vm.rely_on(NO_COLLECTION);
+        super::bridge::attach(vm, &[args[0], args[0]])?;
     }
     Ok(Reply::Bytecode)
 }
 
+/// A program that asks for a collection while it has weak references expects some to be cleared.
 fn collect(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    for id in vm.state.heap.ids() {
+        if matches!(vm.object(id)?.body, Body::Fields(_)) && super::bridge::attachment(vm, id)? == id.into() {
+            return Err(Stop::unsupported("a garbage collection that may clear a weak reference"));
+        }
+    }
     vm.rely_on(NO_COLLECTION);
     Ok(Reply::Void)
 }

@@ -1,6 +1,12 @@
 package cupper.models;
 
-/** Brings the JDK to the state in which every job starts. */
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Scanner;
+import java.util.regex.Pattern;
+
+/** Brings the JDK to the states in which jobs start; {@code boot.rs} picks the parts. */
 final class Boot {
     private static final int SYSTEM_BOOTED = 4;
 
@@ -17,6 +23,25 @@ final class Boot {
         Vm.call("java/lang/System.setJavaLangAccess");
         Vm.initialise("java/lang/AssertionError");
         Vm.initialise("java/lang/RuntimeException");
+    }
+
+    static void collections() {
+        new HashSet<>(new ArrayList<>(new HashSet<>())).add(1);
+        Vm.initialise("java/util/Arrays");
+        Vm.initialise("jdk/internal/util/ArraysSupport");
+        Vm.initialise("jdk/internal/util/Preconditions");
+    }
+
+    static void formatting() {
+        String.format(Locale.US, "%5d %.2f %s%n", 1, 0.1, 'c');
+    }
+
+    static void patterns() {
+        Pattern.compile("\\s*[a-z]\\d+.").matcher(" a1b").replaceAll("");
+    }
+
+    static void scanning() {
+        new Scanner("1 a").nextInt();
     }
 
     /** What HotSpot writes into {@code UnsafeConstants}. */

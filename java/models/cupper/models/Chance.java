@@ -52,6 +52,10 @@ final class Chance {
         return Loaders.isProgram(Vm.caller()) ? Math.max(Vm.anyInt(), 1) : 1;
     }
 
+    static int parallelism() {
+        return processors(null);
+    }
+
     static long memory(Runtime runtime) {
         return Vm.anyLong() >>> 1;
     }

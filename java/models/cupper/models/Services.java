@@ -21,6 +21,7 @@ final class Services {
         if (providers == null) {
             throw Vm.contextLoss("java.util.ServiceLoader looks for providers of " + service.getName());
         }
+        Vm.relyOn("the program's jars give the JDK no service providers");
         Object loader = Vm.hollow("java/util/ServiceLoader");
         Vm.attach(loader, providers);
         return loader;
@@ -28,7 +29,7 @@ final class Services {
 
     private static String[] providers(String service) {
         return switch (service) {
-            case "java.time.zone.ZoneRulesProvider" -> new String[0];
+            case "java.time.zone.ZoneRulesProvider", "java.net.spi.URLStreamHandlerProvider" -> new String[0];
             case "java.nio.charset.spi.CharsetProvider" -> new String[] {"sun.nio.cs.ext.ExtendedCharsets"};
             case "sun.util.locale.provider.LocaleDataMetaInfo" -> new String[] {
                 "sun.util.resources.cldr.provider.CLDRLocaleDataMetaInfo",

@@ -41,7 +41,8 @@ final class Settings {
     /** The JDK reads properties only to tune itself, except in {@code Integer.getInteger} and its like. */
     private static boolean isAskedByProgram() {
         Class<?> caller = Vm.caller();
-        return Loaders.isProgram(caller) || caller == Integer.class || caller == Long.class || caller == Boolean.class;
+        boolean isBox = caller == Integer.class || caller == Long.class || caller == Boolean.class;
+        return Loaders.isProgram(caller) || isBox && Vm.calledByProgram() == caller;
     }
 
     private static String fixed(String key) {

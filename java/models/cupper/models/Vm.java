@@ -26,6 +26,9 @@ final class Vm {
     /** The class that called the modelled method. */
     static native Class<?> caller();
 
+    /** The class through which the program's own code came here. */
+    static native Class<?> calledByProgram();
+
     /** A data file of the JDK: {@code lib/tzdb.dat}, or a resource in its image. */
     static native byte[] jdkFile(String path);
 

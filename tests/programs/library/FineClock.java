@@ -1,0 +1,10 @@
+// valid-assert: unknown
+// disable: static-analysis,fuzzing
+import java.time.*;
+
+/** A real clock may be finer than the milliseconds that a replay supplies, so this is not safe. */
+public class FineClock {
+    public static void main(String[] args) {
+        assert (Instant.now().getNano() & 1) == 0;
+    }
+}
