@@ -1,6 +1,7 @@
-//! What the strategies of one job share.
+//! What the strategies of one team share.
 
-use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::Engine;
 use super::entry::{self, Entry};
@@ -13,14 +14,14 @@ use crate::vm::{Machine, State, Stop, Value};
 
 pub struct Context {
     pub engine: Arc<Engine>,
-    pub spec: Spec,
-    pub entry: Entry,
+    pub spec: Arc<Spec>,
+    pub entry: Arc<Entry>,
     pub machine: Machine,
     /// The state before the entry's first instruction.
     pub start: State,
     pub solver: Solver,
     pub deadline: Deadline,
-    pub facts: Option<Facts>,
+    pub facts: Arc<OnceLock<Facts>>,
     pub findings: Vec<Finding>,
     pub examples: Vec<Witness>,
     pub warnings: Vec<String>,
@@ -31,53 +32,80 @@ pub struct Context {
     pub statistics: Statistics,
     /// `None` while nobody is watching.
     pub events: Option<Vec<Event>>,
-    nodes: u64,
+    nodes: Arc<AtomicU64>,
 }
 
 impl Context {
-    /// Fails with the verdict of a job that cannot begin.
-    pub fn new(engine: Arc<Engine>, mut spec: Spec, deadline: Deadline) -> Result<Self, Box<Verdict>> {
-        let (program, entry) = Entry::prepare(&engine, &mut spec, &deadline)?;
-        let booted = engine.booted().map_err(Verdict::Error)?;
-        let mut machine = booted.machine(Arc::new(program), spec.property, spec.features);
-        (machine.session.excuses, machine.session.stubs) = (entry.excuses.clone(), entry::stubs(&spec.stubs));
-        machine.session.assumptions.extend(entry.assumptions.iter().cloned());
-        let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
-            Stop::Error(error) => Verdict::Error(error.to_string()),
-            other => Verdict::Error(format!("{} cannot be started: {other:?}", entry.name)),
-        })?;
-        Ok(Self {
-            solver: Solver::new(engine.solver.clone(), spec.features),
-            engine,
-            spec,
-            entry,
-            machine,
-            start,
-            deadline,
-            facts: None,
-            findings: Vec::new(),
-            examples: Vec::new(),
-            warnings: Vec::new(),
-            error: None,
-            covered: false,
-            statistics: Statistics::default(),
-            events: None,
-            nodes: 0,
-        })
+    /// A context for each of a job's teams. Fails with the verdict of a job that cannot begin.
+    pub fn pair(engine: Arc<Engine>, mut spec: Spec, deadline: &Deadline) -> Result<[Self; 2], Box<Verdict>> {
+        let (program, entry) = Entry::prepare(&engine, &mut spec, deadline)?;
+        let (program, entry, spec) = (Arc::new(program), Arc::new(entry), Arc::new(spec));
+        let (booted, facts, nodes) = (engine.booted().map_err(Verdict::Error)?, Arc::default(), Arc::default());
+        let context = || -> Result<Self, Box<Verdict>> {
+            let mut machine = booted.machine(program.clone(), spec.property, spec.features);
+            (machine.session.excuses, machine.session.stubs) = (entry.excuses.clone(), entry::stubs(&spec.stubs));
+            machine.session.assumptions.extend(entry.assumptions.iter().cloned());
+            let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
+                Stop::Error(error) => Verdict::Error(error.to_string()),
+                other => Verdict::Error(format!("{} cannot be started: {other:?}", entry.name)),
+            })?;
+            Ok(Self {
+                solver: Solver::new(engine.solver.clone(), spec.features),
+                engine: engine.clone(),
+                spec: spec.clone(),
+                entry: entry.clone(),
+                machine,
+                start,
+                deadline: deadline.clone(),
+                facts: Arc::clone(&facts),
+                findings: Vec::new(),
+                examples: Vec::new(),
+                warnings: Vec::new(),
+                error: None,
+                covered: false,
+                statistics: Statistics::default(),
+                events: None,
+                nodes: Arc::clone(&nodes),
+            })
+        };
+        Ok([context()?, context()?])
+    }
+
+    /// Tells each of a job's contexts what the other has found out.
+    pub fn exchange(&mut self, other: &mut Self) {
+        if self.findings != other.findings {
+            std::mem::take(&mut other.findings).into_iter().for_each(|finding| self.add_finding(finding));
+            other.findings.clone_from(&self.findings);
+        }
+        self.error = self.error.take().or(other.error.take());
+        other.error.clone_from(&self.error);
+        self.covered |= other.covered;
+        other.covered = self.covered;
+    }
+
+    /// Findings of one kind at one place are reported once.
+    pub fn add_finding(&mut self, new: Finding) {
+        if !self.findings.iter().any(|known| known.exception == new.exception && known.location == new.location) {
+            self.findings.push(new);
+        }
     }
 
     pub fn has(&self, feature: Feature) -> bool {
         self.spec.features.has(feature)
     }
 
+    /// Whether there is a finding, and no other is wanted.
+    pub fn is_refuted(&self) -> bool {
+        !self.findings.is_empty() && !self.entry.is_driven()
+    }
+
     /// Whether the job has its verdict, or no time left to find one.
     pub fn is_over(&self) -> bool {
-        !self.findings.is_empty() && !self.entry.is_driven() || self.deadline.passed()
+        self.is_refuted() || self.deadline.passed()
     }
 
     pub fn node(&mut self) -> NodeId {
-        self.nodes += 1;
-        NodeId(self.nodes)
+        NodeId(self.nodes.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
     pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {

@@ -1,7 +1,7 @@
 //! The static analysis as a strategy, and the use that a search makes of its facts.
 
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Instant;
 
 use super::{Context, Progress, Strategy};
@@ -13,9 +13,6 @@ pub const NEVER_RETURNS: &str = "no path returns normally from the entry, so the
 
 /// Deeper stacks are not worth copying at every branch.
 const DEEPEST: usize = 64;
-
-/// The analysis recurses on the program's calls. This is address space until it is used.
-const STACK: usize = 512 << 20;
 
 /// The analysis cannot pause, so it has a thread of its own, and on its turns it is only waited for.
 pub struct Analysis {
@@ -35,7 +32,7 @@ impl Analysis {
         let (tier, (sender, receiver)) = (self.tier, mpsc::channel());
         let deadline = Deadline { at: cx.deadline.at, cancel: self.cancel.clone() };
         let analyse = move || drop(sender.send(prove::analyse(&goal, tier, &deadline)));
-        Ok((thread::Builder::new().name("analysis".into()).stack_size(STACK).spawn(analyse)?, receiver))
+        Ok((super::thread("analysis").spawn(analyse)?, receiver))
     }
 }
 
@@ -56,7 +53,7 @@ impl Strategy for Analysis {
                 cx.warnings.extend(never_returns.then(|| NEVER_RETURNS.into()));
                 return Progress::Proved(Proof { method: ProofMethod::StaticAnalysis, invariants });
             }
-            Ok(facts) => drop(cx.facts.get_or_insert(facts)),
+            Ok(facts) => drop(cx.facts.set(facts)),
             Err(RecvTimeoutError::Disconnected) => {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             }
@@ -74,7 +71,7 @@ impl Context {
     pub fn distance(&self, state: &State) -> Option<u32> {
         let plain = state.frames.len() <= DEEPEST
             && state.frames.iter().all(|frame| frame.method.class.is_user() && frame.on_return == OnReturn::Deliver);
-        match &self.facts {
+        match self.facts.get() {
             Some(facts) if plain && self.has(Feature::Steering) => {
                 facts.distance(&state.frames.iter().map(|frame| (frame.method, frame.pc)).collect::<Vec<_>>())
             }

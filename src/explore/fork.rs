@@ -79,8 +79,11 @@ impl Path {
         if self.feasible && cx.machine.terms.holds(&self.model, condition) {
             return Some(Answer::Sat(self.model.clone()));
         }
+        if manner == Manner::Unchecked {
+            return None;
+        }
         let mut effort = Effort(0);
-        while manner != Manner::Unchecked {
+        loop {
             match cx.check(&self.state.path, condition, &self.model, self.feasible, effort) {
                 Answer::Unknown if !cx.has(Feature::LazyBranches) && !cx.deadline.passed() => {
                     effort.0 = effort.0.saturating_add(1);
@@ -88,7 +91,6 @@ impl Path {
                 answer => return Some(answer),
             }
         }
-        None
     }
 
     /// Takes a side that is not known to be infeasible. False if it turns out so.

@@ -1,5 +1,6 @@
 //! Runs a job to its verdict. Several strategies share the job's time; the first to settle it wins.
 
+mod away;
 mod concrete;
 mod context;
 mod entry;
@@ -12,7 +13,9 @@ mod merging;
 mod names;
 mod run;
 mod search;
+mod spare;
 mod subsume;
+mod team;
 mod witness;
 
 use std::sync::{Arc, OnceLock};
@@ -20,6 +23,7 @@ use std::time::Instant;
 
 use context::Context;
 pub use run::Run;
+pub use spare::SpareWorkers;
 
 use crate::jdk::{Compiler, Jdk, Replayer};
 use crate::job::{Proof, Unknown};
@@ -47,6 +51,11 @@ impl Engine {
     fn booted(&self) -> Result<&Booted, String> {
         self.booted.get_or_init(|| Booted::new(self.library.clone())).as_ref().map_err(Clone::clone)
     }
+}
+
+/// The analysis and the merging search recurse as the program does. A stack is address space until it is used.
+fn thread(name: &str) -> std::thread::Builder {
+    std::thread::Builder::new().name(name.into()).stack_size(512 << 20)
 }
 
 /// One way to settle a job. It reports a violation through [`Context::confirm`].

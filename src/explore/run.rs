@@ -1,87 +1,43 @@
-//! Shares a job's time among its strategies, in slices, and words the outcome.
+//! Shares a job's time between its two teams, in slices, and words the outcome.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::facts::Analysis;
-use super::fuzz::Fuzzer;
-use super::induction::Induction;
-use super::search::Search;
-use super::{Context, Engine, Progress, Strategy};
+use super::away::Away;
+use super::team::Team;
+use super::{Context, Engine, SpareWorkers};
 use crate::job::{Cancel, Deadline, Event, Feature, Outcome, Reason, Spec, Statistics, Unknown, Verdict};
-use crate::prove::Tier;
-
-/// The longest that a strategy works before the next is chosen.
-const TURN: Duration = Duration::from_millis(5);
-
-struct Share {
-    strategy: Box<dyn Strategy>,
-    /// The job's running time before which it gets no turn, unless nothing else is left.
-    from: Duration,
-    weight: u32,
-    spent: Duration,
-    /// Whether it only follows paths, and so is of no use once they are covered.
-    follows_paths: bool,
-}
-
-/// The strategies, cheapest first. Most jobs end before the later ones begin.
-fn plan(cx: &mut Context) -> Vec<Share> {
-    let (mut shares, explores) = (Vec::new(), cx.has(Feature::Exploration));
-    let mut add = |wanted: bool, from, weight, follows_paths: bool, strategy: &mut dyn FnMut() -> Box<dyn Strategy>| {
-        if wanted && (explores || !follows_paths) {
-            let from = Duration::from_millis(from);
-            shares.push(Share { strategy: strategy(), from, weight, spent: Duration::ZERO, follows_paths });
-        }
-    };
-    let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
-    add(analyses, 0, 1, false, &mut || Box::new(Analysis::new(Tier::Quick)));
-    add(true, 0, 4, true, &mut || Box::new(Search::new(false)));
-    add(explores && cx.has(Feature::Fuzzing), 10, 1, false, &mut || Box::new(Fuzzer::new()));
-    add(cx.has(Feature::Merging), 20, 4, true, &mut || Box::new(Search::new(true)));
-    let proves = (cx.has(Feature::Induction) || cx.has(Feature::Summaries)) && !cx.spec.examples;
-    add(proves, 30, 3, false, &mut || Box::new(Induction::default()));
-    add(analyses, 60, 1, false, &mut || Box::new(Analysis::new(Tier::Thorough)));
-    shares
-}
 
 /// One job in progress.
 pub struct Run {
     engine: Arc<Engine>,
     /// Until the first slice loads the program.
     spec: Option<Spec>,
-    cx: Option<Context>,
-    shares: Vec<Share>,
-    /// Whether the search with string summaries has begun, which it does once a path meets one.
-    summarising: bool,
-    /// Why the strategies that have ended could not settle the job.
-    obstacle: Option<Unknown>,
-    /// How many findings there are, and the running time at the last.
-    found: (usize, Duration),
+    teams: Option<Teams>,
     time: Duration,
     used: Duration,
+    /// Set by the client, and once the job is settled.
     cancel: Cancel,
+    spare: SpareWorkers,
+}
+
+struct Teams {
+    first: Team,
+    /// `None` while it is away.
+    second: Option<Box<Team>>,
+    away: Option<Away>,
+    /// How many findings there are, and the running time at the last.
+    found: (usize, Duration),
 }
 
 impl Run {
     /// Does no work yet. `time` is the job's budget, spent only while a slice runs.
-    pub fn new(engine: Arc<Engine>, spec: Spec, time: Duration, cancel: Cancel) -> Self {
-        Self {
-            engine,
-            spec: Some(spec),
-            cx: None,
-            shares: Vec::new(),
-            summarising: false,
-            obstacle: None,
-            found: Default::default(),
-            time,
-            used: Duration::ZERO,
-            cancel,
-        }
+    pub fn new(engine: Arc<Engine>, spec: Spec, time: Duration, cancel: &Cancel, spare: SpareWorkers) -> Self {
+        Self { engine, spec: Some(spec), teams: None, time, used: Duration::ZERO, cancel: cancel.child(), spare }
     }
 
     pub fn statistics(&self) -> Statistics {
-        let frontier = self.shares.iter().map(|share| share.strategy.frontier() as u64).sum();
-        Statistics { frontier, ..self.cx.as_ref().map(Context::statistics).unwrap_or_default() }
+        self.teams.as_ref().map(Teams::statistics).unwrap_or_default()
     }
 
     /// Works for about `slice`, or until a solver query or replay that began within it ends.
@@ -91,91 +47,130 @@ impl Run {
         let deadline = Deadline { at: began + self.time.saturating_sub(self.used), cancel: self.cancel.clone() };
         if let Some(spec) = self.spec.take() {
             let entry = spec.entry.clone().unwrap_or_default();
-            match Context::new(self.engine.clone(), spec, deadline.clone()) {
-                Ok(cx) => self.shares = plan(self.cx.insert(cx)),
+            match Context::pair(self.engine.clone(), spec, &deadline) {
+                Ok([first, second]) => {
+                    let (first, second) = (Team::first(first), Some(Box::new(Team::second(second))));
+                    self.teams = Some(Teams { first, second, away: None, found: Default::default() });
+                }
                 Err(verdict) => return Some(Outcome::bare(entry, *verdict)),
             }
         }
-        let mut cx = self.cx.take()?;
-        (cx.deadline, cx.events) = (deadline, events.is_some().then(Vec::new));
-        let mut verdict = None;
-        while verdict.is_none() && began.elapsed() < slice {
-            verdict = self.turn(&mut cx, self.used + began.elapsed());
+        let teams = self.teams.as_mut()?;
+        for team in teams.at_home() {
+            (team.cx.deadline, team.cx.events) = (deadline.clone(), events.is_some().then(Vec::new));
+        }
+        let mut going = true;
+        while going && began.elapsed() < slice {
+            // A method may have several faults, so the search goes on for a while after each.
+            going = teams.turn(self.used + began.elapsed(), self.time / 20, &self.spare);
         }
         self.used += began.elapsed();
-        events.into_iter().for_each(|events| events.append(cx.events.get_or_insert_default()));
-        let cx = self.cx.insert(cx);
-        let verdict = verdict?;
-        let rests_on_them = !matches!(verdict, Verdict::Violation(_) | Verdict::Error(_)) || cx.entry.is_driven();
-        let assumptions =
-            std::mem::take(&mut cx.machine.session.assumptions).into_iter().filter(|_| rests_on_them).collect();
-        let (warnings, examples) = (std::mem::take(&mut cx.warnings), std::mem::take(&mut cx.examples));
-        Some(Outcome {
-            entry: cx.entry.name.clone(),
-            verdict,
-            assumptions,
-            warnings,
-            examples,
-            statistics: self.statistics(),
-        })
+        let outcome = (!going).then(|| teams.outcome());
+        teams.drain(events);
+        outcome
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        self.cancel.cancel();
+    }
+}
+
+impl Teams {
+    fn at_home(&mut self) -> impl Iterator<Item = &mut Team> {
+        std::iter::once(&mut self.first).chain(self.second.as_deref_mut())
     }
 
-    fn turn(&mut self, cx: &mut Context, now: Duration) -> Option<Verdict> {
-        // A method may have several faults, so the search goes on for a while after each.
-        if cx.findings.len() > self.found.0 {
-            self.found = (cx.findings.len(), now);
-        }
-        if self.found.0 > 0 && now > self.found.1 + self.time / 20 {
-            return Some(self.conclude(cx));
-        }
-        let turns = self
-            .shares
-            .iter()
-            .enumerate()
-            .map(|(index, share)| (share.from.saturating_sub(now), share.spent / share.weight, index));
-        let Some((_, _, index)) = turns.min().filter(|_| !cx.is_over()) else { return Some(self.conclude(cx)) };
-        let (share, began) = (&mut self.shares[index], Instant::now());
-        let progress = share.strategy.work(cx, began + TURN);
-        share.spent += began.elapsed();
-        if cx.machine.session.met_summary
-            && cx.has(Feature::Summaries)
-            && !std::mem::replace(&mut self.summarising, true)
-        {
-            let strategy = Box::new(Search::summarising());
-            self.shares.push(Share { strategy, from: now, weight: 2, spent: Duration::ZERO, follows_paths: false });
-        }
-        match progress {
-            Progress::Working => {}
-            Progress::Proved(proof) if cx.findings.is_empty() && cx.error.is_none() => {
-                return Some(Verdict::Safe(proof));
-            }
-            ended => {
-                let obstacle = self.shares.remove(index).strategy.obstacle(cx);
-                self.obstacle = self.obstacle.take().or(obstacle);
-                cx.covered |= matches!(ended, Progress::Covered);
-                self.shares.retain(|share| !(share.follows_paths && cx.covered));
-            }
-        }
-        None
+    fn statistics(&self) -> Statistics {
+        let away = self.away.as_ref().map(|away| away.mailbox.lock().statistics);
+        self.first.statistics() + away.or(self.second.as_deref().map(Team::statistics)).unwrap_or_default()
     }
 
-    /// The verdict of a job that nothing has proved.
-    fn conclude(&mut self, cx: &mut Context) -> Verdict {
+    fn drain(&mut self, events: Option<&mut Vec<Event>>) {
+        let mailbox = self.away.as_ref().map(|away| away.mailbox.clone());
+        let mut mailbox = mailbox.as_ref().map(|mailbox| mailbox.lock());
+        let Some(events) = events else { return mailbox.iter_mut().for_each(|mailbox| mailbox.events = None) };
+        let posted = mailbox.as_mut().map(|mailbox| &mut mailbox.events);
+        self.at_home().map(|team| &mut team.cx.events).chain(posted).flatten().for_each(|new| events.append(new));
+    }
+
+    fn recall(&mut self) {
+        if let Some(away) = self.away.take() {
+            self.second = away.recall();
+            self.second.iter_mut().for_each(|second| second.cx.deadline = self.first.cx.deadline.clone());
+        }
+        self.second.iter_mut().for_each(|second| self.first.cx.exchange(&mut second.cx));
+    }
+
+    /// False once the job is to end.
+    fn turn(&mut self, now: Duration, patience: Duration, spare: &SpareWorkers) -> bool {
+        let claim = self.first.claim(now);
+        if self.first.proof.is_none() && (claim.is_none() || self.away.as_ref().is_none_or(Away::is_back)) {
+            self.recall();
+        }
+        let findings = self.first.cx.findings.len();
+        if findings > self.found.0 {
+            self.found = (findings, now);
+        }
+        let settled = self.at_home().any(|team| team.proof.is_some()) || findings > 0 && now > self.found.1 + patience;
+        if settled || self.first.cx.is_over() {
+            return false;
+        }
+        match (self.first.claim(now), self.second.as_ref().and_then(|second| second.claim(now))) {
+            (None, None) => return false,
+            (Some(_), Some((Duration::ZERO, _))) if let Some(loan) = spare.borrow() => {
+                match self.second.take().map(|second| Away::send(second, loan, now)).transpose() {
+                    Ok(away) => self.away = away,
+                    Err(second) => self.second = Some(second),
+                }
+                self.first.turn(now);
+            }
+            (first, Some(second)) if first.is_none_or(|first| second < first) => {
+                self.second.iter_mut().for_each(|second| second.turn(now));
+            }
+            _ => self.first.turn(now),
+        }
+        true
+    }
+
+    fn outcome(&mut self) -> Outcome {
+        let verdict = self.verdict();
+        let rests_on_them =
+            !matches!(verdict, Verdict::Violation(_) | Verdict::Error(_)) || self.first.cx.entry.is_driven();
+        let mut outcome =
+            Outcome { statistics: self.statistics(), ..Outcome::bare(self.first.cx.entry.name.clone(), verdict) };
+        let mut assumptions = std::collections::BTreeSet::new();
+        for Team { cx, .. } in self.at_home() {
+            assumptions.append(&mut cx.machine.session.assumptions);
+            outcome.warnings.append(&mut cx.warnings);
+            outcome.examples.append(&mut cx.examples);
+        }
+        outcome.assumptions.extend(assumptions.into_iter().filter(|_| rests_on_them));
+        outcome
+    }
+
+    fn verdict(&mut self) -> Verdict {
+        let timed_out = self.first.cx.deadline.passed();
+        // A second team that is away may have settled the job a moment ago.
+        if self.first.proof.is_none() && self.first.cx.findings.is_empty() {
+            self.recall();
+        }
+        let cx = &mut self.first.cx;
         if !cx.findings.is_empty() {
             return Verdict::Violation(std::mem::take(&mut cx.findings));
         }
         if let Some(error) = cx.error.take() {
             return Verdict::Error(error);
         }
-
-        let timeout = || Unknown { reason: Reason::Timeout, detail: "the time ran out".into(), location: None };
-        let detail = "exploration is disabled, and no prover that is left succeeded".into();
-        let unproved = (self.shares.is_empty() && !cx.has(Feature::Exploration)).then_some(Unknown {
-            reason: Reason::Unsupported,
-            detail,
-            location: None,
-        });
-        let waiting = || self.shares.iter().find_map(|share| share.strategy.obstacle(cx));
-        Verdict::Unknown(self.obstacle.take().or(unproved).or_else(waiting).unwrap_or_else(timeout))
+        if let Some(proof) = self.at_home().find_map(|team| team.proof.take()) {
+            return Verdict::Safe(proof);
+        }
+        let (reason, detail) = match timed_out || self.first.cx.has(Feature::Exploration) {
+            true => (Reason::Timeout, "the time ran out"),
+            false => (Reason::Unsupported, "exploration is disabled, and no prover that is left succeeded"),
+        };
+        let obstacle = self.at_home().find_map(Team::obstacle);
+        Verdict::Unknown(obstacle.unwrap_or(Unknown { reason, detail: detail.into(), location: None }))
     }
 }

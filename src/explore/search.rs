@@ -29,18 +29,21 @@ struct Unsettled {
     effort: Effort,
 }
 
+/// Boxed, since paths are large and often moved.
+type Paths = Vec<Box<Path>>;
+
 /// The paths that are being followed together, depth first, until they arrive or the work allowed is done.
 pub(super) struct Region {
     rendezvous: Rendezvous,
-    pub pending: Vec<Box<Path>>,
-    pub arrived: Vec<Box<Path>>,
+    pub pending: Paths,
+    pub arrived: Paths,
     limit: u64,
     expires: Instant,
     pub nesting: u32,
 }
 
 impl Region {
-    pub fn new(rendezvous: Rendezvous, pending: Vec<Box<Path>>, limit: u64, nesting: u32) -> Self {
+    pub fn new(rendezvous: Rendezvous, pending: Paths, limit: u64, nesting: u32) -> Self {
         Self { rendezvous, pending, arrived: Vec::new(), limit, expires: Instant::now() + LONGEST_REGION, nesting }
     }
 }

@@ -67,10 +67,8 @@ impl Context {
         let program = &self.machine.program;
         let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
         let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
-        if !self.findings.iter().any(|known| known.exception == exception && known.location == location) {
-            let witness = self.entry.present(witness);
-            self.findings.push(Finding { exception, message, location, stack, witness, confirmation });
-        }
+        let witness = self.entry.present(witness);
+        self.add_finding(Finding { exception, message, location, stack, witness, confirmation });
         Ok(())
     }
 

@@ -151,6 +151,26 @@ pub struct Statistics {
     pub solver_seconds: f64,
 }
 
+impl std::ops::Add for Statistics {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            instructions: self.instructions + other.instructions,
+            branches: self.branches + other.branches,
+            paths: self.paths + other.paths,
+            abnormal_paths: self.abnormal_paths + other.abnormal_paths,
+            merges: self.merges + other.merges,
+            pruned: self.pruned + other.pruned,
+            frontier: self.frontier + other.frontier,
+            queries: self.queries + other.queries,
+            cache_hits: self.cache_hits + other.cache_hits,
+            solver_calls: self.solver_calls + other.solver_calls,
+            solver_seconds: self.solver_seconds + other.solver_seconds,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outcome {
     /// The entry that was verified, as `CLASS.METHOD`.

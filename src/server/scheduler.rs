@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
+use crate::explore::SpareWorkers;
+
 /// How long a job of weight 1 explores before it must take turns.
 const HEAD_START: Duration = Duration::from_millis(125);
 
@@ -89,11 +91,12 @@ pub struct Scheduler {
     workers: usize,
     state: Mutex<State>,
     turns: Condvar,
+    pub spare: SpareWorkers,
 }
 
 impl Scheduler {
     pub fn new(workers: usize) -> Self {
-        Self { workers, state: Mutex::default(), turns: Condvar::new() }
+        Self { workers, state: Mutex::default(), turns: Condvar::new(), spare: SpareWorkers::default() }
     }
 
     pub fn enqueue(&self, job: i64, lane: Lane) {
@@ -176,6 +179,7 @@ impl Scheduler {
             state.clock = state.clock.max(job.virtual_time);
             self.turns.notify_all();
         }
+        self.spare.set(self.workers.saturating_sub(state.running()));
     }
 
     pub fn load(&self) -> Load {
@@ -183,12 +187,16 @@ impl Scheduler {
         Load {
             queued: state.queues.values().map(|queue| queue.jobs.len()).sum(),
             started: state.started.len(),
-            running: state.started.values().filter(|job| job.running.is_some()).count(),
+            running: state.running(),
         }
     }
 }
 
 impl State {
+    fn running(&self) -> usize {
+        self.started.values().filter(|job| job.running.is_some()).count()
+    }
+
     fn end_slice(&mut self, job: i64, slice: Duration) {
         let Some(client) = self.started.get(&job).map(|job| job.lane.client()) else { return };
         let siblings = self.started.values().filter(|other| other.lane.client() == client);

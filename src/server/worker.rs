@@ -71,7 +71,8 @@ impl Work {
             Ok(classpath) => self.engine_spec(classpath),
             Err(outcome) => return drop(done.send(outcome)),
         };
-        let mut run = Run::new(self.engine.clone(), spec, time.saturating_sub(compile_time), self.cancel.clone());
+        let (time, spare) = (time.saturating_sub(compile_time), self.scheduler.spare.clone());
+        let mut run = Run::new(self.engine.clone(), spec, time, &self.cancel, spare);
         let mut room = Some(limits.tree_events()).filter(|&room| room > 0);
         let mut events = Vec::new();
         loop {

@@ -84,11 +84,6 @@ impl Terms {
         self.bitwise(Op::BitXor, a, b)
     }
 
-    pub fn bit_not(&mut self, a: Term) -> Term {
-        let ones = self.scalar(self.sort(a), u64::MAX);
-        self.bit_xor(a, ones)
-    }
-
     fn bitwise(&mut self, op: Op, a: Term, b: Term) -> Term {
         let sort = self.sort(a);
         debug_assert_eq!(sort, self.sort(b));

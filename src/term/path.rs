@@ -23,7 +23,6 @@ const REACH: u32 = 24;
 #[derive(Clone, Default)]
 pub struct PathCondition {
     conjuncts: RedBlackTreeSetSync<Term>,
-    digest: u128,
     /// The interval of a bit-vector, which conjuncts state, or the value of a Boolean.
     bounds: Map<(i64, i64)>,
     /// Covers the variables of every bounded term.
@@ -68,15 +67,6 @@ impl PathCondition {
 
     pub fn len(&self) -> usize {
         self.conjuncts.size()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.conjuncts.is_empty()
-    }
-
-    /// Equal for equal sets of conjuncts, within one table of terms.
-    pub fn digest(&self) -> u128 {
-        self.digest
     }
 
     /// Oldest term first.
@@ -211,16 +201,6 @@ impl PathCondition {
         })
     }
 
-    fn add(&mut self, conjunct: Term) {
-        self.conjuncts.insert_mut(conjunct);
-        self.digest = self.digest.wrapping_add(scatter(conjunct));
-    }
-
-    fn remove(&mut self, conjunct: Term) {
-        self.conjuncts.remove_mut(&conjunct);
-        self.digest = self.digest.wrapping_sub(scatter(conjunct));
-    }
-
     /// Takes back the last assumption.
     pub(super) fn undo(&mut self) {
         let Some(step) = self.trail.take() else { return };
@@ -232,8 +212,8 @@ impl PathCondition {
                     self.pins.remove_mut(&term);
                     self.pin_stamp = fresh_stamp();
                 }
-                Change::Added(conjunct) => self.remove(conjunct),
-                Change::Removed(conjunct) => self.add(conjunct),
+                Change::Added(conjunct) => drop(self.conjuncts.remove_mut(&conjunct)),
+                Change::Removed(conjunct) => self.conjuncts.insert_mut(conjunct),
             }
         }
         if self.pins.is_empty() {
@@ -241,11 +221,6 @@ impl PathCondition {
         }
         self.trail = step.parent.clone();
     }
-}
-
-fn scatter(term: Term) -> u128 {
-    let hash = blake3::hash(&term.index().to_le_bytes());
-    u128::from_le_bytes(*hash.as_bytes().first_chunk().expect("a hash has 32 bytes"))
 }
 
 /// One call of [`PathCondition::assume`]. Its methods return false on a contradiction.
@@ -350,7 +325,7 @@ impl Update<'_> {
         let fresh = self.statements(term, (lo, hi));
         for conjunct in stale {
             if !fresh.contains(&conjunct) && self.path.contains(conjunct) {
-                self.path.remove(conjunct);
+                self.path.conjuncts.remove_mut(&conjunct);
                 self.changes.push(Change::Removed(conjunct));
             }
         }
@@ -416,7 +391,7 @@ impl Update<'_> {
 
     fn add(&mut self, conjunct: Term) {
         if !self.path.contains(conjunct) {
-            self.path.add(conjunct);
+            self.path.conjuncts.insert_mut(conjunct);
             self.changes.push(Change::Added(conjunct));
         }
     }

@@ -142,7 +142,7 @@ fn merging_every_case_gives_back_the_ancestor() {
         rest.assume(&mut terms, negation);
     }
     let merged = [1, 0, 2].iter().fold(rest, |merged, &i| PathCondition::merge(&mut terms, &merged, &paths[i]).0);
-    assert_eq!((merged.len(), merged.digest()), (1, ancestor.digest()));
+    assert!(merged.len() == 1 && merged.conjuncts().eq(ancestor.conjuncts()));
 }
 
 #[test]

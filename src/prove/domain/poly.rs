@@ -101,7 +101,7 @@ impl Poly {
             return other.scaled(factor);
         }
         let mut product = self.scaled(other.constant)?;
-        if !other.terms.is_empty() && !(self.is_linear() && other.is_linear()) {
+        if !(other.terms.is_empty() || self.is_linear() && other.is_linear()) {
             return None;
         }
         for &((y, _), l) in &other.terms {

@@ -1,0 +1,105 @@
+//! Strategies that share one table of terms, and so one thread, and take turns by weight.
+
+use std::time::{Duration, Instant};
+
+use super::facts::Analysis;
+use super::fuzz::Fuzzer;
+use super::search::Search;
+use super::{Context, Progress, Strategy};
+use crate::job::{Feature, Proof, Statistics, Unknown};
+use crate::prove::Tier;
+
+/// The longest that a strategy works before the next is chosen.
+const TURN: Duration = Duration::from_millis(5);
+
+struct Share {
+    strategy: Box<dyn Strategy>,
+    /// The job's running time before which it gets no turn, unless nothing else is left.
+    from: Duration,
+    weight: u32,
+    spent: Duration,
+    /// Whether it only follows paths, and so is of no use once they are covered.
+    follows_paths: bool,
+}
+
+/// How long a strategy must yet wait, and how much it has had; the least is served first.
+pub type Claim = (Duration, Duration);
+
+pub struct Team {
+    pub cx: Context,
+    shares: Vec<Share>,
+    /// Whether the search with string summaries is to begin once a path meets one.
+    awaits_summary: bool,
+    /// Why the strategies that have ended could not settle the job.
+    obstacle: Option<Unknown>,
+    pub proof: Option<Proof>,
+}
+
+impl Team {
+    fn new(cx: Context) -> Self {
+        Self { cx, shares: Vec::new(), awaits_summary: false, obstacle: None, proof: None }
+    }
+
+    /// The team that settles most jobs before the other begins.
+    pub fn first(cx: Context) -> Self {
+        let (explores, fuzzes) = (cx.has(Feature::Exploration), cx.has(Feature::Fuzzing));
+        let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
+        let mut team = Self { awaits_summary: explores && cx.has(Feature::Summaries), ..Self::new(cx) };
+        team.add(analyses, 0, 1, false, Analysis::new(Tier::Quick));
+        team.add(explores, 0, 4, true, Search::new(false));
+        team.add(explores && fuzzes, 10, 1, false, Fuzzer::new());
+        team.add(analyses, 60, 1, false, Analysis::new(Tier::Thorough));
+        team
+    }
+
+    pub fn second(cx: Context) -> Self {
+        let merges = cx.has(Feature::Exploration) && cx.has(Feature::Merging);
+        let mut team = Self::new(cx);
+        team.add(merges, 20, 4, true, Search::new(true));
+        team
+    }
+
+    fn add(&mut self, wanted: bool, millis: u64, weight: u32, follows_paths: bool, strategy: impl Strategy + 'static) {
+        let (strategy, from) = (Box::new(strategy), Duration::from_millis(millis));
+        self.shares.extend(wanted.then(|| Share { strategy, from, weight, spent: Duration::ZERO, follows_paths }));
+    }
+
+    fn next(&self, now: Duration) -> Option<(Claim, usize)> {
+        let useful = self.shares.iter().enumerate().filter(|(_, share)| !(share.follows_paths && self.cx.covered));
+        useful.map(|(index, share)| ((share.from.saturating_sub(now), share.spent / share.weight), index)).min()
+    }
+
+    /// `None` once it has nothing more to give.
+    pub fn claim(&self, now: Duration) -> Option<Claim> {
+        self.next(now).map(|next| next.0)
+    }
+
+    pub fn turn(&mut self, now: Duration) {
+        let Some((_, index)) = self.next(now) else { return };
+        let (share, cx, began) = (&mut self.shares[index], &mut self.cx, Instant::now());
+        let progress = share.strategy.work(cx, began + TURN);
+        share.spent += began.elapsed();
+        match progress {
+            Progress::Working => {}
+            Progress::Proved(proof) if cx.findings.is_empty() && cx.error.is_none() => self.proof = Some(proof),
+            ended => {
+                let obstacle = self.shares.remove(index).strategy.obstacle(cx);
+                self.obstacle = self.obstacle.take().or(obstacle);
+                cx.covered |= matches!(ended, Progress::Covered);
+            }
+        }
+        if self.cx.machine.session.met_summary && std::mem::take(&mut self.awaits_summary) {
+            self.add(true, 0, 2, false, Search::summarising());
+        }
+    }
+
+    /// Why it has no verdict, if it knows better than "the time ran out".
+    pub fn obstacle(&mut self) -> Option<Unknown> {
+        self.obstacle.take().or_else(|| self.shares.iter().find_map(|share| share.strategy.obstacle(&mut self.cx)))
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let frontier = self.shares.iter().map(|share| share.strategy.frontier() as u64).sum();
+        Statistics { frontier, ..self.cx.statistics() }
+    }
+}
