@@ -1,6 +1,6 @@
 //! What the strategies of one team share.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::Engine;
@@ -12,6 +12,30 @@ use crate::solver::{Answer, Effort, Query, Solver};
 use crate::term::{Model, PathCondition, Term};
 use crate::vm::{Machine, State, Stop, Value};
 
+/// What both of a job's teams know at once.
+#[derive(Default)]
+pub struct Board {
+    pub facts: OnceLock<Facts>,
+    /// Whether a search has followed every path, some to a gap.
+    pub covered: Flag,
+    /// Whether a path has met something symbolic. Until then every run of the program is the same.
+    pub symbolic: Flag,
+    nodes: AtomicU64,
+}
+
+#[derive(Default)]
+pub struct Flag(AtomicBool);
+
+impl Flag {
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
 pub struct Context {
     pub engine: Arc<Engine>,
     pub spec: Arc<Spec>,
@@ -21,18 +45,15 @@ pub struct Context {
     pub start: State,
     pub solver: Solver,
     pub deadline: Deadline,
-    pub facts: Arc<OnceLock<Facts>>,
+    pub board: Arc<Board>,
     pub findings: Vec<Finding>,
     pub examples: Vec<Witness>,
     pub warnings: Vec<String>,
     /// A class that some run needs is missing or malformed.
     pub error: Option<String>,
-    /// Whether a search has followed every path, some to a gap.
-    pub covered: bool,
     pub statistics: Statistics,
     /// `None` while nobody is watching.
     pub events: Option<Vec<Event>>,
-    nodes: Arc<AtomicU64>,
 }
 
 impl Context {
@@ -40,7 +61,7 @@ impl Context {
     pub fn pair(engine: Arc<Engine>, mut spec: Spec, deadline: &Deadline) -> Result<[Self; 2], Box<Verdict>> {
         let (program, entry) = Entry::prepare(&engine, &mut spec, deadline)?;
         let (program, entry, spec) = (Arc::new(program), Arc::new(entry), Arc::new(spec));
-        let (booted, facts, nodes) = (engine.booted().map_err(Verdict::Error)?, Arc::default(), Arc::default());
+        let (booted, board) = (engine.booted().map_err(Verdict::Error)?, Arc::default());
         let context = || -> Result<Self, Box<Verdict>> {
             let mut machine = booted.machine(program.clone(), spec.property, spec.features);
             (machine.session.excuses, machine.session.stubs) = (entry.excuses.clone(), entry::stubs(&spec.stubs));
@@ -57,15 +78,13 @@ impl Context {
                 machine,
                 start,
                 deadline: deadline.clone(),
-                facts: Arc::clone(&facts),
+                board: Arc::clone(&board),
                 findings: Vec::new(),
                 examples: Vec::new(),
                 warnings: Vec::new(),
                 error: None,
-                covered: false,
                 statistics: Statistics::default(),
                 events: None,
-                nodes: Arc::clone(&nodes),
             })
         };
         Ok([context()?, context()?])
@@ -79,8 +98,6 @@ impl Context {
         }
         self.error = self.error.take().or(other.error.take());
         other.error.clone_from(&self.error);
-        self.covered |= other.covered;
-        other.covered = self.covered;
     }
 
     /// Findings of one kind at one place are reported once.
@@ -105,7 +122,7 @@ impl Context {
     }
 
     pub fn node(&mut self) -> NodeId {
-        NodeId(self.nodes.fetch_add(1, Ordering::Relaxed) + 1)
+        NodeId(self.board.nodes.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
     pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {

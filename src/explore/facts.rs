@@ -53,7 +53,7 @@ impl Strategy for Analysis {
                 cx.warnings.extend(never_returns.then(|| NEVER_RETURNS.into()));
                 return Progress::Proved(Proof { method: ProofMethod::StaticAnalysis, invariants });
             }
-            Ok(facts) => drop(cx.facts.set(facts)),
+            Ok(facts) => drop(cx.board.facts.set(facts)),
             Err(RecvTimeoutError::Disconnected) => {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             }
@@ -71,7 +71,7 @@ impl Context {
     pub fn distance(&self, state: &State) -> Option<u32> {
         let plain = state.frames.len() <= DEEPEST
             && state.frames.iter().all(|frame| frame.method.class.is_user() && frame.on_return == OnReturn::Deliver);
-        match self.facts.get() {
+        match self.board.facts.get() {
             Some(facts) if plain && self.has(Feature::Steering) => {
                 facts.distance(&state.frames.iter().map(|frame| (frame.method, frame.pc)).collect::<Vec<_>>())
             }

@@ -187,6 +187,9 @@ impl Search {
             let stop = cx.machine.run(&mut path.state, QUANTUM);
             cx.machine.session.stop_at_loops = false;
             path.compare = !matches!(stop, Stop::Loop);
+            if !path.state.inputs.is_empty() || matches!(stop, Stop::Branch(..)) {
+                cx.board.symbolic.raise();
+            }
             if let Some(what) = path.state.guessed.take() {
                 self.note_gap(cx, &path, Reason::PrecisionLoss, format!("{what} was guessed"));
             }

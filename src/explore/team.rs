@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::context::Board;
 use super::facts::Analysis;
 use super::fuzz::Fuzzer;
 use super::search::Search;
@@ -18,8 +19,28 @@ struct Share {
     from: Duration,
     weight: u32,
     spent: Duration,
-    /// Whether it only follows paths, and so is of no use once they are covered.
-    follows_paths: bool,
+    role: Role,
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Prover,
+    /// Of no use once the paths are covered.
+    Search,
+    /// Like the fuzzer, also of no use while the program has only one path.
+    SecondSearch,
+    Fuzzer,
+}
+
+impl Role {
+    fn is_useful(self, board: &Board) -> bool {
+        match self {
+            Self::Prover => true,
+            Self::Search => !board.covered.is_up(),
+            Self::SecondSearch => !board.covered.is_up() && board.symbolic.is_up(),
+            Self::Fuzzer => board.symbolic.is_up(),
+        }
+    }
 }
 
 /// How long a strategy must yet wait, and how much it has had; the least is served first.
@@ -45,27 +66,27 @@ impl Team {
         let (explores, fuzzes) = (cx.has(Feature::Exploration), cx.has(Feature::Fuzzing));
         let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
         let mut team = Self { awaits_summary: explores && cx.has(Feature::Summaries), ..Self::new(cx) };
-        team.add(analyses, 0, 1, false, Analysis::new(Tier::Quick));
-        team.add(explores, 0, 4, true, Search::new(false));
-        team.add(explores && fuzzes, 10, 1, false, Fuzzer::new());
-        team.add(analyses, 60, 1, false, Analysis::new(Tier::Thorough));
+        team.add(analyses, 0, 1, Role::Prover, Analysis::new(Tier::Quick));
+        team.add(explores, 0, 4, Role::Search, Search::new(false));
+        team.add(explores && fuzzes, 10, 1, Role::Fuzzer, Fuzzer::new());
+        team.add(analyses, 60, 1, Role::Prover, Analysis::new(Tier::Thorough));
         team
     }
 
     pub fn second(cx: Context) -> Self {
         let merges = cx.has(Feature::Exploration) && cx.has(Feature::Merging);
         let mut team = Self::new(cx);
-        team.add(merges, 20, 4, true, Search::new(true));
+        team.add(merges, 20, 4, Role::SecondSearch, Search::new(true));
         team
     }
 
-    fn add(&mut self, wanted: bool, millis: u64, weight: u32, follows_paths: bool, strategy: impl Strategy + 'static) {
+    fn add(&mut self, wanted: bool, millis: u64, weight: u32, role: Role, strategy: impl Strategy + 'static) {
         let (strategy, from) = (Box::new(strategy), Duration::from_millis(millis));
-        self.shares.extend(wanted.then(|| Share { strategy, from, weight, spent: Duration::ZERO, follows_paths }));
+        self.shares.extend(wanted.then(|| Share { strategy, from, weight, spent: Duration::ZERO, role }));
     }
 
     fn next(&self, now: Duration) -> Option<(Claim, usize)> {
-        let useful = self.shares.iter().enumerate().filter(|(_, share)| !(share.follows_paths && self.cx.covered));
+        let useful = self.shares.iter().enumerate().filter(|(_, share)| share.role.is_useful(&self.cx.board));
         useful.map(|(index, share)| ((share.from.saturating_sub(now), share.spent / share.weight), index)).min()
     }
 
@@ -85,11 +106,13 @@ impl Team {
             ended => {
                 let obstacle = self.shares.remove(index).strategy.obstacle(cx);
                 self.obstacle = self.obstacle.take().or(obstacle);
-                cx.covered |= matches!(ended, Progress::Covered);
+                if matches!(ended, Progress::Covered) {
+                    cx.board.covered.raise();
+                }
             }
         }
         if self.cx.machine.session.met_summary && std::mem::take(&mut self.awaits_summary) {
-            self.add(true, 0, 2, false, Search::summarising());
+            self.add(true, 0, 2, Role::Prover, Search::summarising());
         }
     }
 

@@ -38,7 +38,7 @@ pub struct Fuzzer {
 impl Strategy for Fuzzer {
     fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
         while Instant::now() < until && !cx.is_over() {
-            let budget = if cx.covered { BUDGET / 32 } else { BUDGET };
+            let budget = if cx.board.covered.is_up() { BUDGET / 32 } else { BUDGET };
             let crowded = cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 8;
             if self.spent > budget || self.false_alarms > MOST_FALSE_ALARMS || crowded || !self.run(cx) {
                 return Progress::Exhausted;
