@@ -13,6 +13,9 @@ use crate::prove::Tier;
 /// The longest that a strategy works before the next is chosen.
 const TURN: Duration = Duration::from_millis(5);
 
+/// A proof ends a job, so where examples are wanted the provers wait for the search to gather some.
+const EXAMPLES_FIRST: Duration = Duration::from_millis(400);
+
 struct Share {
     strategy: Box<dyn Strategy>,
     /// The job's running time before which it gets no turn, unless nothing else is left.
@@ -64,7 +67,7 @@ impl Team {
     /// The team that settles most jobs before the other begins.
     pub fn first(cx: Context) -> Self {
         let (explores, fuzzes) = (cx.has(Feature::Exploration), cx.has(Feature::Fuzzing));
-        let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && !cx.spec.examples;
+        let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty();
         let mut team = Self { awaits_summary: explores && cx.has(Feature::Summaries), ..Self::new(cx) };
         team.add(analyses, 0, 1, Role::Prover, Analysis::new(Tier::Quick));
         team.add(explores, 0, 4, Role::Search, Search::new(false));
@@ -81,7 +84,8 @@ impl Team {
     }
 
     fn add(&mut self, wanted: bool, millis: u64, weight: u32, role: Role, strategy: impl Strategy + 'static) {
-        let (strategy, from) = (Box::new(strategy), Duration::from_millis(millis));
+        let delay = if self.cx.spec.examples && matches!(role, Role::Prover) { EXAMPLES_FIRST } else { Duration::ZERO };
+        let (strategy, from) = (Box::new(strategy), Duration::from_millis(millis) + delay);
         self.shares.extend(wanted.then(|| Share { strategy, from, weight, spent: Duration::ZERO, role }));
     }
 

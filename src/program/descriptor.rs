@@ -55,6 +55,10 @@ impl Storage {
     }
 
     /// The type it has in a register.
+    pub fn is_narrow(self) -> bool {
+        matches!(self, Self::Boolean | Self::Byte | Self::Char | Self::Short)
+    }
+
     pub fn ty(self) -> Ty {
         match self {
             Self::Long => Ty::Long,

@@ -74,14 +74,10 @@ pub enum Cond {
 impl Cond {
     #[inline]
     pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
-        match self {
-            Self::Eq => a == b,
-            Self::Ne => a != b,
-            Self::Lt => a < b,
-            Self::Ge => a >= b,
-            Self::Gt => a > b,
-            Self::Le => a <= b,
-        }
+        // Without a jump: a bit each for below, equal and above, and one for unordered.
+        let accepted = [0b0010_u8, 0b1101, 0b0001, 0b0110, 0b0100, 0b0011][self as usize];
+        let order = u8::from(a < b) | u8::from(a == b) << 1 | u8::from(a > b) << 2;
+        accepted & if order == 0 { 0b1000 } else { order } != 0
     }
 }
 

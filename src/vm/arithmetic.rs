@@ -60,17 +60,51 @@ fn narrow_int(value: i32, storage: Storage) -> i32 {
     }
 }
 
+#[inline(always)]
+pub(super) fn int_binary(op: BinaryOp, a: i32, b: i32) -> i32 {
+    integer!(op, a, b, u32)
+}
+
+#[inline(always)]
+pub(super) fn concrete_binary(op: BinaryOp, a: Value, b: Value) -> Option<Value> {
+    Some(match (a, b) {
+        (Value::Int(a), Value::Int(b)) => Value::Int(int_binary(op, a, b)),
+        (Value::Long(a), Value::Long(b)) => Value::Long(integer!(op, a, b, u64)),
+        (Value::Long(a), Value::Int(distance)) => Value::Long(integer!(op, a, i64::from(distance), u64)),
+        (Value::Double(a), Value::Double(b)) => Value::Double(floating!(op, a, b)),
+        (Value::Float(a), Value::Float(b)) => Value::Float(floating!(op, a, b)),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+pub(super) fn concrete_convert(a: Value, to: Storage) -> Option<Value> {
+    Some(match a {
+        Value::Int(a) => cast!(a, to),
+        Value::Long(a) => cast!(a, to),
+        Value::Float(a) => cast!(a, to),
+        Value::Double(a) => cast!(a, to),
+        _ => return None,
+    })
+}
+
+/// Two objects are left undecided, since boxes and strings with different ids may be one on a JVM.
+#[inline(always)]
+pub(super) fn concrete_test(cond: Cond, a: Value, b: Value, unordered: bool) -> Option<bool> {
+    let floats = |a: f64, b: f64| if a.is_nan() || b.is_nan() { unordered } else { cond.holds(a, b) };
+    Some(match (a, b) {
+        (Value::Int(a), Value::Int(b)) => cond.holds(a, b),
+        (Value::Ref(a), Value::Ref(b)) if a == b || a.is_null() || b.is_null() => cond.holds(a, b),
+        (Value::Long(a), Value::Long(b)) => cond.holds(a, b),
+        (Value::Double(a), Value::Double(b)) => floats(a, b),
+        (Value::Float(a), Value::Float(b)) => floats(a.into(), b.into()),
+        _ => return None,
+    })
+}
+
 impl Vm<'_> {
-    #[inline(always)]
     pub fn binary(&mut self, op: BinaryOp, ty: Ty, a: Value, b: Value) -> Step<Value> {
-        Ok(match (a, b) {
-            (Value::Int(a), Value::Int(b)) => Value::Int(integer!(op, a, b, u32)),
-            (Value::Long(a), Value::Long(b)) => Value::Long(integer!(op, a, b, u64)),
-            (Value::Long(a), Value::Int(distance)) => Value::Long(integer!(op, a, i64::from(distance), u64)),
-            (Value::Double(a), Value::Double(b)) => Value::Double(floating!(op, a, b)),
-            (Value::Float(a), Value::Float(b)) => Value::Float(floating!(op, a, b)),
-            _ => self.symbolic_binary(op, ty, a, b)?,
-        })
+        concrete_binary(op, a, b).map_or_else(|| self.symbolic_binary(op, ty, a, b), Ok)
     }
 
     #[inline(never)]
@@ -133,13 +167,7 @@ impl Vm<'_> {
 
     #[inline]
     pub fn convert(&mut self, a: Value, to: Storage) -> Step<Value> {
-        Ok(match a {
-            Value::Int(a) => cast!(a, to),
-            Value::Long(a) => cast!(a, to),
-            Value::Float(a) => cast!(a, to),
-            Value::Double(a) => cast!(a, to),
-            _ => self.symbolic_convert(a, to)?,
-        })
+        concrete_convert(a, to).map_or_else(|| self.symbolic_convert(a, to), Ok)
     }
 
     #[inline(never)]
@@ -174,27 +202,16 @@ impl Vm<'_> {
     /// What a field or element of that type keeps of a value.
     #[inline]
     pub fn narrow(&mut self, value: Value, storage: Storage) -> Step<Value> {
-        match storage {
-            Storage::Boolean | Storage::Byte | Storage::Char | Storage::Short => self.convert(value, storage),
-            _ => Ok(value),
-        }
+        if storage.is_narrow() { self.convert(value, storage) } else { Ok(value) }
     }
 
     /// Whether `a cond b`; with a NaN, `unordered`.
-    #[inline(always)]
     pub fn test(&mut self, cond: Cond, ty: Ty, a: Value, b: Value, unordered: bool) -> Step<bool> {
-        let floats = |a: f64, b: f64| if a.is_nan() || b.is_nan() { unordered } else { cond.holds(a, b) };
-        match (a, b) {
-            (Value::Int(a), Value::Int(b)) => Ok(cond.holds(a, b)),
-            (Value::Ref(a), Value::Ref(b)) if a == b || a.is_null() || b.is_null() => Ok(cond.holds(a, b)),
-            (Value::Long(a), Value::Long(b)) => Ok(cond.holds(a, b)),
-            (Value::Double(a), Value::Double(b)) => Ok(floats(a, b)),
-            (Value::Float(a), Value::Float(b)) => Ok(floats(a.into(), b.into())),
-            _ => {
-                let condition = self.comparison(cond, ty, a, b, unordered)?;
-                self.terms.as_bool(condition).map_or_else(|| self.decide(condition), Ok)
-            }
+        if let Some(holds) = concrete_test(cond, a, b, unordered) {
+            return Ok(holds);
         }
+        let condition = self.comparison(cond, ty, a, b, unordered)?;
+        self.terms.as_bool(condition).map_or_else(|| self.decide(condition), Ok)
     }
 
     /// [`Vm::test`] as a condition.

@@ -1,9 +1,17 @@
 //! Garbage collection, so that a long concrete run needs no more memory than it would on a JVM.
 
-use rustc_hash::FxHashSet;
-
 use super::{Heap, ObjId, OnReturn, Step, Stop, Value, Vm};
 use crate::job::Reason;
+
+/// A bit for each id. Pages that hold no live object are never touched.
+struct Marks(Vec<u64>);
+
+impl Marks {
+    fn insert(&mut self, id: ObjId) -> bool {
+        let (word, bit) = (&mut self.0[id.0 as usize / 64], 1 << (id.0 % 64));
+        std::mem::replace(word, *word | bit) & bit == 0
+    }
+}
 
 impl Vm<'_> {
     #[cold]
@@ -19,7 +27,8 @@ impl Vm<'_> {
         });
         let fixed = ids.iter().copied().take_while(|&id| id < ObjId::FIRST_DYNAMIC);
         let mut pending: Vec<_> = fixed.chain(thrown).collect();
-        let mut live: FxHashSet<_> = pending.iter().copied().collect();
+        let mut live = Marks(vec![0; state.heap.next.0 as usize / 64 + 1]);
+        pending.retain(|&id| live.insert(id));
         let mut reach = |values: &[Value], pending: &mut Vec<ObjId>| {
             for &value in values {
                 self.session.for_each_object(value, |id| pending.extend(live.insert(id).then_some(id)));
@@ -34,7 +43,7 @@ impl Vm<'_> {
                 reach(object.values(), &mut pending);
             }
         }
-        ids.into_iter().filter(|id| !live.contains(id)).for_each(|id| state.heap.remove(id));
+        ids.into_iter().filter(|id| live.insert(*id)).for_each(|id| state.heap.remove(id));
         state.heap.trim();
         state.heap.grown = state.heap.grown.min(kept);
         state.heap.headroom = Heap::LEAST_HEADROOM.max(kept as isize);

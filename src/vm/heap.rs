@@ -118,13 +118,13 @@ impl Default for Heap {
 impl Heap {
     pub(super) const LEAST_HEADROOM: isize = 8 << 20;
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: ObjId) -> Option<&Object> {
         let (branch, leaf, slot) = place(id);
         self.root.get(branch)?.as_ref()?[leaf].as_ref()?[slot].as_deref()
     }
 
-    /// The one way to change an object, so [`Heap::differences`] sees every write.
+    /// Copies an object that another heap holds too, so [`Heap::differences`] sees every write.
     #[inline]
     pub fn get_mut(&mut self, id: ObjId) -> Option<&mut Object> {
         let (branch, leaf, slot) = place(id);
@@ -134,6 +134,14 @@ impl Heap {
             self.grown += object.bytes() + size_of::<Leaf>();
         }
         Some(Arc::make_mut(object))
+    }
+
+    /// An object that no other heap holds, and that can so be changed in place.
+    #[inline(always)]
+    pub(super) fn get_unshared(&mut self, id: ObjId) -> Option<&mut Object> {
+        let (branch, leaf, slot) = place(id);
+        let branch = Arc::get_mut(Arc::get_mut(&mut self.root)?.get_mut(branch)?.as_mut()?)?;
+        Arc::get_mut(Arc::get_mut(branch[leaf].as_mut()?)?[slot].as_mut()?)
     }
 
     fn slot(&mut self, id: ObjId) -> &mut Option<Arc<Object>> {

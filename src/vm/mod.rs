@@ -19,6 +19,7 @@ mod merge;
 mod models;
 mod objects;
 mod session;
+mod sprint;
 mod state;
 mod step;
 mod throw;
