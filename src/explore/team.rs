@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::context::Board;
 use super::facts::Analysis;
 use super::fuzz::Fuzzer;
+use super::induction::Induction;
 use super::search::Search;
 use super::{Context, Progress, Strategy};
 use crate::job::{Feature, Proof, Statistics, Unknown};
@@ -78,8 +79,10 @@ impl Team {
 
     pub fn second(cx: Context) -> Self {
         let merges = cx.has(Feature::Exploration) && cx.has(Feature::Merging);
+        let proves = cx.has(Feature::Induction) || cx.has(Feature::Summaries);
         let mut team = Self::new(cx);
         team.add(merges, 20, 4, Role::SecondSearch, Search::new(true));
+        team.add(proves, 30, 3, Role::Prover, Induction::default());
         team
     }
 

@@ -240,7 +240,7 @@ impl Unfolding {
         cx: &mut Context,
         state: &State,
         inside: impl Fn(&State) -> bool,
-    ) -> Result<(State, Stop), (State, Stop)> {
+    ) -> Result<(State, Stop), Stop> {
         let (mut state, limit) = (state.clone(), cx.machine.session.instructions + FUEL);
         loop {
             let stop = self.run(cx, &mut state, limit.saturating_sub(cx.machine.session.instructions));
@@ -248,7 +248,7 @@ impl Unfolding {
                 Stop::Returned | Stop::Exited | Stop::Uncaught | Stop::AssumptionFailed => return Ok((state, stop)),
                 _ if !inside(&state) => return Ok((state, stop)),
                 Stop::Loop | Stop::Entered => {}
-                _ => return Err((state, stop)),
+                _ => return Err(stop),
             }
         }
     }
@@ -270,7 +270,7 @@ impl Unfolding {
                     // Another step deals with a further loop or call, so that this one stays short.
                     return self.resume(cx, segment, stop);
                 }
-                Err((_, Stop::Paused)) => {}
+                Err(Stop::Paused) => {}
                 Err(_) if self.unbounded.contains(&frame.site()) => {}
                 Err(_) if self.policy.unrolls || !frame.method.class.is_user() => {
                     let leaves = |pc: &Pc| code.successors(*pc).any(|next| !body.contains(&next));

@@ -14,7 +14,7 @@ use crate::job::{Classpath, Deadline, File, Property};
 use crate::program::classfile::ClassFile;
 use crate::program::ir::Insn;
 use crate::program::{Library, Linked, Program};
-use crate::prove::{self, Tier};
+use crate::prove::{self, Goal, Tier};
 
 static JDK: LazyLock<Jdk> =
     LazyLock::new(|| Jdk::find(std::env::var_os("CUPPER_JDK").as_deref().map(Path::new)).unwrap());
@@ -140,14 +140,14 @@ fn damaged_files_are_refused_or_can_be_linked_and_analysed() {
         }
         if let Ok(program) = load(&classpath, "Modern") {
             accepted += 1;
-            use_fully(&program);
+            use_fully(&Arc::new(program));
         }
     }
     assert!(0 < accepted && accepted < total, "{accepted} of {total} damaged files are accepted");
 }
 
 /// Errors are fine here; only a panic is not.
-fn use_fully(program: &Program) {
+fn use_fully(program: &Arc<Program>) {
     program.manifest_main_class();
     let class = program.class(program.load("Modern").unwrap());
     for method in class.methods.iter().filter(|method| method.has_code()) {
@@ -158,7 +158,9 @@ fn use_fully(program: &Program) {
         }
         if let Some(Ok(launcher)) = (method.name == "main").then(|| program.launcher(method.id)) {
             let deadline = Deadline { at: Instant::now() + Duration::from_secs(600), cancel: Default::default() };
-            prove::analyse(program, launcher, Property::NoRuntimeException, Tier::Quick, &deadline);
+            let (program, property) = (program.clone(), Property::NoRuntimeException);
+            let goal = Goal { program, entry: launcher, property, excuses: Default::default() };
+            prove::analyse(&goal, Tier::Quick, &deadline);
         }
     }
 }
