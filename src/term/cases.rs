@@ -1,4 +1,4 @@
-//! Sums of choices whose cases cancel, as when each of many inputs adds one to exactly one of several tallies.
+//! Sums of choices, as when each of many inputs adds one to exactly one of several tallies.
 //!
 //! With a condition read as 1 or 0, `!c` is `1 - c`, `c && d` is `c * d` and `c ? x : y` is `c * x + (1 - c) * y`.
 //! Multiplied out, equal sums have the same products.
@@ -7,7 +7,8 @@ use std::collections::BTreeMap;
 
 use smallvec::SmallVec;
 
-use super::linear::Sum;
+use super::compare::{LONG, Probe};
+use super::linear::{MAX_ATOMS, SHORT, Sum};
 use super::{Op, Sort, Term, Terms};
 
 /// Sorted factors: conditions, and at most one bit-vector.
@@ -36,6 +37,33 @@ impl Terms {
             return sum;
         }
         Sum { atoms: total.into_iter().map(|(product, factor)| (product[0], factor & sort.mask())).collect(), constant }
+    }
+
+    /// A long count of conditions has its least or greatest value in one way only, so comparing with that is a
+    /// conjunction. Z3 takes seconds to see this through an adder.
+    pub(super) fn extreme_count(&mut self, term: Term, probe: Probe) -> Option<Term> {
+        let (sort, (least, most)) = (self.sort(term), self.range(term));
+        let (highest, holds) = match probe {
+            Probe::Equals(k) | Probe::AtMost(k) if k == least => (false, true),
+            Probe::Equals(k) if k == most => (true, true),
+            Probe::AtMost(k) if k == most - 1 => (true, false),
+            _ => return None,
+        };
+        if self.op(term) != Op::Add || self.expand(&[(term, 1)], SHORT).is_some_and(|it| it.atoms.len() <= MAX_ATOMS) {
+            return None;
+        }
+        let sum = self.expand(&[(term, 1)], LONG)?;
+        sum.atoms.iter().all(|atom| self.sort(atom.0) == Sort::Bool).then_some(())?;
+        let steps = || sum.atoms.iter().map(|atom| i128::from(sort.signed(atom.1)));
+        let end = |pick: fn(i128, i128) -> i128| {
+            i128::from(sort.signed(sum.constant)) + steps().map(|step| pick(step, 0)).sum::<i128>()
+        };
+        // Equal ends also show that the sum never wraps around.
+        ((end(i128::min), end(i128::max)) == (least.into(), most.into())).then_some(())?;
+        let side = |(atom, step): (&(Term, u64), i128)| if (step > 0) == highest { atom.0 } else { self.not(atom.0) };
+        let sides: Vec<_> = sum.atoms.iter().zip(steps()).map(side).collect();
+        let all = self.all(&sides);
+        Some(if holds { all } else { self.not(all) })
     }
 
     fn multiply_out(&self, atom: Term, factor: u64) -> Option<Vec<(Product, u64)>> {

@@ -6,7 +6,7 @@ use super::linear::{MAX_ATOMS, SHORT, Sum};
 use super::{Op, Sort, Term, Terms, scalar, text};
 
 /// How far sums are expanded in the hope that they cancel.
-const LONG: usize = 4096;
+pub(super) const LONG: usize = 4096;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Probe {
@@ -147,6 +147,9 @@ impl Terms {
         if let Some(sum) = self.cancelled(term) {
             return Some(self.at_most(sum, k));
         }
+        if let Some(condition) = self.extreme_count(term, Probe::AtMost(k as i64)) {
+            return Some(condition);
+        }
         if k < 0
             && let Some(condition) = self.overflowing_abs(term, k)
         {
@@ -193,6 +196,9 @@ impl Terms {
         let facts = self.facts(term).within(sort, k, k);
         if facts.is_empty() {
             return Some(Term::FALSE);
+        }
+        if let Some(condition) = self.extreme_count(term, Probe::Equals(k)) {
+            return Some(condition);
         }
         match (self.op(term), self.args(term)) {
             (Op::Add | Op::Mul, _) => self.simplify_eq(term, constant),

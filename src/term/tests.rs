@@ -276,3 +276,29 @@ fn math_folds_only_where_the_result_is_specified() {
     }
     assert!(Pow.exact(1.0, f64::INFINITY).unwrap().is_nan());
 }
+
+#[test]
+fn a_long_count_at_its_extreme_is_a_conjunction() {
+    let mut terms = Terms::new(Default::default());
+    let flags: Vec<_> = (0..10).map(|id| terms.var(id, Sort::Bool)).collect();
+    let mut count = terms.int(5);
+    for (&flag, step) in flags.iter().zip([1, -2, 3].into_iter().cycle()) {
+        let (step, zero) = (terms.int(step), terms.int(0));
+        let added = terms.ite(flag, step, zero);
+        count = terms.add(count, added);
+    }
+    let (least, most) = terms.range(count);
+    for k in [least, least + 1, most - 1, most] {
+        let constant = terms.int(k as i32);
+        let (equal, at_most) = (terms.eq(count, constant), terms.sle(count, constant));
+        assert_eq!(terms.op(equal) == Op::And, k == least || k == most);
+        for bits in 0..1 << flags.len() {
+            let mut model = Model::default();
+            for id in 0..flags.len() as u32 {
+                model.set(id, Const::bool(bits >> id & 1 == 1));
+            }
+            let value = terms.eval(&model, count).as_i64();
+            assert_eq!((terms.holds(&model, equal), terms.holds(&model, at_most)), (value == k, value <= k));
+        }
+    }
+}
