@@ -73,7 +73,9 @@ impl Search {
         let mut merged: Vec<Box<Path>> = Vec::new();
         // Latest first, since those forked from each other last.
         while let Some(mut path) = region.arrived.pop() {
-            let mut others = merged.iter_mut().rev().take(TRIES);
+            // A loop leaves hundreds of paths, and each enclosing region would try them all again.
+            let tries = if region.has_time(cx) { TRIES } else { 0 };
+            let mut others = merged.iter_mut().rev().take(tries);
             match others.find_map(|other| Some((merge(cx, other, &mut path, &origin)?, other))) {
                 Some((mut joined, other)) => {
                     joined.depth = depth;

@@ -46,6 +46,10 @@ impl Region {
     pub fn new(rendezvous: Rendezvous, pending: Paths, limit: u64, nesting: u32) -> Self {
         Self { rendezvous, pending, arrived: Vec::new(), limit, expires: Instant::now() + LONGEST_REGION, nesting }
     }
+
+    pub fn has_time(&self, cx: &Context) -> bool {
+        Instant::now() < self.expires && !cx.is_over()
+    }
 }
 
 pub struct Search {
@@ -176,7 +180,7 @@ impl Search {
     /// Follows a region's paths. Those still under way when its work is done go to the frontier; returns whether
     /// there were none.
     pub(super) fn follow(&mut self, cx: &mut Context, region: &mut Region) -> bool {
-        while work(cx) < region.limit && Instant::now() < region.expires && !cx.is_over() {
+        while work(cx) < region.limit && region.has_time(cx) {
             let Some(mut path) = region.pending.pop() else { break };
             if !path.visit(cx) {
                 self.prune(cx, &path, Pruning::Infeasible);

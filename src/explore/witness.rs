@@ -94,6 +94,9 @@ impl Context {
     fn diverged(&self, state: &State, how: &str) -> Unknown {
         let (reason, detail) = match state.approximated {
             _ if self.deadline.passed() => (Reason::Timeout, "the time ran out while a failure was replayed".into()),
+            _ if how.contains("threw java.lang.OutOfMemoryError") => {
+                (Reason::Memory, format!("a failure needs more memory than a JVM has by default: {how}"))
+            }
             Some(what) => (Reason::PrecisionLoss, format!("a failure that depends on {what} was not confirmed: {how}")),
             None => (Reason::Divergence, format!("a failure was not confirmed: {how}")),
         };

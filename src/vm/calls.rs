@@ -67,7 +67,12 @@ impl<'a> Vm<'a> {
             }
         }
         let receiver = self.reference(receiver)?;
-        Ok(self.session.select(self.program, self.class_of(receiver)?, named)?)
+        let class = self.class_of(receiver)?;
+        // A model's own object may be of an abstract class, whose methods then have models too.
+        if class == named.class {
+            return Ok(named);
+        }
+        Ok(self.session.select(self.program, class, named)?)
     }
 
     /// The result of a method that may have a model, or `None` once a frame has been pushed for it.
