@@ -35,9 +35,6 @@ impl Image {
     pub fn class(&self, name: &str) -> Option<File> {
         let embedded = EMBEDDED.iter().copied().flatten().find(|class| class.0 == name);
         let path = format!("{name}.class");
-        if let Ok(bytes) = std::fs::read(format!("/tmp/libmodels/{path}")) {
-            return Some(File { name: path, bytes: bytes.into() });
-        } // DEVHACK
         let bytes = embedded.map(|class| class.1.into()).or_else(|| self.resource(&path))?;
         Some(File { name: path, bytes })
     }

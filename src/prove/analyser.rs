@@ -50,8 +50,8 @@ pub enum Note {
     Violation(MethodId, Pc),
     /// A place that every violating run passes, at or after the throw that makes it one.
     Target(MethodId, Pc),
-    /// The assumption under which an exception may leave the entry.
-    Excused(String),
+    /// Something that a proof rests on, such as that an exception is intended.
+    Assumed(String),
     /// A state at the head of a loop.
     Loop(MethodId, Pc, State),
     /// A recursive call, by the index of its recursion, with its arguments as the top frame.
@@ -221,7 +221,7 @@ impl<'p> Analyser<'p> {
         {
             let excuse = self.excuse(class).filter(|_| !sheltered);
             self.note_target(!sheltered && excuse.is_none());
-            self.notes.extend(excuse.map(Note::Excused));
+            self.notes.extend(excuse.map(Note::Assumed));
         }
         if sheltered {
             let mut state = state.fork();

@@ -61,13 +61,13 @@ impl Analyser<'_> {
         };
         let counted = target.objects.iter().filter(|&&object| self.is_instance(object, runtime) != Some(false));
         let excuses: Option<Vec<_>> = counted.map(|&object| self.excuse_of(object)).collect();
-        Ok(excuses.map(|excuses| self.notes.extend(excuses.into_iter().map(Note::Excused))).is_some())
+        Ok(excuses.map(|excuses| self.notes.extend(excuses.into_iter().map(Note::Assumed))).is_some())
     }
 
     pub fn assumptions(&self) -> BTreeSet<String> {
         self.notes
             .iter()
-            .filter_map(|note| if let Note::Excused(text) = note { Some(text.clone()) } else { None })
+            .filter_map(|note| if let Note::Assumed(text) = note { Some(text.clone()) } else { None })
             .collect()
     }
 }

@@ -63,7 +63,7 @@ impl Tier {
 pub struct Facts {
     /// The invariants that show the job safe, if it is proved.
     pub proof: Option<Vec<Invariant>>,
-    /// The exceptions that the proof takes as intended.
+    /// What the proof rests on.
     pub assumptions: BTreeSet<String>,
     /// Whether no run returns normally from the entry.
     pub never_returns: bool,

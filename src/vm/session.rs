@@ -156,6 +156,12 @@ impl Session {
         }
     }
 
+    /// Whether a state stops at each loop head in this class.
+    #[inline]
+    pub fn watches_loops(&self, class: ClassId) -> bool {
+        self.proving || self.stop_at_loops && class.is_user()
+    }
+
     #[inline]
     pub fn select(&mut self, program: &Program, receiver: ClassId, named: MethodId) -> Linked<MethodId> {
         let index = (receiver.0 as usize * 61 + named.class.0 as usize * 17 + named.index as usize) % SELECTIONS;

@@ -24,7 +24,7 @@ impl Vm<'_> {
     #[inline(never)]
     pub(super) fn sprint(&mut self, insns: &[Insn], class: ClassId, base: usize, mut pc: Pc) -> Pc {
         let State { frames, registers, heap, classes, rendezvous, .. } = &mut *self.state;
-        let loops = heap.headroom >= 0 && !(self.session.stop_at_loops && class.is_user());
+        let loops = heap.headroom >= 0 && !self.session.watches_loops(class);
         let (mut count, limit) = (self.session.instructions, if loops { self.limit } else { 0 });
         let rendezvous = rendezvous.pc.filter(|_| rendezvous.depth == frames.len());
         let (program, registers) = (self.program, &mut registers[base..]);

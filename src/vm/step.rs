@@ -107,7 +107,7 @@ impl Vm<'_> {
                 }
                 if looping {
                     self.housekeeping()?;
-                    if self.session.proving || self.session.stop_at_loops && class.is_user() {
+                    if self.session.watches_loops(class) {
                         return Err(Stop::Loop);
                     }
                 }

@@ -8,7 +8,8 @@ use crate::prove::domain::{LENGTH, Poly, Range, Value};
 
 /// Every JVM has these, and can encode with them.
 const CHARSETS: [&str; 6] = ["US-ASCII", "ISO-8859-1", "UTF-8", "UTF-16BE", "UTF-16LE", "UTF-16"];
-/// In bytes. The JDK's longest has 64.
+/// In bytes. The JDK's have 16 to 64.
+const SHORTEST_DIGEST: i128 = 16;
 const LONGEST_DIGEST: i128 = 1024;
 
 impl Analyser<'_> {
@@ -18,7 +19,7 @@ impl Analyser<'_> {
         self.fail(call, OUT_OF_MEMORY)?;
         // Past that, some releases overflow the size of their buffer.
         if call.state.numbers.range(length).hi > LONGEST {
-            self.notes.push(Note::Excused("text that is encoded or decoded is shorter than 2^29".into()));
+            self.notes.push(Note::Assumed("text that is encoded or decoded is shorter than 2^29".into()));
         }
         if call.method.signature().parameters.last().is_some_and(|last| descriptor::class_name(last) == STRING) {
             let name = call.arguments.last().and_then(|name| self.literal_text(&call.state, name));
@@ -58,7 +59,7 @@ pub fn new_digest(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 pub fn digest(analyser: &mut Analyser, mut call: Invocation) -> Step {
     analyser.require_plain(&mut call)?;
-    let (class, length) = (analyser.class("[B")?, Value::Ints(Range::new(1, LONGEST_DIGEST)));
+    let (class, length) = (analyser.class("[B")?, Value::Ints(Range::new(SHORTEST_DIGEST, LONGEST_DIGEST)));
     let array = analyser.allocate_array(&mut call.state, class, length, Value::any(Storage::Byte));
     call.give(array)
 }

@@ -1,5 +1,5 @@
 // no-runtime-exception: safe
-// disable: exploration,fuzzing,induction
+// disable: exploration,induction,summaries
 import java.io.*;
 import java.nio.charset.*;
 import java.security.*;
