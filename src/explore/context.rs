@@ -15,7 +15,9 @@ use crate::vm::{Machine, State, Stop, Value};
 /// What both of a job's teams know at once.
 #[derive(Default)]
 pub struct Board {
+    /// From the static analysis: the first facts that steer the search, and those that hold a proof.
     pub facts: OnceLock<Facts>,
+    pub proved: OnceLock<Facts>,
     /// Whether a search has followed every path, some to a gap.
     pub covered: Flag,
     /// Whether a path has met something symbolic. Until then every run of the program is the same.

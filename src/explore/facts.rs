@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use super::{Context, Progress, Strategy};
 use crate::job::{Cancel, Deadline, Feature, Proof, ProofMethod};
-use crate::prove::{self, Facts, Goal, Tier};
+use crate::prove::{self, Goal, Tier};
 use crate::vm::{OnReturn, State};
 
 pub const NEVER_RETURNS: &str = "no path returns normally from the entry, so the verdict may hold vacuously";
@@ -17,7 +17,8 @@ const DEEPEST: usize = 64;
 /// The analysis cannot pause, so it has a thread of its own, and on its turns it is only waited for.
 pub struct Analysis {
     tier: Tier,
-    thread: Option<(JoinHandle<()>, Receiver<Facts>)>,
+    /// The channel closes when the thread ends.
+    thread: Option<(JoinHandle<()>, Receiver<()>)>,
     cancel: Cancel,
 }
 
@@ -26,12 +27,23 @@ impl Analysis {
         Self { tier, thread: None, cancel: Cancel::default() }
     }
 
-    fn spawn(&self, cx: &Context) -> std::io::Result<(JoinHandle<()>, Receiver<Facts>)> {
+    fn spawn(&self, cx: &Context) -> std::io::Result<(JoinHandle<()>, Receiver<()>)> {
         let (program, entry, property) = (cx.machine.program.clone(), cx.entry.launcher, cx.spec.property);
         let goal = Goal { program, entry, property, excuses: cx.entry.excuses.clone() };
         let (tier, (sender, receiver)) = (self.tier, mpsc::channel());
         let deadline = Deadline { at: cx.deadline.at, cancel: self.cancel.clone() };
-        let analyse = move || drop(sender.send(prove::analyse(&goal, tier, &deadline)));
+        let (board, job) = (cx.board.clone(), cx.deadline.cancel.clone());
+        let analyse = move || {
+            let facts = prove::analyse(&goal, tier, &deadline);
+            if facts.proof.is_some() {
+                drop(board.proved.set(facts));
+                // Both teams may be in a long query.
+                job.cancel();
+            } else {
+                drop(board.facts.set(facts));
+            }
+            drop(sender);
+        };
         Ok((super::thread("analysis").spawn(analyse)?, receiver))
     }
 }
@@ -48,13 +60,7 @@ impl Strategy for Analysis {
             return Progress::Exhausted;
         };
         match receiver.recv_timeout(until.saturating_duration_since(Instant::now())) {
-            Ok(Facts { proof: Some(invariants), never_returns, assumptions, .. }) => {
-                cx.machine.session.assumptions.extend(assumptions);
-                cx.warnings.extend(never_returns.then(|| NEVER_RETURNS.into()));
-                return Progress::Proved(Proof { method: ProofMethod::StaticAnalysis, invariants });
-            }
-            Ok(facts) => drop(cx.board.facts.set(facts)),
-            Err(RecvTimeoutError::Disconnected) => {
+            Ok(()) | Err(RecvTimeoutError::Disconnected) => {
                 thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
             }
             Err(RecvTimeoutError::Timeout) => {
@@ -67,6 +73,14 @@ impl Strategy for Analysis {
 }
 
 impl Context {
+    /// The static analysis's proof, if it has found one; what it rests on is then listed.
+    pub fn static_proof(&mut self) -> Option<Proof> {
+        let facts = self.board.proved.get()?;
+        self.machine.session.assumptions.extend(facts.assumptions.iter().cloned());
+        self.warnings.extend(facts.never_returns.then(|| NEVER_RETURNS.into()));
+        Some(Proof { method: ProofMethod::StaticAnalysis, invariants: facts.proof.clone()? })
+    }
+
     /// How far a state is from something that could break the property; `None` if it can reach nothing of the kind.
     pub fn distance(&self, state: &State) -> Option<u32> {
         let plain = state.frames.len() <= DEEPEST

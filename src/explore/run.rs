@@ -152,6 +152,7 @@ impl Teams {
 
     fn verdict(&mut self) -> Verdict {
         let timed_out = self.first.cx.deadline.passed();
+        self.first.proof = self.first.proof.take().or_else(|| self.first.cx.static_proof());
         // A second team that is away may have settled the job a moment ago.
         if self.first.proof.is_none() && self.first.cx.findings.is_empty() {
             self.recall();
