@@ -8,6 +8,10 @@ use super::team::Team;
 use super::{Context, Engine, SpareWorkers};
 use crate::job::{Cancel, Deadline, Event, Feature, Outcome, Reason, Spec, Statistics, Unknown, Verdict};
 
+/// Every verdict takes stack and heap as unlimited, but it is worth saying to a program that names one of these.
+const EXHAUSTION: [&str; 3] =
+    ["java/lang/StackOverflowError", "java/lang/OutOfMemoryError", "java/lang/VirtualMachineError"];
+
 /// One job in progress.
 pub struct Run {
     engine: Arc<Engine>,
@@ -145,6 +149,10 @@ impl Teams {
             assumptions.append(&mut cx.machine.session.assumptions);
             outcome.warnings.append(&mut cx.warnings);
             outcome.examples.append(&mut cx.examples);
+        }
+        let program = &self.first.cx.machine.program;
+        if program.user_classes().any(|class| class.file.has_any_name(&EXHAUSTION)) {
+            assumptions.insert("neither the stack nor the heap runs out".into());
         }
         outcome.assumptions.extend(assumptions.into_iter().filter(|_| rests_on_them));
         outcome

@@ -227,6 +227,6 @@ pub fn simpler(value: &Const) -> Vec<Const> {
             }
             all
         }
-        Sort::Bool => Vec::new(),
+        Sort::Bool => Vec::from_iter(value.as_bool().then(|| Const::bool(false))),
     }
 }

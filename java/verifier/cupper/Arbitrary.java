@@ -2,9 +2,14 @@ package cupper;
 
 import org.sosy_lab.sv_benchmarks.Verifier;
 
-/** Fills an array with inputs. The interpreter does that in one step, whatever the length. */
+/** Makes arguments of inputs. The interpreter does each of these in one step, without a fork. */
 public final class Arbitrary {
     private Arbitrary() {}
+
+    /** A caller may pass a literal, or an equal string that is another object. */
+    public static String string(String text, boolean copy) {
+        return copy ? new String(text) : text.intern();
+    }
 
     public static void fill(boolean[] array) {
         for (int i = 0; i < array.length; i++) {

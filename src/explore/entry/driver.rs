@@ -116,7 +116,9 @@ struct Source {
 impl Source {
     fn expression(&mut self, recipe: &Recipe) -> String {
         let body = match &recipe.how {
-            How::Input(InputType::String) => return format!("{VERIFIER}.nondetString()"),
+            How::Input(InputType::String) => {
+                return format!("cupper.Arbitrary.string({VERIFIER}.nondetString(), {VERIFIER}.nondetBoolean())");
+            }
             How::Input(InputType::Primitive(storage)) => return format!("{VERIFIER}.nondet{storage:?}()"),
             How::Form(form, parts) => format!("return {};", fill(form, parts.iter().map(|part| self.expression(part)))),
             How::OneOf(ways) => {
@@ -161,6 +163,10 @@ fn exactly(recipe: &Recipe, java: &str) -> String {
 fn spell(recipe: &Recipe, inputs: &mut dyn Iterator<Item = InputValue>, reproducible: &mut bool) -> String {
     let mut number = || if let Some(InputValue::Int(number @ 0..)) = inputs.next() { number as usize } else { 0 };
     match &recipe.how {
+        How::Input(ty @ InputType::String) => {
+            let text = literal::java(&inputs.next().unwrap_or_else(|| ty.zero()));
+            if inputs.next() == Some(InputValue::Boolean(true)) { format!("new String({text})") } else { text }
+        }
         How::Input(ty) => literal::java(&inputs.next().unwrap_or_else(|| ty.zero())),
         How::Form(form, parts) if form == "#" => spell(&parts[0], inputs, reproducible),
         How::Form(form, parts) => {

@@ -54,6 +54,7 @@ impl Entry {
             stubs: &spec.stubs,
             all_nullable: spec.nullable_parameters,
             assumptions: Default::default(),
+            objects: 0,
         };
         if select::main_of(&program, class).is_some_and(|main| main.id == method.id) {
             let arguments = if method.descriptor == "()V" { "" } else { "new String[0]" };

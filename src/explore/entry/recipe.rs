@@ -58,6 +58,8 @@ const LIBRARY: &[(&str, &str, &[&str])] = &[
     ("java/util/Optional", "java.util.Optional.empty()", &[]),
     ("java/util/Optional", "java.util.Optional.of(#)", &["0"]),
     ("java/util/Locale", "java.util.Locale.US", &[]),
+    ("java/util/TimeZone", "java.util.TimeZone.getTimeZone(\"UTC\")", &[]),
+    ("java/security/MessageDigest", "java.security.MessageDigest.getInstance(\"SHA-256\")", &[]),
     ("java/util/Date", "new java.util.Date(#)", &["J"]),
     ("java/util/Random", "new java.util.Random(#)", &["J"]),
     ("java/util/UUID", "new java.util.UUID(#, #)", &["J", "J"]),
@@ -88,6 +90,8 @@ pub struct Kitchen<'a> {
     pub all_nullable: bool,
     /// Where the recipes cover less than their types.
     pub assumptions: BTreeSet<String>,
+    /// How many arrays and objects other than strings the recipes make.
+    pub objects: usize,
 }
 
 impl Kitchen<'_> {
@@ -146,6 +150,10 @@ impl Kitchen<'_> {
     pub fn recipe(&mut self, ty: &Type, depth: usize) -> Result<Recipe, String> {
         let descriptor = if ty.descriptor.is_empty() { Storage::Ref.descriptor() } else { &ty.descriptor };
         let (name, spelled) = (descriptor::class_name(descriptor), self.spell(descriptor)?);
+        self.objects += usize::from(Storage::of(descriptor) == Storage::Ref && name != "java/lang/String");
+        if self.objects > 1 {
+            self.assumptions.insert("no array or object is passed twice, or shared between arguments".into());
+        }
         let how = match (Storage::of(descriptor), Storage::of_box(name)) {
             (Storage::Ref, _) if name == "java/lang/String" => How::Input(InputType::String),
             (Storage::Ref, None) => match descriptor.strip_prefix('[') {

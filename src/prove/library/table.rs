@@ -37,6 +37,7 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
     ("Verifier", "assume", Some(Special(lang::assume))),
     ("Verifier", "nondetBoolean nondetByte nondetChar nondetShort nondetInt nondetLong nondetFloat nondetDouble \
         nondetString", Some(Blind)),
+    ("Arbitrary", "string", Some(Blind)),
     ("Arbitrary", "fill", Some(Special(lang::fill))),
 
     ("Object", "hashCode", Some(Blind)),

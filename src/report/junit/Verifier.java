@@ -41,7 +41,7 @@ public final class Verifier {
 
     public static double nondetDouble() { return next(Double.class); }
 
-    public static String nondetString() { return next(String.class); }
+    public static String nondetString() { return new String(next(String.class)); }
 
     public static <T> T nondetObject(Class<T> type, ObjectFactory<T> factory) { return factory.createObject(); }
 }

@@ -10,6 +10,7 @@ use crate::vm::models::{Reply, Row, reply};
 use crate::vm::{Body, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
+    ("cupper/Arbitrary.string", Rust(literal_or_copy)),
     ("java/lang/String.intern", Rust(intern)),
     ("java/lang/String.<init>", Rust(|vm, args| constructed(vm, args).map(|()| Reply::Bytecode))),
 ];
@@ -179,6 +180,18 @@ pub(super) fn constructed(vm: &mut Vm, args: &[Value]) -> Step<()> {
         vm.set_pooling(string, Pooling::Never);
     }
     Ok(())
+}
+
+fn literal_or_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if vm.session.feed.is_some() {
+        return Ok(Reply::Bytecode);
+    }
+    let (text, is_copy) = (vm.text(args[0])?, vm.condition(args[1])?);
+    let (literal, string, is_literal) = (vm.string_from(text), vm.string_from(text), vm.terms.not(is_copy));
+    vm.set_pooling(literal, Pooling::Always);
+    let marks = [Value::Int(Pooling::Never as i32), vm.value(is_literal), literal.into()];
+    vm.marks_mut(string).into_iter().for_each(|own| own.copy_from_slice(&marks));
+    reply(string)
 }
 
 /// The receiver becomes the interned string unless there is one, and the JVM interns strings of its own.
