@@ -1,5 +1,6 @@
 // valid-assert: unknown
 // disable: static-analysis,fuzzing
+// timeout: 5
 import java.time.*;
 
 /** A real clock may be finer than the milliseconds that a replay supplies, so this is not safe. */
