@@ -21,7 +21,7 @@ def validate(tools: Tools, server: Server, job: Job, validator: list[Path], limi
     tools.verify(job.definition, "--property=valid-assert", "--timeout", limit, "--witness", witness, server=server)
     if not witness.exists():
         return NO_WITNESS
-    *packages, program = job.inputs
+    *packages, program = sorted(job.inputs, key=lambda folder: (folder / "Main.java").exists())
     command: list[Word] = [*validator, program, "--packages", *packages, "--witness", witness]
     ran = run("timeout", VALIDATOR_SECONDS, *command, codes=None)
     _, found, outcome = ran.output.rpartition("wit4java: ")
