@@ -101,10 +101,10 @@ class Ratios:
         yield ratio("a fork, 200,000 / 2,000 objects", costs[0], costs[1], lambda seconds: f"{seconds * 1e6:.1f} us")
 
     def throughput(self) -> Iterator[Row]:
-        """`cupper batch` from class files, on those of every third job of the suite that are decided within 0.5 s."""
+        """`cupper batch` from class files, on the jobs of the suite that are decided within 0.5 s."""
         if not self.suite:
             raise Unmeasured("it needs --suite")
-        jobs = suite.jobs(self.suite)[::3]
+        jobs = suite.jobs(self.suite)
         suite.compile_all(self.tools, jobs)
         with tempfile.TemporaryDirectory() as folder:
             tasks, out = Path(folder), Path(folder) / "out.jsonl"
