@@ -63,15 +63,11 @@ class Sweep:
         return ran.records()[0] if ran.output else crash
 
     def check(self, server: Server, method: Method) -> None:
-        """Asking for tests changes how a job is searched, so only a violation is run again for them."""
         if server.process.poll() is not None:
             return
-        record = self.verify(server, method)
-        if record["verdict"] == "violation":
-            with tempfile.TemporaryDirectory() as folder:
-                again = self.verify(server, method, "--emit-tests", folder)
-                record = again if again["verdict"] not in ("safe", "unknown") else record
-                record["tests"] = "".join(file.read_text() for file in Path(folder).rglob("*CupperTest.java"))
+        with tempfile.TemporaryDirectory() as folder:
+            record = self.verify(server, method, "--emit-tests", folder)
+            record["tests"] = "".join(file.read_text() for file in Path(folder).rglob("*CupperTest.java"))
         self.file(method).write_text(json.dumps(record))
 
     def run(self, methods: list[Method], at_once: int) -> dict[Method, Record]:
