@@ -87,10 +87,12 @@ export function NewJob({ info, hidden }: { info: ServerInfo | undefined; hidden:
         : [pattern];
     const limits = { timeoutSeconds: Number(form.get("timeout")) || undefined };
     const priority = entries.length > 1 ? Priority.NORMAL : Priority.INTERACTIVE;
+    // Several jobs on one file are told apart by their entries.
+    const labels = { name: entries.length === 1 ? (program.files[0]?.name ?? "") : "" };
     let first: string | undefined;
     for (const entry of entries) {
       for (const property of properties) {
-        const job = await client.submitJob({ spec: { program, entry, property, limits, priority } });
+        const job = await client.submitJob({ spec: { program, entry, property, limits, priority, labels } });
         first ??= job.id;
       }
     }

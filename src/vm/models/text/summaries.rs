@@ -245,7 +245,13 @@ fn read_line(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         (vm.reference(vm.field(reader, "in")?)?, vm.program.class(vm.class_of(reader)?).instance_slots.len());
     let is = |vm: &Vm, id, name: &str| vm.class_of(id).is_ok_and(|class| &*vm.program.class(class).name == name);
     let plain = is(vm, reader, "java/io/BufferedReader") && is(vm, source, "java/io/StringReader");
-    let string = or_bytecode!(vm.field(source, "str").ok().filter(|&string| plain && string != Value::NULL));
+    // Newer JDKs keep the string in a reader of its own, which has a flag where the older set it to null.
+    let (source, holder) = match or_bytecode!(plain.then(|| vm.field(source, "r"))) {
+        Ok(inner) => (vm.reference(inner)?, "val$cs"),
+        Err(_) => (source, "str"),
+    };
+    let open = vm.field(source, "isClosed").ok().is_none_or(|closed| closed == false.into());
+    let string = or_bytecode!(vm.field(source, holder).ok().filter(|&string| open && string != Value::NULL));
     let left = match vm.slot(reader, slot) {
         Ok(left) => vm.term(left)?,
         Err(_) => {
@@ -264,7 +270,7 @@ fn read_line(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         vm.terms.all(&laws)
     })?;
     vm.approximate(SUMMARY);
-    vm.set_field(source, "str", Value::Unset)?;
+    vm.set_field(source, holder, Value::Unset)?;
     vm.set_field(reader, "nChars", Value::Unset)?;
     if let Some(Body::Fields(fields)) = vm.state.heap.get_mut(reader).map(|object| &mut object.body) {
         fields.truncate(slot);
