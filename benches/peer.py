@@ -4,7 +4,7 @@ import statistics
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import suite
@@ -21,6 +21,8 @@ class Answer:
     """From the start of the first process to the end of the last."""
     server_seconds: float = 0
     """The job's own running time, replay included."""
+    confirmed: bool = False
+    """Whether a JVM replayed the violation."""
 
 
 def ask_cupper(tools: Tools, server: Server, job: Job, limit: float) -> Answer:
@@ -29,7 +31,7 @@ def ask_cupper(tools: Tools, server: Server, job: Job, limit: float) -> Answer:
         print(f"{job}: {ran.errors.strip()}", file=sys.stderr)
         return Answer("error", ran.seconds)
     record = ran.records()[0]
-    return Answer(record["verdict"], ran.seconds, record["wall_seconds"])
+    return Answer(record["verdict"], ran.seconds, record["wall_seconds"], record["confirmation"] == "jvm")
 
 
 def ask_all(name: str, ask: Callable[[Job], Answer], jobs: list[Job], at_once: int) -> dict[Job, Answer]:
@@ -39,6 +41,14 @@ def ask_all(name: str, ask: Callable[[Job], Answer], jobs: list[Job], at_once: i
             answers[job] = answer
             progress(len(answers), len(jobs), name)
     return answers
+
+
+def relabelled(job: Job, answer: Answer) -> Job:
+    """A violation that the JVM confirms overrules a label of safe, for both tools."""
+    if not answer.confirmed or job.expected == "violation":
+        return job
+    print(f"disputed: {job}")
+    return replace(job, expected="violation")
 
 
 def score(name: str, answers: dict[Job, Answer], limit: float) -> list[object]:
@@ -92,9 +102,9 @@ def main() -> None:
 
     java_start = statistics.median(tools.java_start(21))
     with tools.server("--workers", args.jobs) as server:
-        answers = {
-            "Cupper": ask_all("Cupper", lambda job: ask_cupper(tools, server, job, args.timeout), jobs, args.jobs)
-        }
+        ours = ask_all("Cupper", lambda job: ask_cupper(tools, server, job, args.timeout), jobs, args.jobs)
+    answers = {"Cupper": {relabelled(job, answer): answer for job, answer in ours.items()}}
+    jobs = list(answers["Cupper"])
     answers["JBMC"] = ask_all(
         "JBMC", lambda job: Answer(*jbmc.verify(job, job.classes(tools), args.timeout)), jobs, args.jobs
     )
