@@ -372,11 +372,11 @@ fn matcher_matches(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     }
     let changes = vm.pin_int(vm.field(matcher, "modCount")?)?;
     let last = if found { end } else { vm.field(matcher, "last")? };
-    let bounds = &mut vm.array_mut(groups)?.known;
-    bounds.fill(Value::Int(-1));
+    let mut bounds = vec![Value::Int(-1); vm.elements(groups)?.len()];
     if found {
         bounds[..2].copy_from_slice(&[0.into(), end]);
     }
+    vm.array_mut(groups)?.known = bounds;
     let [hit_end, require_end] = [(); 2].map(|()| vm.arbitrary(Storage::Boolean));
     let first = if found { 0 } else { -1 };
     let fields =

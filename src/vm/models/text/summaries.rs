@@ -287,7 +287,7 @@ fn find(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let pattern = vm.reference(vm.field(matcher, "parentPattern")?)?;
     let count = vm.pin(vm.field(pattern, "capturingGroupCount")?)? as usize;
     let (found, length, none) = (vm.fresh(Sort::Bool), vm.terms.length(text), vm.terms.int(-1));
-    let mut bounds = vec![Value::Int(-1); vm.array(groups)?.known.len()];
+    let mut bounds = vec![Value::Int(-1); vm.elements(groups)?.len()];
     let (found, mut laws) = (vm.decide(found)?, Vec::new());
     for (group, span) in bounds.chunks_mut(2).take(if found { count } else { 0 }).enumerate() {
         let (ends, took_part) =
