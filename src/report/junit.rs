@@ -7,6 +7,9 @@ use crate::api::{self, InputSource, value::Kind};
 
 const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
 
+/// How often a test repeats a call whose failure may depend on random numbers.
+const ATTEMPTS: u32 = 1000;
+
 /// What tests need to run a program that reads `Verifier` inputs.
 const SUPPORT: [(&str, &str); 2] = [
     ("org/sosy_lab/sv_benchmarks/Verifier.java", include_str!("junit/Verifier.java")),
@@ -44,44 +47,60 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
         };
         let violations = outcome.findings.iter().filter_map(|finding| Some((finding.witness.as_ref()?, Some(finding))));
         for (witness, finding) in violations.chain(outcome.examples.iter().map(|example| (example, None))) {
-            let Some(supply) = supply(&witness.inputs) else { continue };
+            let reads = |source| witness.inputs.iter().any(|input| input.source() == source);
+            let (call, random) = (&witness.call, reads(InputSource::Random));
+            if call.is_empty() || reads(InputSource::Clock) || random && finding.is_none() {
+                continue;
+            }
+            let supply = supply(&witness.inputs);
             reads_verifier |= !supply.is_empty();
-            let (name, title, action) = match finding {
+            let (name, title, body) = match finding {
                 Some(finding) => {
                     let place = finding.location.as_ref().map(frame).unwrap_or_default();
-                    (
-                        "Throws",
-                        format!("{method} throws {} at {place}", finding.exception),
-                        expect(&witness.call, finding),
-                    )
+                    let exception = java_escape(finding.exception.encode_utf16());
+                    let body = if random { hope(&supply, call, &exception) } else { expect(&supply, call, &exception) };
+                    ("Throws", format!("{method} throws {} at {place}", finding.exception), body)
                 }
-                None => ("Returns", format!("{method} returns"), format!("        {};\n", witness.call)),
+                None => ("Returns", format!("{method} returns"), format!("{supply}        {call};\n")),
             };
-            if !witness.call.is_empty() {
-                classes.entry(owner).or_default().add(&(identifier(method) + name), &title, supply + &action);
-            }
+            classes.entry(owner).or_default().add(&(identifier(method) + name), &title, body);
         }
     }
     let support = SUPPORT.iter().filter(|_| reads_verifier).map(|&(path, text)| (path.into(), text.into()));
     classes.into_iter().map(|(owner, class)| file(owner, &class)).chain(support).collect()
 }
 
-fn expect(call: &str, finding: &api::Finding) -> String {
-    let exception = java_escape(finding.exception.encode_utf16());
+fn expect(supply: &str, call: &str, exception: &str) -> String {
     let run = format!("        Throwable thrown = assertThrows(Throwable.class, () -> {{ {call}; }});\n");
-    format!("{run}        assertEquals(\"{exception}\", thrown.getClass().getName());\n")
+    format!("{supply}{run}        assertEquals(\"{exception}\", thrown.getClass().getName());\n")
 }
 
-/// The statement that queues the inputs; `None` if a test cannot set one of them, such as the clock.
-fn supply(inputs: &[api::Input]) -> Option<String> {
-    let boxed = |input: &api::Input| match input.value.as_ref()?.kind.as_ref()? {
-        _ if input.source() != InputSource::Nondet => None,
-        Kind::ByteValue(value) => Some(format!("(byte) {value}")),
-        Kind::ShortValue(value) => Some(format!("(short) {value}")),
-        _ => Some(input.java.clone()),
+/// A test cannot seed the program's random numbers, so it tries many times, and is skipped if it has no luck.
+fn hope(supply: &str, call: &str, exception: &str) -> String {
+    let supply = if supply.is_empty() { String::new() } else { format!("    {supply}") };
+    format!(
+        r#"        boolean reproduced = false;
+        for (int attempt = 0; attempt < {ATTEMPTS} && !reproduced; attempt++) {{
+{supply}            try {{
+                {call};
+            }} catch (Throwable thrown) {{
+                reproduced = thrown.getClass().getName().equals("{exception}");
+            }}
+        }}
+        org.junit.jupiter.api.Assumptions.assumeTrue(reproduced, "the failure depends on random numbers");
+"#
+    )
+}
+
+/// The statement that queues the `Verifier`'s inputs, if there are any.
+fn supply(inputs: &[api::Input]) -> String {
+    let boxed = |input: &api::Input| match input.value.as_ref().and_then(|value| value.kind.as_ref()) {
+        Some(Kind::ByteValue(value)) => format!("(byte) {value}"),
+        Some(Kind::ShortValue(value)) => format!("(short) {value}"),
+        _ => input.java.clone(),
     };
-    let values = inputs.iter().map(boxed).collect::<Option<Vec<_>>>()?;
-    Some(if values.is_empty() { String::new() } else { format!("        {VERIFIER}.supply({});\n", values.join(", ")) })
+    let values: Vec<_> = inputs.iter().filter(|input| input.source() == InputSource::Nondet).map(boxed).collect();
+    if values.is_empty() { String::new() } else { format!("        {VERIFIER}.supply({});\n", values.join(", ")) }
 }
 
 /// A class file may use nearly any character in a name.

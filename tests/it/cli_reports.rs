@@ -70,20 +70,33 @@ fn a_witness_has_an_edge_for_each_input() {
     assert_eq!(values("startline"), ["5", "6", "7", "8", "9", "10", "11", "13"]);
 }
 
+/// One failure comes every other call, and the other once in 2^53.
+const DICE: &str = "public class Dice {
+    public static int often(int n) { return n / (Math.random() < 0.5 ? 0 : 1); }
+    public static int seldom(int n) { return n / (Math.random() == 0.5 ? 0 : 1); }
+}";
+
 #[test]
 fn emitted_tests_pass_under_junit() {
-    let files = folder(&[("Main.java", EVERY_TYPE), ("Pages.java", include_str!("../../examples/Pages.java"))]);
-    for source in ["Main.java", "Pages.java"] {
+    let pages = include_str!("../../examples/Pages.java");
+    let files = folder(&[("Main.java", EVERY_TYPE), ("Pages.java", pages), ("Dice.java", DICE)]);
+    for source in ["Main.java", "Pages.java", "Dice.java"] {
         run(files.path(), &["verify", source, "--emit-tests", "tests"]).expect(1, &[]);
     }
     let classes = files.path().join("classes");
     jvm::compile(files.path(), &classes, JUNIT);
     let mut junit = jvm::java();
     junit.arg("-cp").arg(format!("{JUNIT}:{}", classes.display())).arg("org.junit.platform.console.ConsoleLauncher");
-    let report = jvm::stdout(junit.args(["--details=flat", "-c", "demo.MainCupperTest", "-c", "PagesCupperTest"]));
-    for title in ["main throws java.lang.AssertionError", "count throws java.lang.ArithmeticException", "clamp returns"]
-    {
+    junit.args(["-c", "demo.MainCupperTest", "-c", "PagesCupperTest", "-c", "DiceCupperTest"]);
+    let report = jvm::stdout(junit.arg("--details=flat"));
+    for title in [
+        "main throws java.lang.AssertionError",
+        "count throws java.lang.ArithmeticException",
+        "clamp returns",
+        "often throws",
+        "seldom throws",
+    ] {
         assert!(report.contains(title), "no {title:?} in:\n{report}");
     }
-    assert!(report.contains(" 0 tests failed"), "{report}");
+    assert!(report.contains(" 0 tests failed") && report.contains(" 1 tests aborted"), "{report}");
 }
