@@ -80,19 +80,26 @@ impl Jobs {
             unfinished: Mutex::default(),
             supervisors: watch::Sender::new(0),
         });
-        for job in jobs.store.read(Db::unfinished_jobs).await? {
-            jobs.unfinished.lock().insert(job.id.clone(), Signals::default());
-            match job.started {
-                Some(_) => drop(tokio::spawn(jobs.clone().recover(job))),
-                None => jobs.enqueue(&job, &job.owner),
-            }
-        }
+        let unfinished = jobs.store.read(Db::unfinished_jobs).await?;
+        jobs.unfinished.lock().extend(unfinished.iter().map(|job| (job.id.clone(), Signals::default())));
+        // In a task, so that a server starts on a full disk.
+        tokio::spawn(jobs.clone().resume(unfinished));
         tokio::spawn(jobs.clone().sweep());
         Ok(jobs)
     }
 
+    /// One after another, so that the jobs start in the order of their submission.
+    async fn resume(self: Arc<Self>, unfinished: Vec<store::Job>) {
+        for job in unfinished {
+            match job.started {
+                Some(_) => self.recover(job).await,
+                None => self.enqueue(&job, &job.owner),
+            }
+        }
+    }
+
     /// Deals with a job that was running when the last server stopped.
-    async fn recover(self: Arc<Self>, job: store::Job) {
+    async fn recover(self: &Arc<Self>, job: store::Job) {
         if job.strikes >= self.policy.max_crashes.get() {
             let message = format!("the server died {} times while running this job", job.strikes);
             return self.finish(job.number, Vec::new(), api::Outcome::failed(api::ErrorKind::Internal, message)).await;

@@ -25,6 +25,28 @@ async fn a_job_that_the_server_keeps_dying_on_is_failed_and_its_neighbour_is_not
 }
 
 #[tokio::test]
+async fn jobs_that_start_over_keep_their_place_before_those_that_waited() {
+    let mut server = Server::started(&[]);
+    let mut ids = Vec::new();
+    for _ in 0..4 {
+        ids.push(server.client().submit(spec("Endless")).await);
+    }
+    for id in &ids[..2] {
+        server.client().until_running(id).await;
+    }
+    server.kill();
+    server.start();
+    let client = server.client();
+    for id in &ids[..2] {
+        let running = |job: api::Job| job.state() == JobState::Running && job.restarts == 1;
+        until("the job runs again", async || running(client.get(id).await)).await;
+    }
+    for id in &ids[2..] {
+        assert_eq!(client.get(id).await.state(), JobState::Queued);
+    }
+}
+
+#[tokio::test]
 async fn sigterm_lets_running_jobs_finish_and_keeps_queued_ones() {
     let mut server = Server::started(&["--drain-seconds", "600"]);
     let client = server.client();
