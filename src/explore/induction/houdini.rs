@@ -96,7 +96,7 @@ impl Houdini {
     }
 }
 
-fn is_nonlinear(terms: &Terms, term: Term) -> bool {
+pub fn is_nonlinear(terms: &Terms, term: Term) -> bool {
     let is_hard = |&it: &Term| {
         matches!(terms.op(it), Op::Mul | Op::SDiv | Op::SRem | Op::Shl) && !terms.is_const(terms.args(it)[1])
     };

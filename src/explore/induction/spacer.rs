@@ -1,11 +1,11 @@
 //! Candidates from Z3's Spacer, which finds inequalities and cases that no template has.
 
 use super::houdini::{self, Facts};
-use super::system::{Atom, PredicateId, System};
+use super::system::{self, Atom, PredicateId, System};
 use crate::explore::Context;
 use crate::job::Feature;
 use crate::solver::{Effort, Horn, Rule};
-use crate::term::{Term, Terms};
+use crate::term::{Op, Term, Terms};
 
 /// Spacer gets nowhere with more clauses than this.
 const MOST_CLAUSES: usize = 120;
@@ -19,9 +19,10 @@ pub fn guess(cx: &mut Context, system: &System, facts: &Facts, open: &[usize], e
         let binding = system.binding(atom);
         (atom.predicate.0, signatures[atom.predicate.0].iter().map(|it| *binding.get(it).unwrap_or(it)).collect())
     };
-    let mut rules = Vec::new();
+    let (mut facts, mut rules) = (facts.clone(), Vec::new());
+    facts.iter_mut().for_each(|facts| facts.retain(|&fact| helps(terms, fact)));
     for (_, clause) in system.clauses.iter().enumerate().filter(|(id, it)| it.head.is_some() || open.contains(id)) {
-        let Some(path) = houdini::premises(terms, system, clause, &[facts], &[]) else { continue };
+        let Some(path) = houdini::premises(terms, system, clause, &[&facts], &[]) else { continue };
         let source =
             clause.premises.iter().rfind(|it| it.predicate == clause.source && it.predicate != PredicateId::START);
         let body = source.into_iter().chain(clause.calls.iter().map(|call| &call.summary)).map(apply).collect();
@@ -33,6 +34,12 @@ pub fn guess(cx: &mut Context, system: &System, facts: &Facts, open: &[usize], e
     let concluded = system.concluded();
     (0..guesses.len()).filter(|&id| !concluded.contains(&PredicateId(id))).for_each(|id| guesses[id].clear());
     Some(guesses)
+}
+
+/// Spacer sees a product as a free variable, and a fact with cases makes it split on them in every step.
+fn helps(terms: &Terms, fact: Term) -> bool {
+    let has_cases = terms.post_order(&[fact], |_| true).into_iter().any(|term| terms.op(term) == Op::And);
+    !houdini::is_nonlinear(terms, fact) && (!has_cases || system::is_quantified(terms, fact))
 }
 
 /// The integer parameters of a predicate, and the older variables that the paths from its node use.

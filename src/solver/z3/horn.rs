@@ -10,14 +10,16 @@ use rustc_hash::FxHashMap;
 
 use super::pool::TICK;
 use super::reply::{self, Expression, Expression::*};
-use super::{KILL_MILLIS, RLIMIT};
+use super::{KILL_MILLIS, RLIMIT, kill_time, record};
 use crate::job::Deadline;
 use crate::solver::lower::Int;
 use crate::solver::{Effort, Shared};
 use crate::term::{Op, Sort, Term, Terms};
 
-/// Without these Z3 removes predicates, and words their solutions with quantifiers.
-const TACTIC: &str = "(using-params horn :xform.slice false :xform.inline_linear false :xform.inline_eager false)";
+/// With the transformations, Z3 removes predicates and words their solutions with quantifiers. Without global
+/// guidance, whether Spacer generalises `x + y <= z` from its instances or lists them for ever is a matter of luck.
+const TACTIC: &str = "(using-params horn :xform.slice false :xform.inline_linear false :xform.inline_eager false \
+                      :spacer.global true)";
 
 /// A predicate by its number, with an integer term for each of its variables.
 pub type Application = (usize, Vec<Term>);
@@ -46,10 +48,12 @@ impl Horn {
         effort: Effort,
         deadline: &Deadline,
     ) -> Option<Vec<Vec<Term>>> {
-        let kill_at = Instant::now() + Duration::from_millis(effort.scale(KILL_MILLIS));
         let check =
             format!("(set-option :rlimit {})(check-sat-using {TACTIC})(set-option :rlimit 0)", effort.scale(RLIMIT));
-        let mut lease = shared.pool.start(&[self.script(terms)], &check, deadline).ok()?;
+        let frames = [self.script(terms)];
+        record(shared, &frames, &check);
+        let mut lease = shared.pool.start(&frames, &check, deadline).ok()?;
+        let kill_at = kill_time(&lease, Duration::from_millis(effort.scale(KILL_MILLIS)));
         let wait = |lease: &mut super::Lease| loop {
             match lease.receive(TICK).ok()? {
                 None if deadline.passed() || Instant::now() > kill_at => return None,

@@ -20,7 +20,7 @@ use super::chain::{Layer, Problem};
 use super::interval::Splitter;
 use super::lower::Script;
 use super::search::Search;
-use super::{Answer, Stats};
+use super::{Answer, Shared, Stats};
 use crate::job::Feature;
 
 /// Z3's `rlimit` in round 0.
@@ -117,7 +117,7 @@ impl Race<'_, '_> {
         let problem = self.problem;
         // Where the script is not exact, a wrong model would only be followed by another.
         for _ in 0..=if script.exact { RETRIES } else { 0 } {
-            self.record(script, check);
+            record(problem.shared, &script.frames, check);
             let mut lease = problem.shared.pool.start(&script.frames, check, problem.deadline)?;
             self.stats.z3_calls += 1;
             problem.shared.z3_calls.add(1);
@@ -148,7 +148,7 @@ impl Race<'_, '_> {
     fn wait(&mut self, lease: &mut Lease) -> io::Result<String> {
         let size = self.problem.tape().instructions.len() as u64;
         let allowed = Duration::from_millis(self.problem.effort.scale(KILL_MILLIS) + size / 4);
-        let kill_at = Instant::now() + allowed + if lease.is_new() { START_UP } else { Duration::ZERO };
+        let kill_at = kill_time(lease, allowed);
         // Most answers come at once, and a model found meanwhile would cost the member its life.
         let mut pause = Duration::from_millis(2);
         loop {
@@ -162,13 +162,18 @@ impl Race<'_, '_> {
             pause = if self.search_on() { Duration::ZERO } else { TICK };
         }
     }
+}
 
-    fn record(&self, script: &Script, check: &str) {
-        let Some(folder) = &self.problem.shared.record_queries else { return };
-        let text = script.frames.concat() + check;
-        let file = folder.join(format!("{}.smt2", &blake3::hash(text.as_bytes()).to_hex()[..16]));
-        if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)) {
-            tracing::warn!(%error, file = %file.display(), "cannot record a query");
-        }
+fn kill_time(lease: &Lease, allowed: Duration) -> Instant {
+    Instant::now() + allowed + if lease.is_new() { START_UP } else { Duration::ZERO }
+}
+
+/// Writes a query to the folder of `--record-queries`, if there is one.
+fn record(shared: &Shared, frames: &[String], check: &str) {
+    let Some(folder) = &shared.record_queries else { return };
+    let text = frames.concat() + check;
+    let file = folder.join(format!("{}.smt2", &blake3::hash(text.as_bytes()).to_hex()[..16]));
+    if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)) {
+        tracing::warn!(%error, file = %file.display(), "cannot record a query");
     }
 }
