@@ -11,8 +11,7 @@ async fn a_job_that_the_server_keeps_dying_on_is_failed_and_its_neighbour_is_not
     let neighbour = server.client().submit(spec("Endless")).await;
     for crash in 0..3 {
         for id in if crash < 2 { vec![&culprit, &neighbour] } else { vec![&culprit] } {
-            let running = |job: api::Job| job.state() == JobState::Running && job.restarts == crash;
-            until("the job runs again", async || running(server.client().get(id).await)).await;
+            server.client().until_running_after(id, crash).await;
         }
         server.kill();
         server.start();
@@ -38,8 +37,7 @@ async fn jobs_that_start_over_keep_their_place_before_those_that_waited() {
     server.start();
     let client = server.client();
     for id in &ids[..2] {
-        let running = |job: api::Job| job.state() == JobState::Running && job.restarts == 1;
-        until("the job runs again", async || running(client.get(id).await)).await;
+        client.until_running_after(id, 1).await;
     }
     for id in &ids[2..] {
         assert_eq!(client.get(id).await.state(), JobState::Queued);

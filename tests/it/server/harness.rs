@@ -224,6 +224,11 @@ impl Client {
         until("the job runs", async || self.get(id).await.state() == JobState::Running).await;
     }
 
+    pub async fn until_running_after(&self, id: &str, restarts: u32) {
+        let running = |job: api::Job| job.state() == JobState::Running && job.restarts == restarts;
+        until("the job runs again", async || running(self.get(id).await)).await;
+    }
+
     pub async fn artifact(&self, id: &str, what: api::get_artifact_request::Artifact) -> Result<Vec<u8>, Status> {
         let request = api::GetArtifactRequest { id: id.into(), artifact: Some(what) };
         let (mut chunks, mut bytes) = (self.rpc().get_artifact(request).await?.into_inner(), Vec::new());
