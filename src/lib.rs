@@ -5,16 +5,20 @@
 mod api;
 mod cli;
 mod client;
-mod explore;
+mod engine;
+mod entry;
 mod jdk;
 mod job;
 mod lsp;
+mod portfolio;
 mod program;
 mod prove;
 mod report;
+mod search;
 mod server;
 mod solver;
 mod store;
+mod strategy;
 mod term;
 mod vm;
 

@@ -17,7 +17,7 @@ use super::scheduler::{Lane, Scheduler};
 use super::settings::Policy;
 use super::{convert, supervisor};
 use crate::api::{self, event::Kind};
-use crate::explore::Engine;
+use crate::engine::Engine;
 use crate::store::{self, Batch, Db, Inserted, NewJob, Store};
 
 /// Strikes after which a job is a suspect.

@@ -29,7 +29,7 @@ use tonic::transport::{Channel, Endpoint, Server};
 pub use listen::serve;
 pub use settings::{ServeArgs, Settings};
 
-use crate::explore::Engine;
+use crate::engine::Engine;
 use crate::jdk::{Compiler, Confinement, Jdk, Replayer};
 use crate::solver;
 use crate::store::Store;

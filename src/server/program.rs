@@ -9,7 +9,7 @@ use tonic::Status;
 use super::convert;
 use crate::api;
 use crate::api::file::Content;
-use crate::explore::Engine;
+use crate::engine::Engine;
 use crate::job::{Classpath, Deadline, File};
 use crate::store::Store;
 

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
-use crate::explore::SpareWorkers;
+use crate::portfolio::SpareWorkers;
 
 /// How long a job of weight 1 explores before it must take turns.
 const HEAD_START: Duration = Duration::from_millis(125);

@@ -11,8 +11,9 @@ use tokio::task::JoinHandle;
 use super::program::Program;
 use super::scheduler::Scheduler;
 use crate::api::{self, event::Kind};
-use crate::explore::{Engine, Run};
+use crate::engine::Engine;
 use crate::job::{Cancel, Deadline, Event, Features, Property, Spec};
+use crate::portfolio::Run;
 
 const SLICE: Duration = Duration::from_millis(25);
 

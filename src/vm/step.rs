@@ -45,7 +45,7 @@ impl Vm<'_> {
         let (depth, base, class) = (self.state.frames.len(), frame.base as usize, frame.method.class);
         let mut pc = frame.pc;
         loop {
-            pc = self.sprint(insns, class, base, pc);
+            pc = self.fast_path(insns, class, base, pc);
             self.session.instructions += 1;
             match self.step(&insns[pc as usize], class, base, pc) {
                 Ok(Next::Following) => pc += 1,

@@ -14,7 +14,7 @@ use crate::job::{Classpath, Deadline, File, Property};
 use crate::program::classfile::ClassFile;
 use crate::program::ir::Insn;
 use crate::program::{Library, Linked, Program};
-use crate::prove::{self, Goal, Tier};
+use crate::prove::analysis::{self, Goal, Tier};
 
 static JDK: LazyLock<Jdk> =
     LazyLock::new(|| Jdk::find(std::env::var_os("CUPPER_JDK").as_deref().map(Path::new)).unwrap());
@@ -160,7 +160,7 @@ fn use_fully(program: &Arc<Program>) {
             let deadline = Deadline { at: Instant::now() + Duration::from_secs(600), cancel: Default::default() };
             let (program, property) = (program.clone(), Property::NoRuntimeException);
             let goal = Goal { program, entry: launcher, property, excuses: Default::default() };
-            prove::analyse(&goal, Tier::Quick, &deadline);
+            analysis::analyse(&goal, Tier::Quick, &deadline);
         }
     }
 }

@@ -1,0 +1,205 @@
+//! Summaries for objects, throwables, boxes and arrays.
+
+use super::{Invocation, RUNTIME_EXCEPTION};
+use crate::program::descriptor::Storage;
+use crate::program::{ClassId, Field};
+use crate::prove::analysis::analyser::{Analyser, Step};
+use crate::prove::analysis::domain::{Poly, Range, State, Target, Value};
+use crate::prove::analysis::sites::Origin;
+
+pub fn assume(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let condition = analyser.argument(&mut call, 0)?;
+    if call.state.numbers.assume_nonzero(&condition) { call.give(Value::Unknown) } else { Ok(()) }
+}
+
+pub fn fill(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (array, storage) = (&call.arguments[0], Storage::of(&call.method.signature().parameters[0][1..]));
+    if !analyser.require_non_null(&mut call.state, array, &mut call.exits.thrown)? {
+        return Ok(());
+    }
+    call.state.store(array, None, Value::any(storage));
+    call.give(Value::Unknown)
+}
+
+impl Analyser<'_> {
+    pub(super) fn boxed(&mut self, state: &mut State, storage: Storage, value: Value) -> Step<Value> {
+        let class = self.class(storage.box_class())?;
+        let (object, value) = (self.allocate(state, class), state.pick(value));
+        state.write(&object, self.named_cell(class, "value")?, value);
+        Ok(object)
+    }
+
+    fn named_cell(&self, class: ClassId, name: &str) -> Step<usize> {
+        match self.program.find_field(class, &|field: &Field| field.name == name && !field.is_static()) {
+            Some(field) => Ok(field.slot as usize + 1),
+            None => self.decline(format_args!("the JDK has no field {name}")),
+        }
+    }
+
+    /// The class of a reference's objects, if they were allocated in sight and all have the same.
+    fn class_of(&self, state: &State, value: &Value) -> Step<ClassId> {
+        let sites: Vec<_> = self.target(state, value)?.objects.iter().map(|&object| self.sites.of(object)).collect();
+        match sites.first().map(|site| site.class) {
+            Some(class)
+                if sites.iter().all(|site| site.class == class && matches!(site.origin, Origin::Allocated(..))) =>
+            {
+                Ok(class)
+            }
+            _ => self.decline("an array's type is unclear"),
+        }
+    }
+}
+
+pub fn value_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let storage = Storage::of(call.method.signature().parameters[0]);
+    let object = analyser.boxed(&mut call.state, storage, call.arguments[0].clone())?;
+    call.give(object)
+}
+
+pub fn get_class(analyser: &mut Analyser, call: Invocation) -> Step {
+    let (class, mut mirrors) = (analyser.class("java/lang/Class")?, Target::default());
+    for object in analyser.target(&call.state, &call.arguments[0])?.objects {
+        if analyser.is_open(object) {
+            return analyser.decline("an object's class is unclear");
+        }
+        let mirror = Origin::Mirror(analyser.sites.of(object).class);
+        mirrors = mirrors.union(&Target::of(analyser.sites.object(class, mirror)));
+    }
+    call.give(Value::Refs(mirrors))
+}
+
+pub fn assertion_status(analyser: &mut Analyser, call: Invocation) -> Step {
+    let mirror = analyser.target(&call.state, &call.arguments[0])?.single();
+    match mirror.map(|mirror| &analyser.sites.of(mirror).origin) {
+        Some(&Origin::Mirror(class)) if class.is_user() && analyser.element(class).is_none() => {
+            call.give(Value::int(1))
+        }
+        _ => call.give(Value::any(Storage::Boolean)),
+    }
+}
+
+pub fn clone(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let original = &call.arguments[0];
+    let class = analyser.class_of(&call.state, original)?;
+    if !analyser.program.is_subtype(class, analyser.class("java/lang/Cloneable")?) {
+        return analyser.fail(&mut call, "java/lang/CloneNotSupportedException");
+    }
+    let copy = call.state.duplicate(original, analyser.here(class));
+    call.give(copy)
+}
+
+pub fn copy_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (original, length) = (&call.arguments[0], analyser.argument(&mut call, 1)?);
+    let (state, thrown) = (&mut call.state, &mut call.exits.thrown);
+    if !analyser.require(state, std::slice::from_ref(&length), RUNTIME_EXCEPTION, thrown)?
+        || !analyser.require_non_null(state, original, thrown)?
+    {
+        return Ok(());
+    }
+    let class = analyser.class_of(state, original)?;
+    let elements = state.mix(&state.elements(original, None), &Value::Null);
+    let copy = analyser.allocate_array(state, class, Value::Int(length), elements);
+    call.give(copy)
+}
+
+pub fn permute(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let array = &call.arguments[0];
+    if !analyser.require_non_null(&mut call.state, array, &mut call.exits.thrown)? {
+        return Ok(());
+    }
+    call.state.store(array, None, call.state.elements(array, None));
+    call.give(Value::Unknown)
+}
+
+pub fn array_copy(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (source, destination) = (&call.arguments[0], &call.arguments[2]);
+    let [from, to, count] = [1, 3, 4].map(|index| analyser.argument(&mut call, index));
+    let (from, to, count) = (from?, to?, count?);
+    let (state, thrown) = (&mut call.state, &mut call.exits.thrown);
+    if !analyser.require_non_null(state, source, thrown)? || !analyser.require_non_null(state, destination, thrown)? {
+        return Ok(());
+    }
+    let [giving, taking] = [source, destination].map(|array| analyser.class_of(state, array));
+    let storages = [giving?, taking?].map(|class| analyser.element(class).map(|element| element.1));
+    if storages[0].is_none() || storages[0] != storages[1] {
+        return analyser.fail(&mut call, "java/lang/ArrayStoreException");
+    }
+    let room =
+        [&analyser.length(state, source)? - &(&from + &count), &analyser.length(state, destination)? - &(&to + &count)];
+    let claims: Vec<_> = [from, to, count].into_iter().chain(room).collect();
+    if !analyser.require(state, &claims, "java/lang/IndexOutOfBoundsException", thrown)? {
+        return Ok(());
+    }
+    let elements = state.elements(source, None);
+    let misfit = state
+        .target(&elements)
+        .zip(state.target(destination))
+        .is_some_and(|(values, arrays)| !analyser.can_hold(&arrays, &values));
+    state.store(destination, None, elements);
+    if misfit {
+        return analyser.decline("arraycopy may meet an element of the wrong type");
+    }
+    call.give(Value::Unknown)
+}
+
+pub fn check_index(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (index, length) = (analyser.argument(&mut call, 0)?, analyser.argument(&mut call, 1)?);
+    let claims = [&length - &index - 1, index];
+    let passes =
+        analyser.require(&mut call.state, &claims, "java/lang/IndexOutOfBoundsException", &mut call.exits.thrown)?;
+    if passes { call.give_receiver() } else { Ok(()) }
+}
+
+pub fn random_below(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let most = analyser.argument(&mut call, 1)? - 1;
+    let claims = [most.clone()];
+    let passes =
+        analyser.require(&mut call.state, &claims, "java/lang/IllegalArgumentException", &mut call.exits.thrown)?;
+    if passes { give_between(call, &Poly::of(0), &most) } else { Ok(()) }
+}
+
+/// Returns some int from `least` to `most`.
+pub fn give_between(mut call: Invocation, least: &Poly, most: &Poly) -> Step {
+    let numbers = &mut call.state.numbers;
+    let result = numbers.fresh(Range::INT);
+    if numbers.assume(&result - least) && numbers.assume(most - &result) {
+        call.give(Value::Int(result))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn fill_in_stack_trace(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    for field in ["backtrace", "depth"] {
+        call.state.write(&call.arguments[0], analyser.named_cell(call.method.id.class, field)?, Value::Unknown);
+    }
+    call.give_receiver()
+}
+
+/// The list of suppressed exceptions is not kept; code that reads it is given up on.
+pub fn add_suppressed(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let (own, other) =
+        (analyser.target(&call.state, &call.arguments[0])?, analyser.target(&call.state, &call.arguments[1])?);
+    let raised =
+        |target: &Target| target.objects.iter().any(|&object| analyser.sites.of(object).origin == Origin::Raised);
+    if other.null || own.overlaps(&other) || raised(&own) && raised(&other) {
+        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
+    }
+    call.give(Value::Unknown)
+}
+
+/// It describes the causes and suppressed exceptions too, which may be any throwable made so far.
+pub fn print_stack_trace(analyser: &mut Analyser, call: Invocation) -> Step {
+    let (program, throwable) = (analyser.program, analyser.class("java/lang/Throwable")?);
+    analyser.supply.spend(analyser.sites.all().len());
+    let made = analyser.sites.all().iter().filter(|site| program.is_subtype(site.class, throwable));
+    let classes = made.flat_map(|site| program.lineage(site.class));
+    let mut below = classes.filter(|class| {
+        !matches!(class.name.as_str(), "java/lang/Throwable" | "java/lang/Object" | "java/lang/NullPointerException")
+    });
+    let used = ["toString", "getMessage", "getLocalizedMessage", "getCause", "printStackTrace"];
+    if below.any(|class| class.methods.iter().any(|method| used.contains(&method.name.as_str()))) {
+        return analyser.decline("printStackTrace may call an overriding method");
+    }
+    call.give(Value::Unknown)
+}

@@ -1,0 +1,114 @@
+//! Static facts about a program: what cannot fail, and what can reach a target. Never a violation.
+//!
+//! An abstract interpreter runs the IR from the entry, entering every call. `docs/static-analysis.md` describes it.
+
+mod analyser;
+mod arithmetic;
+mod call;
+mod distance;
+mod domain;
+mod excuses;
+mod flow;
+mod invariants;
+mod library;
+mod recursion;
+mod sites;
+mod step;
+mod strategy;
+mod throws;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use self::analyser::{Analyser, Note, Stop, Strategy};
+use self::distance::Distances;
+use self::domain::Effort;
+pub use self::strategy::Analysis;
+use crate::job::{Deadline, Invariant, Property};
+use crate::program::ir::Pc;
+use crate::program::{MethodId, Program};
+use crate::vm::Excuses;
+
+/// What is to be proved.
+pub struct Goal {
+    pub program: Arc<Program>,
+    /// A launcher: a static method without parameters, whose class needs no initialising.
+    pub entry: MethodId,
+    pub property: Property,
+    pub excuses: Excuses,
+}
+
+/// How much work the analysis may do; each tier has a deterministic budget.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tier {
+    /// Cheap enough to run before every job.
+    Quick,
+    /// For a job that exploration has not finished.
+    Thorough,
+}
+
+impl Tier {
+    /// Tried in order until one proves the job.
+    fn strategies(self) -> Vec<Strategy> {
+        let effort = Effort { depth: 3, tries: 24, related: 4, tested: 0 };
+        let quick = Strategy { effort, budget: 150_000, paths: 1, unrolling: 0, careful_loops: false };
+        let effort = Effort { depth: 4, tries: 200, related: 8, tested: 2 };
+        let relational = Strategy { effort, budget: 5_000_000, careful_loops: true, ..quick };
+        match self {
+            Self::Quick => vec![quick],
+            Self::Thorough => vec![relational, Strategy { paths: 8, unrolling: 16, ..relational }],
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Facts {
+    /// The invariants that show the job safe, if it is proved.
+    pub proof: Option<Vec<Invariant>>,
+    /// What the proof rests on.
+    pub assumptions: BTreeSet<String>,
+    /// Whether no run returns normally from the entry.
+    pub never_returns: bool,
+    distances: Option<Distances>,
+}
+
+impl Facts {
+    /// How far a state is from the nearest target, or `None` if it can reach none.
+    ///
+    /// `stack` is outermost first: the pending call of each frame, then the next instruction of the innermost.
+    pub fn distance(&self, stack: &[(MethodId, Pc)]) -> Option<u32> {
+        self.distances.as_ref().map_or(Some(0), |distances| distances.from(stack))
+    }
+}
+
+pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Facts {
+    let (program, entry, mut facts) = (&*goal.program, goal.entry, Facts::default());
+    for strategy in tier.strategies() {
+        let mut analyser = Analyser::new(goal, strategy, deadline);
+        let outcome = analyser.run(entry);
+        let (work, entry_name) = (analyser.supply.spent(), program.describe(entry));
+        match outcome {
+            Ok(returns) => facts.never_returns = !returns,
+            Err(Stop::Declined(cause)) => {
+                tracing::debug!(entry = entry_name, work, "the static analysis declines: {cause}");
+                break;
+            }
+            Err(Stop::Budget | Stop::Restart) => {
+                tracing::debug!(entry = entry_name, work, "the static analysis is out of budget");
+                break;
+            }
+        }
+        let Some(Note::Violation(method, pc)) = analyser.notes.iter().find(|note| matches!(note, Note::Violation(..)))
+        else {
+            facts.proof = Some(invariants::describe(program, &analyser.notes));
+            facts.assumptions = analyser.assumptions();
+            break;
+        };
+        tracing::debug!(entry = entry_name, work, at = ?program.location(*method, *pc), "a target may be reached");
+        facts.distances = Some(Distances::new(entry, &analyser));
+    }
+    if facts.proof.is_none() && goal.property == Property::ValidAssert && throws::never_asserts(program, entry) {
+        facts.proof = Some(Vec::new());
+    }
+    facts
+}

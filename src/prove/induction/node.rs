@@ -1,0 +1,227 @@
+//! A place where paths are cut, with one state that stands for all that arrive there.
+
+use std::collections::BTreeSet;
+
+use super::snapshot::{Content, Place, Snapshot};
+use super::system::{Atom, Parameter, Predicate, PredicateId};
+use crate::program::ir::Reg;
+use crate::strategy::fork::Path;
+use crate::strategy::{Context, names};
+use crate::term::{PathCondition, Sort, Term};
+use crate::vm::{Init, ObjId, Site, State, Step, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Start,
+    Loop,
+    /// The entry of a recursive method; its state has that one frame.
+    Method,
+}
+
+pub struct Node {
+    pub kind: Kind,
+    /// The method node whose body it is in.
+    pub owner: Option<usize>,
+    /// The first arrival.
+    pub first: Box<Path>,
+    pub snapshot: Snapshot,
+    /// The slots in which arrivals differ. Each is a parameter.
+    pub forgotten: BTreeSet<usize>,
+    /// The slots that a method changes.
+    pub written: BTreeSet<usize>,
+    /// The conjuncts and premises that every arrival has. They speak of older variables only.
+    pub conjuncts: Vec<Term>,
+    pub premises: Vec<Atom>,
+    hunches: Vec<Term>,
+    /// The state from which its paths were last followed.
+    pub general: State,
+}
+
+impl Node {
+    pub fn new(kind: Kind, owner: Option<usize>, first: Box<Path>, snapshot: Snapshot, premises: Vec<Atom>) -> Self {
+        let conjuncts = first.state.path.conjuncts().collect();
+        let (forgotten, written, hunches, general) = Default::default();
+        Self { kind, owner, first, snapshot, forgotten, written, conjuncts, premises, hunches, general }
+    }
+
+    pub fn sites(&self) -> impl Iterator<Item = Site> {
+        self.first.state.frames.iter().map(|frame| frame.site())
+    }
+
+    pub fn objects(&self) -> Vec<ObjId> {
+        self.snapshot.objects.iter().map(|object| object.0).collect()
+    }
+
+    /// Each slot has an id for its value here and one for its value after a call; the last id is the result's.
+    pub fn variables(&self) -> u32 {
+        self.first.state.variables + 2 * self.snapshot.slots.len() as u32 + 1
+    }
+
+    fn initial(&self, cx: &mut Context, slot: usize) -> Step<Term> {
+        self.snapshot.slots[slot].0.read(&mut cx.machine, &mut self.first.state.clone())
+    }
+
+    fn variable(&self, cx: &mut Context, slot: usize, after: bool) -> Step<Term> {
+        let initial = self.initial(cx, slot)?;
+        let offset = slot + if after { self.snapshot.slots.len() } else { 0 };
+        Ok(cx.machine.terms.var(self.first.state.variables + offset as u32, cx.machine.terms.sort(initial)))
+    }
+
+    pub fn parameters(&self, cx: &mut Context) -> Step<Vec<Term>> {
+        self.forgotten.iter().map(|&slot| self.variable(cx, slot, false)).collect()
+    }
+
+    pub fn differing<'a>(&'a self, arrival: &'a Snapshot) -> impl Iterator<Item = usize> + 'a {
+        let differs = |slot: &usize| arrival.slots[*slot].1 != self.snapshot.slots[*slot].1;
+        (0..arrival.slots.len()).filter(|slot| !self.forgotten.contains(slot)).filter(differs)
+    }
+
+    /// Whether it already stands for an arrival of its shape.
+    pub fn covers(&self, cx: &mut Context, state: &State, arrival: &Snapshot, premises: &[Atom]) -> bool {
+        self.differing(arrival).next().is_none()
+            && self.premises.iter().all(|premise| premises.contains(premise))
+            && self.conjuncts.iter().all(|&conjunct| implies(cx, &state.path, conjunct))
+    }
+
+    /// Forgets what an arrival of its shape does not share.
+    pub fn widen(&mut self, cx: &mut Context, state: &State, arrival: &Snapshot, premises: &[Atom]) {
+        let differing: Vec<_> = self.differing(arrival).collect();
+        self.forgotten.extend(differing);
+        self.premises.retain(|premise| premises.contains(premise));
+        self.hunches.extend(self.conjuncts.extract_if(.., |conjunct| !implies(cx, &state.path, *conjunct)));
+    }
+
+    /// The values that an arrival gives the parameters.
+    pub fn arguments(&self, cx: &mut Context, state: &mut State, arrival: &Snapshot) -> Step<Vec<Term>> {
+        self.forgotten.iter().map(|&slot| arrival.slots[slot].0.read(&mut cx.machine, state)).collect()
+    }
+
+    /// A path from a state that stands for every arrival.
+    pub fn generalise(&mut self, cx: &mut Context) -> Step<Box<Path>> {
+        let mut path = self.first.clone();
+        for &slot in &self.forgotten {
+            let (variable, initial) = (self.variable(cx, slot, false)?, self.initial(cx, slot)?);
+            self.snapshot.slots[slot].0.write(&mut cx.machine, &mut path.state, variable)?;
+            let value = cx.machine.terms.eval(&path.model, initial);
+            path.model.set(self.first.state.variables + slot as u32, value);
+        }
+        let state = &mut path.state;
+        self.snapshot.dead.iter().for_each(|&register| state.registers[register] = Value::Unset);
+        if !self.hunches.is_empty() {
+            state.path = PathCondition::new();
+            // Leaving out a conjunct only adds states.
+            for &conjunct in &self.conjuncts {
+                let mut stronger = state.path.clone();
+                if stronger.assume(&mut cx.machine.terms, conjunct) {
+                    state.path = stronger;
+                }
+            }
+        }
+        if self.kind != Kind::Start {
+            (state.implied, state.inputs, state.variables) = (Default::default(), Default::default(), self.variables());
+        }
+        path.doubt = None;
+        self.general = path.state.clone();
+        Ok(path)
+    }
+
+    pub fn atom(&self, cx: &mut Context, index: usize) -> Step<Atom> {
+        Ok(Atom { predicate: PredicateId::at(index), arguments: self.parameters(cx)?.into() })
+    }
+
+    /// The sort of a method's result, if it has one.
+    pub fn result_sort(&self, cx: &Context) -> Option<Sort> {
+        let descriptor = &cx.machine.program.method(self.first.state.frames.last()?.method).descriptor;
+        match descriptor.rsplit(')').next()? {
+            "V" => None,
+            "J" => Some(Sort::LONG),
+            "F" => Some(Sort::F32),
+            "D" => Some(Sort::F64),
+            _ => Some(Sort::INT),
+        }
+    }
+
+    /// What holds here, and what holds once its method has returned.
+    pub fn predicates(&self, cx: &mut Context) -> Step<[Predicate; 2]> {
+        let location = cx.location(&self.first.state).unwrap_or_default();
+        let mut here =
+            Predicate { hunches: self.hunches.clone(), variables: self.variables(), location, ..Predicate::default() };
+        let mut general = self.general.clone();
+        for (slot, (place, content)) in self.snapshot.slots.iter().enumerate() {
+            let concrete = match content {
+                Content::Value(value) => value.is_concrete(),
+                Content::Elements(_, rest) => rest.is_none(),
+            };
+            if concrete && !self.forgotten.contains(&slot) {
+                continue;
+            }
+            let term = place.read(&mut cx.machine, &mut general)?;
+            let length = (cx.machine.terms.sort(term) == Sort::Str).then(|| cx.machine.terms.length(term));
+            if self.forgotten.contains(&slot) {
+                here.lengths.extend(length);
+                let initial = Some(self.initial(cx, slot)?);
+                here.parameters.push(Parameter { variable: term, initial, is_output: false });
+            } else if !here.fixed.contains(&term) {
+                here.fixed.extend([term].into_iter().chain(length));
+            }
+            if let Place::Elements(id) = *place {
+                here.arrays.push((term, Place::Length(id).read(&mut cx.machine, &mut general)?));
+            }
+            here.names.extend(self.name(cx, *place).map(|name| (term, name)));
+        }
+        for read in &self.first.state.inputs {
+            if let Value::Sym(term) | Value::Text(term) = read.value {
+                here.names.push((term, format!("old({})", names::of_input(&cx.machine.program, read))));
+            }
+        }
+        let mut after = Predicate { lengths: Vec::new(), ..here.clone() };
+        after.fixed.extend(&here.lengths);
+        for &slot in &self.written {
+            let (place, variable) = (self.snapshot.slots[slot].0, self.variable(cx, slot, true)?);
+            let before = place.read(&mut cx.machine, &mut general)?;
+            after.parameters.push(Parameter { variable, initial: Some(before), is_output: true });
+            if let Place::Elements(id) = place {
+                after.arrays.push((variable, Place::Length(id).read(&mut cx.machine, &mut general)?));
+            }
+            if let Some(name) = self.name(cx, place) {
+                after.names.splice(..0, [(before, format!("old({name})")), (variable, name)]);
+            }
+        }
+        if let Some(sort) = self.result_sort(cx).filter(|_| self.kind == Kind::Method) {
+            let variable = cx.machine.terms.var(self.variables() - 1, sort);
+            after.parameters.push(Parameter { variable, initial: None, is_output: true });
+            after.names.push((variable, "result".into()));
+        }
+        Ok([here, after])
+    }
+
+    /// A Java expression for a place.
+    fn name(&self, cx: &Context, place: Place) -> Option<String> {
+        let (program, state) = (&cx.machine.program, &self.first.state);
+        let object = |id| self.name(cx, self.snapshot.objects.iter().find(|object| object.0 == id)?.1?);
+        match place {
+            Place::Register(at) => {
+                let frame = state.frames.iter().rfind(|frame| frame.base as usize <= at)?;
+                let code = program.code(program.method(frame.method)).ok()?;
+                Some(code.variable(frame.pc, Reg(at as u32 - frame.base))?.name.clone())
+            }
+            Place::Field(id, slot) => {
+                let class = state.heap.get(id)?.class;
+                if matches!(state.heap.get(id)?.values().get(slot), Some(Value::Text(_))) {
+                    return object(id);
+                }
+                let is_static = state.init(class) == Init::Begun(id);
+                let field = program.find_field(class, &|it| it.is_static() == is_static && it.slot as usize == slot)?;
+                let holder = if is_static { program.class(class).simple_name() } else { object(id)? };
+                Some(format!("{holder}.{}", field.name))
+            }
+            Place::Length(id) => Some(format!("{}.length", object(id)?)),
+            Place::Elements(id) => object(id),
+            Place::Element(id, index) => Some(format!("{}[{index}]", object(id)?)),
+        }
+    }
+}
+
+fn implies(cx: &mut Context, path: &PathCondition, conjunct: Term) -> bool {
+    path.contains(conjunct) || path.truth(&mut cx.machine.terms, conjunct) == Some(true)
+}

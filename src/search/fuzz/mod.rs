@@ -1,0 +1,125 @@
+//! Fast concrete runs on boundary and mutated inputs. They find bugs that lie a thousand iterations deep.
+
+mod values;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use values::{Dictionary, Habit};
+
+use crate::job::InputValue;
+use crate::strategy::{Context, Progress, Strategy};
+use crate::term::Model;
+use crate::vm::{Feed, InputType, Site, State, Stop};
+
+/// The instructions that all runs together may take, each run counting for some too.
+const BUDGET: u64 = 400_000_000;
+const RUN_COST: u64 = 500;
+const SHORTEST_RUN: u64 = 20_000;
+const CORPUS: usize = 512;
+/// Longer input sequences are not kept for mutation.
+const LONGEST_KEPT: usize = 256;
+const MOST_FALSE_ALARMS: u32 = 8;
+
+pub struct Fuzzer {
+    rng: fastrand::Rng,
+    dictionary: Option<Arc<Dictionary>>,
+    /// Inputs that ended in a way not seen before.
+    corpus: Vec<Vec<InputValue>>,
+    endings: FxHashSet<(Option<Site>, usize, u64)>,
+    /// The inputs before one that an assumption has just rejected.
+    retry: Option<Vec<InputValue>>,
+    runs: u64,
+    spent: u64,
+    false_alarms: u32,
+}
+
+impl Strategy for Fuzzer {
+    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
+        while Instant::now() < until && !cx.is_over() {
+            let budget = if cx.board.covered.is_up() { BUDGET / 32 } else { BUDGET };
+            let crowded = cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 8;
+            if self.spent > budget || self.false_alarms > MOST_FALSE_ALARMS || crowded || !self.run(cx) {
+                return Progress::Exhausted;
+            }
+        }
+        Progress::Working
+    }
+}
+
+impl Fuzzer {
+    pub fn new() -> Self {
+        let (corpus, endings) = Default::default();
+        Self {
+            rng: fastrand::Rng::with_seed(1),
+            dictionary: None,
+            corpus,
+            endings,
+            retry: None,
+            runs: 0,
+            spent: 0,
+            false_alarms: 0,
+        }
+    }
+
+    /// False if the program reads no input, so that another run would be the same.
+    fn run(&mut self, cx: &mut Context) -> bool {
+        self.runs += 1;
+        // Runs four times as long are a quarter as frequent, so each length gets the same share.
+        let fuel = SHORTEST_RUN << (self.runs.trailing_zeros() / 2 * 2).min(10);
+        let (mut state, mut feed, before) = (cx.start.clone(), Some(self.feed(cx)), cx.machine.session.instructions);
+        let stop = cx.run_fed(&mut state, &mut feed, fuel);
+        let length = cx.machine.session.instructions - before;
+        self.spent += length + RUN_COST + state.heap.grown as u64 / 16;
+        if let Stop::Violation(throwable) = stop
+            && !cx.is_found(&state, throwable)
+        {
+            let (state, throwable) = cx.shrink_run((state.clone(), throwable), length);
+            self.false_alarms += u32::from(cx.confirm(&state, &Model::default(), throwable).is_err());
+        }
+        self.remember(cx, &state, &stop, length);
+        !state.inputs.is_empty() || matches!(stop, Stop::Paused)
+    }
+
+    /// The number of instructions stands in for coverage: runs that take different branches seldom agree on it.
+    fn remember(&mut self, cx: &Context, state: &State, stop: &Stop, length: u64) {
+        if state.inputs.len() > LONGEST_KEPT {
+            return;
+        }
+        if matches!(stop, Stop::AssumptionFailed) && self.rng.u8(..8) != 0 {
+            self.retry = cx.fed(state).split_last().map(|(_, before)| before.to_vec());
+        }
+        let ending = (state.user_site(&cx.machine.program), state.inputs.len(), length);
+        if !matches!(stop, Stop::Paused) && self.endings.insert(ending) {
+            if self.corpus.len() >= CORPUS {
+                self.corpus.swap_remove(self.rng.usize(..CORPUS));
+            }
+            self.corpus.push(cx.fed(state));
+        }
+    }
+
+    fn feed(&mut self, cx: &Context) -> Feed {
+        let dictionary = self.dictionary.get_or_insert_with(|| Arc::new(Dictionary::of(&cx.machine.program))).clone();
+        let mut rng = self.rng.fork();
+        let mut script = self.retry.take().unwrap_or_else(|| {
+            let mut script = rng.choice(&self.corpus).filter(|_| rng.bool()).cloned().unwrap_or_default();
+            for _ in 0..script.len().min(1 << rng.u8(..3)) {
+                let index = rng.usize(..script.len());
+                script[index] = dictionary.mutate(&mut rng, &script, index);
+            }
+            script
+        });
+        script.reverse();
+        let mut habits: FxHashMap<Option<Site>, Habit> = FxHashMap::default();
+        let common = Habit::any(&mut rng);
+        Box::new(move |ty, site| {
+            let habit =
+                habits.entry(site).or_insert_with(|| if rng.bool() { common.clone() } else { Habit::any(&mut rng) });
+            let value = script.pop().filter(|value| InputType::of(value) == ty);
+            let value = value.unwrap_or_else(|| habit.next(&mut rng, &dictionary, ty));
+            habit.last = Some(value.clone());
+            value
+        })
+    }
+}

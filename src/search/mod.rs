@@ -1,0 +1,10 @@
+//! The strategies that run the program: symbolic execution of its paths, and concrete runs.
+
+mod frontier;
+mod fuzz;
+mod merging;
+mod paths;
+mod subsume;
+
+pub use fuzz::Fuzzer;
+pub use paths::PathSearch;

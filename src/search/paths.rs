@@ -1,0 +1,330 @@
+//! Symbolic execution of all paths. Once none is left and none had a gap, the job is safe.
+
+use std::time::{Duration, Instant};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::frontier::{self, Frontier, Promise};
+use super::merging::Plan;
+use super::subsume::Explored;
+use crate::job::{BranchKind, Event, Feature, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown};
+use crate::solver::{Answer, Effort};
+use crate::strategy::NEVER_RETURNS;
+use crate::strategy::fork::{Manner, Path};
+use crate::strategy::{Context, Progress, Strategy};
+use crate::term::Term;
+use crate::vm::{Rendezvous, Site, Stop};
+
+/// Work is counted in instructions, so the order of exploration does not depend on the clock.
+const FORK_COST: u64 = 2_000;
+/// The work that a path gets each time it is taken from the frontier.
+const QUANTUM: u64 = 40_000;
+/// Slow queries must not keep the other strategies waiting for longer than this.
+const LONGEST_REGION: Duration = Duration::from_millis(500);
+
+/// A path that stopped where its feasibility matters, and is not known to be feasible.
+struct Unsettled {
+    path: Box<Path>,
+    stop: Stop,
+    effort: Effort,
+}
+
+/// Boxed, since paths are large and often moved.
+type Paths = Vec<Box<Path>>;
+
+/// The paths that are being followed together, depth first, until they arrive or the work allowed is done.
+pub(super) struct Region {
+    rendezvous: Rendezvous,
+    pub pending: Paths,
+    pub arrived: Paths,
+    limit: u64,
+    expires: Instant,
+    pub nesting: u32,
+}
+
+impl Region {
+    pub fn new(rendezvous: Rendezvous, pending: Paths, limit: u64, nesting: u32) -> Self {
+        Self { rendezvous, pending, arrived: Vec::new(), limit, expires: Instant::now() + LONGEST_REGION, nesting }
+    }
+
+    pub fn has_time(&self, cx: &Context) -> bool {
+        Instant::now() < self.expires && !cx.is_over()
+    }
+}
+
+pub struct PathSearch {
+    merging: bool,
+    /// Whether string methods are summarised, which can prove a job safe but may fail where the program does not.
+    summarising: bool,
+    begun: bool,
+    frontier: Frontier,
+    unsettled: Vec<Unsettled>,
+    /// How much more time has gone into settling than into following paths.
+    settling: (Duration, Duration),
+    /// How often each side of each branch was reached.
+    seen: FxHashMap<(Site, bool), u32>,
+    /// The first reason why the job cannot be safe.
+    gap: Option<Unknown>,
+    may_return: bool,
+    explored: Explored,
+    /// Branches whose sides have once failed to meet in time.
+    pub(super) unmergeable: FxHashSet<Site>,
+}
+
+impl Strategy for PathSearch {
+    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
+        if !std::mem::replace(&mut self.begun, true) {
+            let mut root = Path::root(cx);
+            root.state.summarises = self.summarising;
+            self.frontier.push(root, Promise::default());
+        }
+        loop {
+            let began = Instant::now();
+            // A gap may be of the merging's own making, so it is left to the plain search to report.
+            if (self.merging || self.summarising) && self.gap.is_some() {
+                return Progress::Exhausted;
+            }
+            if self.frontier.len() == 0 && self.unsettled.is_empty() {
+                return self.conclude(cx);
+            }
+            if began >= until || cx.is_over() {
+                return Progress::Working;
+            }
+            if self.frontier.bytes() + cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 2 {
+                let (detail, location) =
+                    (format!("{} paths filled the job's memory", self.frontier.len()), self.place(cx));
+                self.gap.get_or_insert(Unknown { reason: Reason::Memory, detail, location });
+                return Progress::Exhausted;
+            }
+            let settles = !self.unsettled.is_empty() && self.settling.0 <= self.settling.1;
+            if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
+                self.follow(cx, &mut Region::new(Rendezvous::default(), vec![path], work(cx) + QUANTUM, 0));
+                self.settling.1 += began.elapsed();
+            } else {
+                self.settle_one(cx);
+                self.settling.0 += began.elapsed();
+            }
+        }
+    }
+
+    fn obstacle(&self, cx: &mut Context) -> Option<Unknown> {
+        if self.merging || self.summarising {
+            return None;
+        }
+        self.gap.clone().or_else(|| self.bounded(cx)).or_else(|| match (self.frontier.len(), self.unsettled.first()) {
+            (0, Some(first)) => Some(Unknown {
+                reason: Reason::Solver,
+                detail: "the solver could not tell whether a failing path is feasible".into(),
+                location: cx.location(&first.path.state),
+            }),
+            (0, None) => None,
+            (open, _) => Some(Unknown {
+                reason: Reason::Timeout,
+                detail: format!("the time ran out with {open} open {}", if open == 1 { "path" } else { "paths" }),
+                location: self.place(cx),
+            }),
+        })
+    }
+
+    fn frontier(&self) -> usize {
+        self.frontier.len() + self.unsettled.len()
+    }
+}
+
+pub(super) fn work(cx: &Context) -> u64 {
+    cx.machine.session.instructions + cx.statistics.branches * FORK_COST
+}
+
+impl PathSearch {
+    pub fn new(merging: bool) -> Self {
+        let (unsettled, settling, seen, explored, unmergeable) = Default::default();
+        Self {
+            merging,
+            summarising: false,
+            begun: false,
+            frontier: Frontier::new(),
+            unsettled,
+            settling,
+            seen,
+            gap: None,
+            may_return: false,
+            explored,
+            unmergeable,
+        }
+    }
+
+    pub fn summarising() -> Self {
+        Self { summarising: true, ..Self::new(false) }
+    }
+
+    /// If every open path has a large input, the smaller ones are covered.
+    fn bounded(&self, cx: &mut Context) -> Option<Unknown> {
+        let open = self.frontier.paths().chain(self.unsettled.iter().map(|unsettled| &*unsettled.path));
+        let covered = open.map(|path| cx.input_size(&path.state)).min().filter(|&least| least > 1)? - 1;
+        let detail = format!("nothing fails while strings, arrays and collections have a size of at most {covered}");
+        Some(Unknown { reason: Reason::Bounded, detail, location: self.place(cx) })
+    }
+
+    fn place(&self, cx: &Context) -> Option<crate::job::Location> {
+        cx.location(&self.frontier.any()?.state)
+    }
+
+    fn conclude(&mut self, cx: &mut Context) -> Progress {
+        if self.gap.is_some() || cx.error.is_some() || !cx.findings.is_empty() {
+            return Progress::Covered;
+        }
+        cx.warnings.extend((!self.may_return).then(|| NEVER_RETURNS.into()));
+        Progress::Proved(Proof { method: ProofMethod::Exploration, invariants: Vec::new() })
+    }
+
+    /// Follows a region's paths. Those still under way when its work is done go to the frontier; returns whether
+    /// there were none.
+    pub(super) fn follow(&mut self, cx: &mut Context, region: &mut Region) -> bool {
+        while work(cx) < region.limit && region.has_time(cx) {
+            let Some(mut path) = region.pending.pop() else { break };
+            if !path.visit(cx) {
+                self.prune(cx, &path, Pruning::Infeasible);
+                continue;
+            }
+            path.state.rendezvous = region.rendezvous;
+            cx.machine.session.stop_at_loops = path.compare && !self.merging && cx.has(Feature::Subsumption);
+            let stop = cx.machine.run(&mut path.state, QUANTUM);
+            cx.machine.session.stop_at_loops = false;
+            path.compare = !matches!(stop, Stop::Loop);
+            if !path.state.inputs.is_empty() || matches!(stop, Stop::Branch(..)) {
+                cx.board.symbolic.raise();
+            }
+            if let Some(what) = path.state.guessed.take() {
+                self.note_gap(cx, &path, Reason::PrecisionLoss, format!("{what} was guessed"));
+            }
+            match stop {
+                Stop::Branch(condition, kind) => self.branch(cx, region, path, condition, kind),
+                Stop::Assume(condition) if path.assume(cx, condition) => region.pending.push(path),
+                Stop::Assume(_) => self.end(cx, path, Stop::AssumptionFailed),
+                Stop::Paused if frontier::bytes(&path) > cx.spec.memory_bytes as usize / 2 => {
+                    self.end(cx, path, Stop::gap(Reason::Memory, "one path filled the job's memory"));
+                }
+                Stop::Loop if self.explored.contains(cx, &path) => self.prune(cx, &path, Pruning::Duplicate),
+                Stop::Paused | Stop::Loop | Stop::Redirected => region.pending.push(path),
+                Stop::Arrived => region.arrived.push(path),
+                stop => self.end(cx, path, stop),
+            }
+        }
+        let complete = region.pending.is_empty();
+        for path in std::mem::take(&mut region.pending) {
+            let site = path.state.frames.last().map(|frame| (frame.site(), true));
+            let familiarity = site.map_or(0, |site| self.familiarity(site));
+            let distance = cx.distance(&path.state).unwrap_or(u32::MAX);
+            self.frontier.push(path, Promise { familiarity, distance });
+        }
+        complete
+    }
+
+    fn familiarity(&mut self, side: (Site, bool)) -> u32 {
+        let seen = self.seen.entry(side).or_default();
+        *seen += 1;
+        seen.ilog2()
+    }
+
+    fn branch(&mut self, cx: &mut Context, region: &mut Region, path: Box<Path>, condition: Term, kind: BranchKind) {
+        let (Some(distance), Some(site)) = (cx.distance(&path.state), path.state.frames.last().map(|f| f.site()))
+        else {
+            self.may_return = true;
+            return self.prune(cx, &path, Pruning::NoTarget);
+        };
+        if self.merging
+            && kind == BranchKind::Program
+            && !self.unmergeable.contains(&site)
+            && let Some(plan) = Plan::at(cx, &path.state, region)
+        {
+            return self.branch_and_merge(cx, region, path, condition, plan, site);
+        }
+        // A program's branch goes on where the model already is; a choice takes its true side first.
+        let leaning = kind == BranchKind::Choice || cx.machine.terms.holds(&path.model, condition);
+        let manner = if self.merging { Manner::CheckedAside } else { Manner::Checked };
+        let [when_true, when_false] = path.fork(cx, condition, kind, manner);
+        let (first, second) = if leaning { (when_true, when_false) } else { (when_false, when_true) };
+        match (first, second) {
+            (Some(first), Some(second)) if region.nesting == 0 => {
+                self.familiarity((site, leaning));
+                let familiarity = self.familiarity((site, !leaning));
+                match kind {
+                    BranchKind::Choice => self.frontier.push_choice(second),
+                    BranchKind::Program => self.frontier.push(second, Promise { familiarity, distance }),
+                }
+                region.pending.push(first);
+            }
+            (first, second) => region.pending.extend(second.into_iter().chain(first)),
+        }
+    }
+
+    pub(super) fn prune(&mut self, cx: &mut Context, path: &Path, why: Pruning) {
+        cx.statistics.pruned += 1;
+        cx.emit(|_| Event::Pruned { node: path.node, why });
+    }
+
+    fn note_gap(&mut self, cx: &Context, path: &Path, reason: Reason, detail: String) {
+        self.gap.get_or_insert_with(|| Unknown { reason, detail, location: cx.location(&path.state) });
+    }
+
+    fn settle_one(&mut self, cx: &mut Context) {
+        let Some(easiest) = (0..self.unsettled.len()).min_by_key(|&index| self.unsettled[index].effort) else { return };
+        let Unsettled { path, stop, effort } = self.unsettled.remove(easiest);
+        self.settle(cx, path, stop, effort);
+    }
+
+    fn settle(&mut self, cx: &mut Context, mut path: Box<Path>, stop: Stop, effort: Effort) {
+        let answer = if path.visit(cx) { cx.settle(&path.state.path, &path.model, effort) } else { Answer::Unsat };
+        match answer {
+            Answer::Sat(model) => {
+                (path.model, path.feasible, path.doubt) = (model, true, None);
+                self.end(cx, path, stop);
+            }
+            Answer::Unsat => self.prune(cx, &path, Pruning::Infeasible),
+            Answer::Unknown => {
+                self.unsettled.push(Unsettled { path, stop, effort: Effort(effort.0.saturating_add(1)) })
+            }
+        }
+    }
+
+    /// The one place where what a path has done becomes part of the verdict.
+    fn end(&mut self, cx: &mut Context, path: Box<Path>, stop: Stop) {
+        let matters =
+            matches!(stop, Stop::Violation(_) | Stop::Error(_)) || matches!(stop, Stop::Gap(_)) && self.gap.is_none();
+        let known = matches!(stop, Stop::Violation(throwable) if cx.is_found(&path.state, throwable));
+        if matters && !known && !path.feasible {
+            let effort = Effort(path.doubt.is_some().into());
+            return self.unsettled.push(Unsettled { path, stop, effort });
+        }
+        let end = match stop {
+            Stop::Returned => PathEnd::Returned,
+            Stop::Exited => PathEnd::Exited,
+            Stop::Uncaught => PathEnd::Threw,
+            Stop::AssumptionFailed => PathEnd::AssumptionFailed,
+            Stop::Violation(throwable) => match cx.confirm(&path.state, &path.model, throwable) {
+                Ok(()) => PathEnd::Violation,
+                Err(unknown) => {
+                    self.gap.get_or_insert(unknown);
+                    PathEnd::Unknown
+                }
+            },
+            Stop::Error(error) => {
+                let place = cx.location(&path.state).map(|at| format!(" (needed at {}:{})", at.file, at.line));
+                cx.error.get_or_insert(format!("{error}{}", place.unwrap_or_default()));
+                PathEnd::Unknown
+            }
+            Stop::Gap(gap) => {
+                self.note_gap(cx, &path, gap.0, gap.1);
+                PathEnd::Unknown
+            }
+            other => unreachable!("{other:?} does not end a path"),
+        };
+        if end == PathEnd::Returned && path.feasible {
+            cx.note_example(&path.state, &path.model);
+        }
+        self.may_return |= end == PathEnd::Returned;
+        cx.statistics.paths += 1;
+        cx.statistics.abnormal_paths += u64::from(matches!(end, PathEnd::Exited | PathEnd::Threw));
+        cx.emit(|cx| Event::PathEnd { node: path.node, end, location: cx.location(&path.state) });
+    }
+}

@@ -1,0 +1,187 @@
+//! What the strategies of one team share.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use crate::engine::Engine;
+use crate::entry::{self, Entry};
+use crate::job::{Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Witness};
+
+use crate::prove::analysis::Facts;
+use crate::solver::{Answer, Effort, Query, Solver};
+use crate::term::{Model, PathCondition, Term};
+use crate::vm::{Machine, State, Stop, Value};
+
+/// What both of a job's teams know at once.
+#[derive(Default)]
+pub struct Board {
+    /// From the static analysis: the first facts that steer the search, and those that hold a proof.
+    pub facts: OnceLock<Facts>,
+    pub proved: OnceLock<Facts>,
+    /// Whether a search has followed every path, some to a gap.
+    pub covered: Flag,
+    /// Whether a path has met something symbolic. Until then every run of the program is the same.
+    pub symbolic: Flag,
+    nodes: AtomicU64,
+}
+
+#[derive(Default)]
+pub struct Flag(AtomicBool);
+
+impl Flag {
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_up(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+pub struct Context {
+    pub engine: Arc<Engine>,
+    pub spec: Arc<Spec>,
+    pub entry: Arc<Entry>,
+    pub machine: Machine,
+    /// The state before the entry's first instruction.
+    pub start: State,
+    pub solver: Solver,
+    pub deadline: Deadline,
+    pub board: Arc<Board>,
+    pub findings: Vec<Finding>,
+    pub examples: Vec<Witness>,
+    pub warnings: Vec<String>,
+    /// A class that some run needs is missing or malformed.
+    pub error: Option<String>,
+    pub statistics: Statistics,
+    /// `None` while nobody is watching.
+    pub events: Option<Vec<Event>>,
+}
+
+impl Context {
+    /// A context for each of a job's teams. Fails with the verdict of a job that cannot begin.
+    pub fn pair(engine: Arc<Engine>, mut spec: Spec, deadline: &Deadline) -> Result<[Self; 2], Box<Verdict>> {
+        let (program, entry) = Entry::prepare(&engine, &mut spec, deadline)?;
+        let (program, entry, spec) = (Arc::new(program), Arc::new(entry), Arc::new(spec));
+        let (booted, board) = (engine.booted().map_err(Verdict::Error)?, Arc::default());
+        let context = || -> Result<Self, Box<Verdict>> {
+            let mut machine = booted.machine(program.clone(), spec.property, spec.features);
+            (machine.session.excuses, machine.session.stubs) = (entry.excuses.clone(), entry::stubs(&spec.stubs));
+            machine.session.assumptions.extend(entry.assumptions.iter().cloned());
+            let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
+                Stop::Error(error) => Verdict::Error(error.to_string()),
+                other => Verdict::Error(format!("{} cannot be started: {other:?}", entry.name)),
+            })?;
+            Ok(Self {
+                solver: Solver::new(engine.solver.clone(), spec.features),
+                engine: engine.clone(),
+                spec: spec.clone(),
+                entry: entry.clone(),
+                machine,
+                start,
+                deadline: deadline.clone(),
+                board: Arc::clone(&board),
+                findings: Vec::new(),
+                examples: Vec::new(),
+                warnings: Vec::new(),
+                error: None,
+                statistics: Statistics::default(),
+                events: None,
+            })
+        };
+        Ok([context()?, context()?])
+    }
+
+    /// Tells each of a job's contexts what the other has found out.
+    pub fn exchange(&mut self, other: &mut Self) {
+        if self.findings != other.findings {
+            std::mem::take(&mut other.findings).into_iter().for_each(|finding| self.add_finding(finding));
+            other.findings.clone_from(&self.findings);
+        }
+        self.error = self.error.take().or(other.error.take());
+        other.error.clone_from(&self.error);
+    }
+
+    /// Findings of one kind at one place are reported once.
+    pub fn add_finding(&mut self, new: Finding) {
+        if !self.findings.iter().any(|known| known.exception == new.exception && known.location == new.location) {
+            self.findings.push(new);
+        }
+    }
+
+    pub fn has(&self, feature: Feature) -> bool {
+        self.spec.features.has(feature)
+    }
+
+    /// Whether there is a finding, and no other is wanted.
+    pub fn is_refuted(&self) -> bool {
+        !self.findings.is_empty() && !self.entry.is_driven()
+    }
+
+    /// Whether the job has its verdict, or no time left to find one.
+    pub fn is_over(&self) -> bool {
+        self.is_refuted() || self.deadline.passed()
+    }
+
+    pub fn node(&mut self) -> NodeId {
+        NodeId(self.board.nodes.fetch_add(1, Ordering::Relaxed) + 1)
+    }
+
+    pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {
+        if let Some(event) = self.events.is_some().then(|| event(self)) {
+            self.events.get_or_insert_default().push(event);
+        }
+    }
+
+    /// Where a state is in the program's own code.
+    pub fn location(&self, state: &State) -> Option<Location> {
+        let program = &self.machine.program;
+        state
+            .user_site(program)
+            .map(|site| program.location(site.method, site.pc))
+            .filter(|at| !self.entry.is_driver(at))
+    }
+
+    /// Whether the path and the goal can hold together. `hint_holds` says that the hint satisfies the path.
+    pub fn check(
+        &mut self,
+        path: &PathCondition,
+        goal: Term,
+        hint: &Model,
+        hint_holds: bool,
+        effort: Effort,
+    ) -> Answer {
+        self.solver.check(&mut self.machine.terms, Query { path, goal, hint, hint_holds, effort }, &self.deadline)
+    }
+
+    /// Whether a path is feasible at all.
+    pub fn settle(&mut self, path: &PathCondition, hint: &Model, effort: Effort) -> Answer {
+        self.check(path, self.machine.terms.bool(true), hint, false, effort)
+    }
+
+    /// A lower bound on the size of the largest string, array or collection among a path's inputs.
+    pub fn input_size(&mut self, state: &State) -> i64 {
+        let Machine { program, terms, .. } = &mut self.machine;
+        let sizes = state.inputs.iter().filter(|read| read.guard.is_none()).filter_map(|read| {
+            let size = match read.value {
+                Value::Text(text) => terms.length(text),
+                Value::Sym(size) if self.entry.reads_size(program, read.site?) => size,
+                _ => return None,
+            };
+            Some(state.path.range(terms, size).0)
+        });
+        sizes.max().unwrap_or(0)
+    }
+
+    pub fn statistics(&self) -> Statistics {
+        let solver = self.solver.stats();
+        Statistics {
+            instructions: self.machine.session.instructions,
+            queries: solver.queries,
+            cache_hits: solver.cache_hits,
+            solver_calls: solver.z3_calls,
+            solver_seconds: solver.z3_seconds,
+            ..self.statistics
+        }
+    }
+}
