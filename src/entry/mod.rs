@@ -10,7 +10,7 @@ use driver::Driver;
 use recipe::Kitchen;
 
 use crate::engine::Engine;
-use crate::job::{Classpath, Deadline, File, Location, Property, Reason, Spec, Unknown, Verdict, Witness};
+use crate::job::{Assumptions, Classpath, Deadline, File, Location, Property, Reason, Spec, Unknown, Verdict, Witness};
 use crate::program::{Method, MethodId, Program, descriptor};
 use crate::vm::{Excuses, Site, Stubs};
 
@@ -23,7 +23,7 @@ pub struct Entry {
     /// A static method without parameters that runs the entry.
     pub launcher: MethodId,
     pub excuses: Excuses,
-    pub assumptions: Vec<String>,
+    pub assumptions: Assumptions,
     /// `None` for a `main`, which is called as it is.
     driver: Option<Driver>,
     /// Without a driver, the call in Java.
@@ -70,7 +70,7 @@ impl Entry {
         let driver = Driver::new(&mut kitchen, method);
         let driver =
             driver.map_err(|why| unknown(Reason::Unsupported, format!("its arguments cannot be built: {why}")))?;
-        let assumptions = kitchen.assumptions.into_iter().collect();
+        let assumptions = kitchen.assumptions;
         let source =
             File { name: format!("{}.java", driver::CLASS), bytes: driver.source(class.package()).into_bytes().into() };
         let classes =
@@ -107,7 +107,7 @@ impl Entry {
             method: start.name.clone(),
             launcher: program.launcher(start.id).map_err(|error| error.to_string())?,
             excuses: Excuses { classes: excused.iter().map(class).collect::<Result<_, _>>()?, argument_checks: false },
-            assumptions: Vec::new(),
+            assumptions: Assumptions::new(),
             driver: None,
             call: String::new(),
         })

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::select::wildcard;
+use crate::job::{Assumption, Assumptions};
 use crate::program::descriptor::{self, Storage};
 use crate::program::{Class, Flags, Method, Parameter, Program, Type};
 use crate::vm::InputType;
@@ -89,7 +90,7 @@ pub struct Kitchen<'a> {
     pub stubs: &'a [String],
     pub all_nullable: bool,
     /// Where the recipes cover less than their types.
-    pub assumptions: BTreeSet<String>,
+    pub assumptions: Assumptions,
     /// How many arrays and objects other than strings the recipes make.
     pub objects: usize,
 }
@@ -140,7 +141,7 @@ impl Kitchen<'_> {
             return Ok(recipe);
         }
         if !(parameter.nullable || self.all_nullable && depth == 0) {
-            self.assumptions.insert("parameters and their elements are not null, unless annotated as nullable".into());
+            self.assumptions.insert(Assumption::NonNullParameters);
             return Ok(recipe);
         }
         let ty = recipe.ty.clone();
@@ -152,7 +153,8 @@ impl Kitchen<'_> {
         let (name, spelled) = (descriptor::class_name(descriptor), self.spell(descriptor)?);
         self.objects += usize::from(Storage::of(descriptor) == Storage::Ref && name != "java/lang/String");
         if self.objects > 1 {
-            self.assumptions.insert("no array or object is passed twice, or shared between arguments".into());
+            self.assumptions
+                .insert(Assumption::Built("no array or object is passed twice, or shared between arguments".into()));
         }
         let how = match (Storage::of(descriptor), Storage::of_box(name)) {
             (Storage::Ref, _) if name == "java/lang/String" => How::Input(InputType::String),
@@ -184,7 +186,9 @@ impl Kitchen<'_> {
             ways.push(self.stub(class, &spelled, depth)?);
         } else if rows.is_empty() {
             ways = self.constructed(class, &spelled, depth);
-            self.assumptions.insert(format!("each {spelled} is as its public constructors or factories leave it"));
+            self.assumptions.insert(Assumption::Built(format!(
+                "each {spelled} is as its public constructors or factories leave it"
+            )));
         } else {
             for (_, expression, parts) in &rows {
                 let parts = parts.iter().map(|part| self.recipe(&part_type(part, ty), depth + 1));
@@ -195,7 +199,7 @@ impl Kitchen<'_> {
                 _ => String::new(),
             };
             let shown: Vec<_> = ways.iter().map(shown).collect();
-            self.assumptions.insert(format!("each {spelled} is of the form {}", shown.join(" or ")));
+            self.assumptions.insert(Assumption::Built(format!("each {spelled} is of the form {}", shown.join(" or "))));
         }
         match ways.len() {
             0 if class.is_interface() => {
@@ -271,7 +275,7 @@ impl Kitchen<'_> {
             let returns = result.as_ref().map_or("void", |result| &result.ty);
             methods.push((format!("public {returns} {}({parameters})", method.name), result));
         }
-        self.assumptions.insert(format!("the methods of {spelled} return arbitrary results and have no effects"));
+        self.assumptions.insert(Assumption::StubbedInterface(spelled.into()));
         Ok(Recipe { ty: spelled.into(), how: How::Stub(methods) })
     }
 }

@@ -1,5 +1,7 @@
 //! How a job ends.
 
+use super::Assumptions;
+
 /// A place in the program, as a stack trace shows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
@@ -176,7 +178,7 @@ pub struct Outcome {
     /// The entry that was verified, as `CLASS.METHOD`.
     pub entry: String,
     pub verdict: Verdict,
-    pub assumptions: Vec<String>,
+    pub assumptions: Assumptions,
     pub warnings: Vec<String>,
     /// Runs that return normally, if the job asked for them.
     pub examples: Vec<Witness>,

@@ -12,7 +12,7 @@ use lane::Team;
 pub use spare::SpareWorkers;
 
 use crate::engine::Engine;
-use crate::job::{Cancel, Deadline, Event, Feature, Outcome, Reason, Spec, Statistics, Unknown, Verdict};
+use crate::job::{Assumption, Cancel, Deadline, Event, Feature, Outcome, Reason, Spec, Statistics, Unknown, Verdict};
 use crate::strategy::Context;
 
 /// Every verdict takes stack and heap as unlimited, but it is worth saying to a program that names one of these.
@@ -159,7 +159,7 @@ impl Teams {
         }
         let program = &self.first.cx.machine.program;
         if program.user_classes().any(|class| class.file.has_any_name(&EXHAUSTION)) {
-            assumptions.insert("neither the stack nor the heap runs out".into());
+            assumptions.insert(Assumption::UnlimitedMemory);
         }
         outcome.assumptions.extend(assumptions.into_iter().filter(|_| rests_on_them));
         outcome

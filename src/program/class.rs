@@ -6,7 +6,7 @@ use super::Linked;
 pub use super::classfile::Constant;
 use super::classfile::{Attribute, ClassFile};
 use super::descriptor::{Signature, Storage};
-use super::ir::Code;
+use super::ir::{Code, Pc};
 
 /// Even for the JDK's classes, odd for a job's own; small enough to index a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -29,6 +29,13 @@ pub struct MethodId {
 pub struct FieldId {
     pub class: ClassId,
     pub index: u32,
+}
+
+/// An instruction of a method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub method: MethodId,
+    pub pc: Pc,
 }
 
 /// Access and property flags (JVMS 4.1, 4.5, 4.6).

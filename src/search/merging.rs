@@ -26,7 +26,7 @@ pub struct Plan {
 
 impl Plan {
     pub fn at(cx: &Context, state: &State, region: &Region) -> Option<Self> {
-        let (program, frame, depth) = (&cx.machine.program, state.frames.last()?, state.frames.len());
+        let (program, frame, depth) = (&cx.machine.program, state.thread.frames.last()?, state.thread.frames.len());
         let code = program.code(program.method(frame.method)).ok()?;
         if region.nesting >= DEEPEST_NESTING
             || !matches!(code.insns[frame.pc as usize], Insn::If { .. } | Insn::Switch(..))
@@ -44,7 +44,7 @@ impl Plan {
             _ => return None,
         };
         let leaves_loop = flow.innermost_loop(frame.pc).is_some_and(|body| pc.is_none_or(|pc| !body.contains(&pc)));
-        let recursive = state.frames.iter().rev().skip(1).take(16).any(|caller| caller.method == frame.method);
+        let recursive = state.thread.frames.iter().rev().skip(1).take(16).any(|caller| caller.method == frame.method);
         Some(Self { rendezvous: Rendezvous { depth, pc }, repeats: leaves_loop || recursive })
     }
 }

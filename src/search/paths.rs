@@ -13,7 +13,7 @@ use crate::strategy::NEVER_RETURNS;
 use crate::strategy::fork::{Manner, Path};
 use crate::strategy::{Context, Progress, Strategy};
 use crate::term::Term;
-use crate::vm::{Rendezvous, Site, Stop};
+use crate::vm::{Mode, Rendezvous, Site, Stop};
 
 /// Work is counted in instructions, so the order of exploration does not depend on the clock.
 const FORK_COST: u64 = 2_000;
@@ -74,9 +74,7 @@ pub struct PathSearch {
 impl Strategy for PathSearch {
     fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
         if !std::mem::replace(&mut self.begun, true) {
-            let mut root = Path::root(cx);
-            root.state.summarises = self.summarising;
-            self.frontier.push(root, Promise::default());
+            self.frontier.push(Path::root(cx), Promise::default());
         }
         loop {
             let began = Instant::now();
@@ -187,9 +185,9 @@ impl PathSearch {
                 continue;
             }
             path.state.rendezvous = region.rendezvous;
-            cx.machine.session.stop_at_loops = path.compare && !self.merging && cx.has(Feature::Subsumption);
-            let stop = cx.machine.run(&mut path.state, QUANTUM);
-            cx.machine.session.stop_at_loops = false;
+            let stop_at_loops = path.compare && !self.merging && cx.has(Feature::Subsumption);
+            let mut mode = Mode::Search { summaries: self.summarising, stop_at_loops };
+            let stop = cx.machine.run(&mut path.state, &mut mode, QUANTUM);
             path.compare = !matches!(stop, Stop::Loop);
             if !path.state.inputs.is_empty() || matches!(stop, Stop::Branch(..)) {
                 cx.board.symbolic.raise();
@@ -212,7 +210,7 @@ impl PathSearch {
         }
         let complete = region.pending.is_empty();
         for path in std::mem::take(&mut region.pending) {
-            let site = path.state.frames.last().map(|frame| (frame.site(), true));
+            let site = path.state.thread.frames.last().map(|frame| (frame.site(), true));
             let familiarity = site.map_or(0, |site| self.familiarity(site));
             let distance = cx.distance(&path.state).unwrap_or(u32::MAX);
             self.frontier.push(path, Promise { familiarity, distance });
@@ -227,7 +225,8 @@ impl PathSearch {
     }
 
     fn branch(&mut self, cx: &mut Context, region: &mut Region, path: Box<Path>, condition: Term, kind: BranchKind) {
-        let (Some(distance), Some(site)) = (cx.distance(&path.state), path.state.frames.last().map(|f| f.site()))
+        let (Some(distance), Some(site)) =
+            (cx.distance(&path.state), path.state.thread.frames.last().map(|f| f.site()))
         else {
             self.may_return = true;
             return self.prune(cx, &path, Pruning::NoTarget);

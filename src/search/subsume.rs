@@ -25,7 +25,7 @@ pub struct Explored {
 impl Explored {
     /// Whether an equal state has been at this loop head. If not, this one is remembered, and must be explored.
     pub fn contains(&mut self, cx: &Context, path: &Path) -> bool {
-        let Some(frame) = path.state.frames.last().filter(|_| path.feasible) else { return false };
+        let Some(frame) = path.state.thread.frames.last().filter(|_| path.feasible) else { return false };
         let record = self.loops.entry(frame.site()).or_default();
         record.visits += 1;
         // At a loop where states seldom repeat, only a sample is compared.

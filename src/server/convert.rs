@@ -118,6 +118,7 @@ impl From<job::Outcome> for api::Outcome {
             job::Verdict::Unknown(why) => Self { unknown: Some(why.into()), ..Self::of(api::Verdict::Unknown) },
             job::Verdict::Error(message) => Self::failed(api::ErrorKind::Input, message),
         };
+        let assumptions = assumptions.iter().map(ToString::to_string).collect();
         Self { entry, assumptions, warnings, examples: each(examples), statistics: Some(statistics.into()), ..verdict }
     }
 }

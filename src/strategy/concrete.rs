@@ -5,7 +5,7 @@ use super::witness::simpler;
 use crate::job::InputValue;
 
 use crate::term::{Const, Model};
-use crate::vm::{Feed, InputType, ObjId, State, Stop};
+use crate::vm::{InputType, Mode, ObjId, State, Stop};
 
 const FUEL: u64 = 100_000;
 /// The instructions that shrinking may spend, each run counting for some too.
@@ -13,9 +13,11 @@ const SHRINK_WORK: u64 = 2_000_000;
 const RUN_COST: u64 = 2_000;
 
 /// Hands out these inputs, and zeros where they run out or do not fit.
-fn script(inputs: Vec<InputValue>) -> Option<Feed> {
+fn script(inputs: Vec<InputValue>) -> Mode {
     let mut inputs = inputs.into_iter();
-    Some(Box::new(move |ty, _| inputs.next().filter(|value| InputType::of(value) == ty).unwrap_or_else(|| ty.zero())))
+    Mode::Concrete(Box::new(move |ty, _| {
+        inputs.next().filter(|value| InputType::of(value) == ty).unwrap_or_else(|| ty.zero())
+    }))
 }
 
 fn constant(value: &InputValue) -> Const {
@@ -33,14 +35,6 @@ fn constant(value: &InputValue) -> Const {
 }
 
 impl Context {
-    /// Runs `state` on the feed's inputs, for about `fuel` instructions at most.
-    pub fn run_fed(&mut self, state: &mut State, feed: &mut Option<Feed>, fuel: u64) -> Stop {
-        std::mem::swap(&mut self.machine.session.feed, feed);
-        let stop = self.machine.run(state, fuel);
-        std::mem::swap(&mut self.machine.session.feed, feed);
-        stop
-    }
-
     /// The inputs that a concrete run has read.
     pub fn fed(&self, state: &State) -> Vec<InputValue> {
         state.inputs.iter().flat_map(|read| read.evaluate(&self.machine.terms, &Model::default())).collect()
@@ -48,9 +42,9 @@ impl Context {
 
     /// Whether these inputs break the property with nothing approximated on the way.
     pub fn fails_exactly(&mut self, inputs: Vec<InputValue>) -> bool {
-        let (mut state, mut feed) = (self.start.clone(), script(inputs));
+        let (mut state, mut mode) = (self.start.clone(), script(inputs));
         loop {
-            match self.run_fed(&mut state, &mut feed, FUEL) {
+            match self.machine.run(&mut state, &mut mode, FUEL) {
                 Stop::Paused if !self.deadline.passed() => {}
                 stop => return matches!(stop, Stop::Violation(_)) && state.approximated.is_none(),
             }
@@ -66,7 +60,7 @@ impl Context {
                 runs -= 1;
                 let (mut changed, mut state) = (inputs.clone(), self.start.clone());
                 changed[index] = ty.value(&candidate);
-                match self.run_fed(&mut state, &mut script(changed), length + RUN_COST) {
+                match self.machine.run(&mut state, &mut script(changed), length + RUN_COST) {
                     Stop::Violation(throwable) => Some((state, throwable)),
                     _ => None,
                 }

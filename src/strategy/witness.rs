@@ -113,7 +113,7 @@ impl Context {
             _ => None,
         };
         let sites: Vec<Site> = match property {
-            Property::ValidAssert => vm.state.visible_sites(vm.program).collect(),
+            Property::ValidAssert => vm.state.thread.visible_sites(vm.program).collect(),
             Property::NoRuntimeException => vm.trace_of(throwable).to_vec(),
         };
         (class, message, sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect())

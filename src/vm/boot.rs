@@ -66,12 +66,13 @@ impl Booted {
         match begun.and_then(|boot| vm.push_frame(boot.id, &[], OnReturn::Deliver)).map(|()| vm.run(u64::MAX)) {
             Ok(Stop::Returned) if is_concrete(&state) => {}
             Ok(stop) | Err(stop) => {
-                let frames = state.frames.iter().rev().map(|frame| machine.program.location(frame.method, frame.pc));
+                let frames =
+                    state.thread.frames.iter().rev().map(|frame| machine.program.location(frame.method, frame.pc));
                 let stack: String = frames.map(|at| format!("\n  at {}.{}:{}", at.class, at.method, at.line)).collect();
                 return Err(format!("Cupper cannot boot this JDK's class library: {stop:?}{stack}"));
             }
         }
-        (state.frames, state.registers, state.result, state.heap.grown) = (Vec::new(), Vec::new(), None, 0);
+        (state.thread, state.heap.grown) = Default::default();
         Ok(Start { fixed: machine.session.fixed.clone(), state })
     }
 

@@ -28,9 +28,13 @@ impl<'a> Vm<'a> {
             let code = self.program.code(method)?;
             let callee_base = self.open_frame(target, code, OnReturn::Deliver);
             for (parameter, &arg) in code.parameters.iter().zip(&call.args) {
-                self.state.registers[callee_base + parameter.0 as usize] = self.get(base, arg);
+                self.state.thread.registers[callee_base + parameter.0 as usize] = self.get(base, arg);
             }
-            return if self.session.proving && target.class.is_user() { Err(Stop::Entered) } else { Ok(Next::Frame) };
+            return if self.session.mode.is_proof() && target.class.is_user() {
+                Err(Stop::Entered)
+            } else {
+                Ok(Next::Frame)
+            };
         }
         let args: SmallVec<[Value; 6]> = call.args.iter().map(|&arg| self.get(base, arg)).collect();
         let variables = self.state.variables;
@@ -49,7 +53,7 @@ impl<'a> Vm<'a> {
     #[inline]
     fn deliver(&mut self, call: &Call, base: usize, result: Value) -> Next {
         if let Some(dst) = call.dst {
-            self.state.registers[base + dst.0 as usize] = result;
+            self.state.thread.registers[base + dst.0 as usize] = result;
         }
         Next::Following
     }
@@ -100,9 +104,9 @@ impl<'a> Vm<'a> {
 
     #[inline]
     fn open_frame(&mut self, method: MethodId, code: &Code, on_return: OnReturn) -> usize {
-        let base = self.state.registers.len();
-        self.state.registers.resize(base + code.registers as usize, Value::Unset);
-        self.state.frames.push(Frame { method, pc: 0, base: base as u32, on_return });
+        let base = self.state.thread.registers.len();
+        self.state.thread.registers.resize(base + code.registers as usize, Value::Unset);
+        self.state.thread.frames.push(Frame { method, pc: 0, base: base as u32, on_return });
         base
     }
 
@@ -111,31 +115,31 @@ impl<'a> Vm<'a> {
         let code = self.program.code(self.program.method(method))?;
         let base = self.open_frame(method, code, on_return);
         for (parameter, &arg) in code.parameters.iter().zip(args) {
-            self.state.registers[base + parameter.0 as usize] = arg;
+            self.state.thread.registers[base + parameter.0 as usize] = arg;
         }
         Ok(())
     }
 
     pub(super) fn pop_frame(&mut self) -> Option<Frame> {
-        let frame = self.state.frames.pop()?;
-        self.state.registers.truncate(frame.base as usize);
+        let frame = self.state.thread.frames.pop()?;
+        self.state.thread.registers.truncate(frame.base as usize);
         Some(frame)
     }
 
     /// Returns from the innermost frame.
     #[inline]
     pub fn leave(&mut self, result: Value) -> Step<()> {
-        if let [_] = self.state.frames[..] {
-            self.state.result = Some(result);
+        if let [_] = self.state.thread.frames[..] {
+            self.state.thread.result = Some(result);
             return Err(Stop::Returned);
         }
-        match (self.pop_frame().map(|frame| frame.on_return), self.state.frames.last_mut()) {
+        match (self.pop_frame().map(|frame| frame.on_return), self.state.thread.frames.last_mut()) {
             (Some(OnReturn::Deliver), Some(caller)) => {
                 let code = self.program.code(self.program.method(caller.method))?;
                 if let Insn::Invoke(call) = &code.insns[caller.pc as usize]
                     && let Some(dst) = call.dst
                 {
-                    self.state.registers[(caller.base + dst.0) as usize] = result;
+                    self.state.thread.registers[(caller.base + dst.0) as usize] = result;
                 }
                 caller.pc += 1;
             }
@@ -191,12 +195,12 @@ impl<'a> Vm<'a> {
 
     /// The method that called the running model.
     pub fn caller(&self) -> Option<MethodId> {
-        self.state.frames.last().map(|frame| frame.method)
+        self.state.thread.frames.last().map(|frame| frame.method)
     }
 
     /// The JDK method through which the program's own code reached the running model; it may be that model.
     pub fn program_call(&self) -> MethodId {
-        let inside = self.state.frames.iter().rev().take_while(|frame| !frame.method.class.is_user());
+        let inside = self.state.thread.frames.iter().rev().take_while(|frame| !frame.method.class.is_user());
         let visible = inside.filter(|frame| !self.program.class(frame.method.class).hidden);
         visible.last().map_or(self.callee, |frame| frame.method)
     }

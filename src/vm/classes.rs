@@ -1,8 +1,21 @@
 //! Classes at run time: initialisation, static fields and `Class` objects.
 
 use super::session::Fixed;
-use super::{Body, Init, ObjId, Object, OnReturn, Step, Stop, Value, Vm};
+use super::{Attachment, Body, Init, ObjId, Object, OnReturn, Step, Stop, Value, Vm};
 use crate::program::{ClassId, Constant, Shape};
+
+/// The class that a `Class` object stands for.
+struct Mirrored(ClassId);
+
+impl Attachment for Mirrored {
+    fn to_values(&self) -> impl IntoIterator<Item = Value> {
+        [Value::Int(self.0.0 as i32)]
+    }
+
+    fn from_values(values: &[Value]) -> Option<Self> {
+        if let [Value::Int(id)] = *values { Some(Self(ClassId(id as u32))) } else { None }
+    }
+}
 
 impl Vm<'_> {
     /// The object that holds a class's static fields. If the class must first be initialised, that begins and the
@@ -74,7 +87,7 @@ impl Vm<'_> {
         Ok((self.initialised(field.id.class)?, field.slot as usize))
     }
 
-    /// The `Class` object. It keeps the class's id after its declared fields.
+    /// The `Class` object.
     pub fn mirror(&mut self, id: ClassId) -> Step<ObjId> {
         let mirror = self.session.fixed.id(Fixed::Mirror(id))?;
         if self.state.heap.get(mirror).is_some() {
@@ -97,9 +110,7 @@ impl Vm<'_> {
                 object.values_mut()[slot] = value;
             }
         }
-        if let Body::Fields(fields) = &mut object.body {
-            fields.push(Value::Int(id.0 as i32));
-        }
+        object.attach(self.program, &Mirrored(id));
         self.state.heap.put(mirror, object);
         Ok(mirror)
     }
@@ -120,8 +131,8 @@ impl Vm<'_> {
     pub fn mirrored(&mut self, mirror: Value) -> Step<ClassId> {
         let mirror = self.non_null(mirror)?;
         let object = self.object(mirror)?;
-        match object.values().last() {
-            Some(&Value::Int(id)) if object.class == self.session.known.class => Ok(ClassId(id as u32)),
+        match object.attachment(self.program) {
+            Some(Mirrored(class)) if object.class == self.session.known.class => Ok(class),
             _ => Err(self.ill_typed()),
         }
     }

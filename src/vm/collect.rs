@@ -1,49 +1,102 @@
 //! Garbage collection, so that a long concrete run needs no more memory than it would on a JVM.
 
-use super::{Heap, ObjId, OnReturn, Step, Stop, Value, Vm};
+use std::sync::Arc;
+
+use super::state::Implied;
+use super::{Frame, Heap, Init, Inputs, ObjId, Registers, Session, Step, Stop, Value, Visitor, Vm};
 use crate::job::Reason;
+use crate::term::PathCondition;
 
-/// A bit for each id. Pages that hold no live object are never touched.
-struct Marks(Vec<u64>);
+struct Marker<'a> {
+    session: &'a Session,
+    /// Every object of the heap.
+    ids: Vec<ObjId>,
+    /// A bit for each id. Pages that hold no live object are never touched.
+    marks: Vec<u64>,
+    pending: Vec<ObjId>,
+}
 
-impl Marks {
-    fn insert(&mut self, id: ObjId) -> bool {
-        let (word, bit) = (&mut self.0[id.0 as usize / 64], 1 << (id.0 % 64));
-        std::mem::replace(word, *word | bit) & bit == 0
+impl Marker<'_> {
+    fn is_marked(&self, id: ObjId) -> bool {
+        self.marks[id.0 as usize / 64] & 1 << (id.0 % 64) != 0
+    }
+
+    fn mark(&mut self, id: ObjId) {
+        if !self.is_marked(id) {
+            self.marks[id.0 as usize / 64] |= 1 << (id.0 % 64);
+            self.pending.push(id);
+        }
+    }
+
+    fn reach(&mut self, values: &[Value]) -> Option<()> {
+        let session = self.session;
+        values.iter().for_each(|&value| session.for_each_object(value, |id| self.mark(id)));
+        Some(())
+    }
+}
+
+impl Visitor for Marker<'_> {
+    /// The holders of static fields have fixed ids.
+    fn classes(&mut self, _: &Arc<Vec<Init>>) -> Option<()> {
+        Some(())
+    }
+
+    fn heap(&mut self, heap: &Heap) -> Option<()> {
+        (self.ids, self.marks) = (heap.ids(), vec![0; heap.next.0 as usize / 64 + 1]);
+        let fixed = self.ids.partition_point(|&id| id < ObjId::FIRST_DYNAMIC);
+        (0..fixed).for_each(|index| self.mark(self.ids[index]));
+        Some(())
+    }
+
+    fn hashes(&mut self, _: u32) -> Option<()> {
+        Some(())
+    }
+
+    /// Dead registers count too, which spares the liveness analysis of every method on the stack.
+    fn frame(&mut self, frame: &Frame, registers: Registers) -> Option<()> {
+        frame.throwable().into_iter().for_each(|id| self.mark(id));
+        self.reach(registers.values)
+    }
+
+    fn monitors(&mut self, monitors: &[Value]) -> Option<()> {
+        self.reach(monitors)
+    }
+
+    fn result(&mut self, result: Option<Value>) -> Option<()> {
+        self.reach(result.as_slice())
+    }
+
+    fn path(&mut self, _: &PathCondition, _: &Implied) -> Option<()> {
+        Some(())
+    }
+
+    /// They are numbers and text, never references.
+    fn inputs(&mut self, _: &Inputs, _: u32) -> Option<()> {
+        Some(())
+    }
+
+    fn precision(&mut self, _: Option<&'static str>, _: Option<&'static str>) -> Option<()> {
+        Some(())
     }
 }
 
 impl Vm<'_> {
     #[cold]
-    pub(super) fn collect_garbage(&mut self) -> Step<()> {
+    pub fn collect_garbage(&mut self) -> Step<()> {
         let state = &mut *self.state;
         if state.heap.next.0 > u32::MAX / 2 {
             return Err(Stop::gap(Reason::Memory, "one path allocated two billion objects"));
         }
-        let ids = state.heap.ids();
-        let thrown = state.frames.iter().filter_map(|frame| match frame.on_return {
-            OnReturn::Throw(throwable) => Some(throwable),
-            _ => None,
-        });
-        let fixed = ids.iter().copied().take_while(|&id| id < ObjId::FIRST_DYNAMIC);
-        let mut pending: Vec<_> = fixed.chain(thrown).collect();
-        let mut live = Marks(vec![0; state.heap.next.0 as usize / 64 + 1]);
-        pending.retain(|&id| live.insert(id));
-        let mut reach = |values: &[Value], pending: &mut Vec<ObjId>| {
-            for &value in values {
-                self.session.for_each_object(value, |id| pending.extend(live.insert(id).then_some(id)));
-            }
-        };
-        reach(&state.registers, &mut pending);
-        reach(&state.monitors, &mut pending);
+        let mut marker = Marker { session: self.session, ids: Vec::new(), marks: Vec::new(), pending: Vec::new() };
+        state.visit(self.program, &mut marker);
         let mut kept = state.stack_bytes();
-        while let Some(id) = pending.pop() {
+        while let Some(id) = marker.pending.pop() {
             if let Some(object) = state.heap.get(id) {
                 kept += object.bytes();
-                reach(object.values(), &mut pending);
+                marker.reach(object.values());
             }
         }
-        ids.into_iter().filter(|id| live.insert(*id)).for_each(|id| state.heap.remove(id));
+        marker.ids.iter().filter(|&&id| !marker.is_marked(id)).for_each(|&id| state.heap.remove(id));
         state.heap.trim();
         state.heap.grown = state.heap.grown.min(kept);
         state.heap.headroom = Heap::LEAST_HEADROOM.max(kept as isize);

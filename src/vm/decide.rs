@@ -1,7 +1,7 @@
 //! Turning symbolic values into concrete facts, by branching.
 
 use super::{ObjId, Step, Stop, Value, Vm};
-use crate::job::BranchKind;
+use crate::job::{Assumption, BranchKind};
 use crate::term::Term;
 
 impl Vm<'_> {
@@ -114,10 +114,8 @@ impl Vm<'_> {
     }
 
     /// Notes something that a safe verdict will rest on.
-    pub fn rely_on(&mut self, assumption: &str) {
-        if !self.session.assumptions.contains(assumption) {
-            self.session.assumptions.insert(assumption.into());
-        }
+    pub fn rely_on(&mut self, assumption: Assumption) {
+        self.session.assumptions.insert(assumption);
     }
 
     /// Notes that this path covers more than the program can do.

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{InputType, ObjId, Step, Stop, Value, Vm};
+use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
 use crate::program::ir::{Call, Dispatch, Insn};
 use crate::program::{ClassId, MethodId};
@@ -42,10 +43,9 @@ impl Vm<'_> {
             return Ok(false);
         }
         let site = trace.iter().find(|site| site.method.class.is_user());
-        let place =
-            site.map(|site| program.location(site.method, site.pc)).map(|at| format!(" at {}:{}", at.file, at.line));
+        let place = site.map(|site| program.location(site.method, site.pc)).map(|at| (at.file, at.line));
         let name = program.class(class).binary_name();
-        self.session.assumptions.insert(format!("the {name}{} is intended", place.unwrap_or_default()));
+        self.session.assumptions.insert(Assumption::Intended { exception: name, place });
         Ok(true)
     }
 
@@ -76,7 +76,7 @@ impl Vm<'_> {
         if !stubs(&name) {
             return Err(Stop::unsupported(format!("{name} is called on the result of a stub; stub it too")));
         }
-        self.session.assumptions.insert(format!("{name} returns an arbitrary result and has no effects"));
+        self.rely_on(Assumption::Stubbed(name.clone()));
         let Some(result) = program.method(target).signature().result else { return Ok(Some(Value::Unset)) };
         self.approximate("the result of a stub");
         Ok(Some(match (Storage::of(result), descriptor::class_name(result)) {
@@ -87,7 +87,7 @@ impl Vm<'_> {
             (Storage::Ref, class) => {
                 return Err(Stop::unsupported(format!("the stub {name} returns a {class}; stub that too")));
             }
-            (primitive, _) if self.session.feed.is_some() => self.draw(InputType::Primitive(primitive)),
+            (primitive, _) if self.session.mode.is_concrete() => self.draw(InputType::Primitive(primitive)),
             (primitive, _) => self.arbitrary(primitive),
         }))
     }

@@ -5,7 +5,7 @@
 //! its kind: to copy all 16 bytes of one that was just written in parts stalls the processor.
 
 use super::arithmetic::{concrete_binary, concrete_convert, concrete_test, int_binary};
-use super::{Array, Body, Heap, Init, ObjId, State, Value, Vm};
+use super::{Array, Body, Heap, Init, ObjId, State, Thread, Value, Vm};
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Check, FieldRef, Insn, Number, Pc, Reg, Ty};
 use crate::program::{ClassId, Program};
@@ -23,8 +23,8 @@ impl Vm<'_> {
     /// Returns the first instruction from `pc` on that it has not run.
     #[inline(never)]
     pub(super) fn fast_path(&mut self, insns: &[Insn], class: ClassId, base: usize, mut pc: Pc) -> Pc {
-        let State { frames, registers, heap, classes, rendezvous, .. } = &mut *self.state;
-        let loops = heap.headroom >= 0 && !self.session.watches_loops(class);
+        let State { thread: Thread { frames, registers, .. }, heap, classes, rendezvous, .. } = &mut *self.state;
+        let loops = heap.headroom >= 0 && !self.session.mode.stops_at_loops(class);
         let (mut count, limit) = (self.session.instructions, if loops { self.limit } else { 0 });
         let rendezvous = rendezvous.pc.filter(|_| rendezvous.depth == frames.len());
         let (program, registers) = (self.program, &mut registers[base..]);

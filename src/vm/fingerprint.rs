@@ -2,12 +2,12 @@
 //! the names of variables, and constraints on variables that nothing holds any more.
 
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Body, Machine, ObjId, OnReturn, State, Value};
-use crate::program::ir::Reg;
-use crate::term::Term;
+use super::{Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, Registers, State, Value, Visitor};
+use crate::term::{PathCondition, Term};
 
 /// A state with more values or terms than this is not worth comparing.
 const LARGEST: usize = 4096;
@@ -27,109 +27,137 @@ impl Hasher for Bytes {
     }
 }
 
-struct Walk {
+struct Walk<'a> {
+    machine: &'a Machine,
+    start: &'a State,
     out: Bytes,
-    /// Objects from this id on are numbered in the order they are reached.
-    first_new: ObjId,
+    /// The objects of the start state that have changed.
+    changed: Vec<ObjId>,
+    /// The later objects, numbered in the order they are reached.
     numbers: FxHashMap<ObjId, usize>,
     objects: Vec<ObjId>,
     terms: Vec<Term>,
+    conjuncts: Vec<Term>,
     values: usize,
-}
-
-impl Walk {
-    fn value(&mut self, value: Value) -> Option<()> {
-        self.values += 1;
-        match value {
-            Value::Either(_) => return None,
-            Value::Sym(term) | Value::Text(term) => {
-                self.terms.push(term);
-                value.key().0.hash(&mut self.out);
-            }
-            Value::Ref(id) if id >= self.first_new => {
-                let number = *self.numbers.entry(id).or_insert_with(|| {
-                    self.objects.push(id);
-                    self.objects.len()
-                });
-                (u8::MAX, number).hash(&mut self.out);
-            }
-            concrete => concrete.key().hash(&mut self.out),
-        }
-        (self.values <= LARGEST).then_some(())
-    }
 }
 
 impl Machine {
     /// Equal only for states, both descended from `start` and with feasible paths, that can do the same from here on.
     pub fn fingerprint(&self, state: &State, start: &State) -> Option<blake3::Hash> {
-        if state.path.len() > LONGEST_PATH || state.registers.len() > LARGEST {
+        if state.path.len() > LONGEST_PATH || state.thread.registers.len() > LARGEST {
             return None;
         }
-        let (out, numbers, objects, terms) = Default::default();
-        let mut walk = Walk { out, first_new: start.heap.next, numbers, objects, terms, values: 0 };
-        (&state.classes, state.hashes, state.approximated, state.frames.len(), state.monitors.len())
-            .hash(&mut walk.out);
-
-        for frame in &state.frames {
-            (frame.site(), std::mem::discriminant(&frame.on_return)).hash(&mut walk.out);
-            if let OnReturn::Throw(throwable) = frame.on_return {
-                walk.value(throwable.into())?;
-            }
-            let method = self.program.method(frame.method);
-            let code = self.program.code(method).ok()?;
-            // A synchronized method holds the monitor of its receiver to the end.
-            let locks = |reg| reg == 0 && method.flags.has(crate::program::Flags::SYNCHRONIZED);
-            for reg in (0..code.registers).filter(|&reg| locks(reg) || code.flow().is_live(frame.pc, Reg(reg))) {
-                walk.value(state.registers[(frame.base + reg) as usize])?;
-            }
-        }
-        for value in state.monitors.iter().copied() {
-            walk.value(value)?;
-        }
-        self.walk_heap(&mut walk, state, start)?;
-        self.walk_terms(&mut walk, state)?;
+        let (out, changed, numbers, objects, terms, conjuncts) = Default::default();
+        let mut walk = Walk { machine: self, start, out, changed, numbers, objects, terms, conjuncts, values: 0 };
+        state.visit(&self.program, &mut walk)?;
+        walk.objects(&state.heap)?;
+        walk.terms()?;
         Some(blake3::hash(&walk.out.0))
     }
+}
 
-    fn walk_heap(&self, walk: &mut Walk, state: &State, start: &State) -> Option<()> {
-        let known = self.session.known;
-        // A literal is the same whether or not a state has loaded it yet.
-        let is_literal = |id: ObjId| {
-            id < ObjId::FIRST_DYNAMIC
-                && state
-                    .heap
-                    .get(id)
-                    .is_some_and(|object| [known.bytes, known.string].contains(&object.class) && object.hash == 0)
-        };
-        let mut old = state.heap.differences_below(&start.heap, start.heap.next);
-        old.retain(|&id| !is_literal(id) && state.heap.get(id).is_some());
-        old.hash(&mut walk.out);
+impl Visitor for Walk<'_> {
+    fn classes(&mut self, classes: &Arc<Vec<Init>>) -> Option<()> {
+        self.add(classes)
+    }
+
+    fn heap(&mut self, heap: &Heap) -> Option<()> {
+        let mut changed = heap.differences_below(&self.start.heap, self.start.heap.next);
+        changed.retain(|&id| heap.get(id).is_some_and(|object| !self.machine.is_plain_literal(id, object)));
+        self.add(&changed)?;
+        self.changed = changed;
+        Some(())
+    }
+
+    fn hashes(&mut self, count: u32) -> Option<()> {
+        self.add(count)
+    }
+
+    fn frame(&mut self, frame: &Frame, registers: Registers) -> Option<()> {
+        // The flag tells a frame from the monitors that follow the last.
+        self.add((true, frame.site(), std::mem::discriminant(&frame.on_return)))?;
+        frame.throwable().into_iter().try_for_each(|throwable| self.value(throwable.into()))?;
+        registers.indexed().filter(|&(index, _)| registers.is_live(index)).try_for_each(|(_, value)| self.value(value))
+    }
+
+    fn monitors(&mut self, monitors: &[Value]) -> Option<()> {
+        self.add((false, monitors.len()))?;
+        monitors.iter().try_for_each(|&monitor| self.value(monitor))
+    }
+
+    fn result(&mut self, result: Option<Value>) -> Option<()> {
+        self.value(result.unwrap_or(Value::Unset))
+    }
+
+    /// What is implied adds nothing to the path.
+    fn path(&mut self, path: &PathCondition, _: &Implied) -> Option<()> {
+        self.conjuncts.extend(path.conjuncts());
+        Some(())
+    }
+
+    /// What was read is past, and what will be read is new whatever its name.
+    fn inputs(&mut self, _: &Inputs, _: u32) -> Option<()> {
+        Some(())
+    }
+
+    fn precision(&mut self, approximated: Option<&'static str>, guessed: Option<&'static str>) -> Option<()> {
+        self.add((approximated, guessed))
+    }
+}
+
+impl Walk<'_> {
+    fn add(&mut self, part: impl Hash) -> Option<()> {
+        part.hash(&mut self.out);
+        Some(())
+    }
+
+    fn value(&mut self, value: Value) -> Option<()> {
+        self.values += 1;
+        match value {
+            _ if self.values > LARGEST => None,
+            Value::Either(_) => None,
+            Value::Sym(term) | Value::Text(term) => {
+                self.terms.push(term);
+                self.add(value.key().0)
+            }
+            Value::Ref(id) if id >= self.start.heap.next => {
+                let number = *self.numbers.entry(id).or_insert_with(|| {
+                    self.objects.push(id);
+                    self.objects.len()
+                });
+                self.add((u8::MAX, number))
+            }
+            concrete => self.add(concrete.key()),
+        }
+    }
+
+    fn objects(&mut self, heap: &Heap) -> Option<()> {
         let mut next = 0;
-        while let Some(id) = old.pop().or_else(|| walk.objects.get(next).copied().inspect(|_| next += 1)) {
-            let object = state.heap.get(id)?;
-            (object.class, object.hash, object.values().len()).hash(&mut walk.out);
+        while let Some(id) = self.changed.pop().or_else(|| self.objects.get(next).copied().inspect(|_| next += 1)) {
+            let object = heap.get(id)?;
+            (object.class, object.hash, object.values().len()).hash(&mut self.out);
             match &object.body {
                 Body::Fields(_) => {}
-                Body::Trace(sites) => sites.hash(&mut walk.out),
+                Body::Trace(sites) => sites.hash(&mut self.out),
                 Body::Array(array) => {
-                    walk.value(array.length)?;
-                    walk.value(array.rest.map_or(Value::Unset, Value::Sym))?;
+                    self.value(array.length)?;
+                    self.value(array.rest.map_or(Value::Unset, Value::Sym))?;
                 }
             }
-            object.values().iter().try_for_each(|&value| walk.value(value))?;
+            object.values().iter().try_for_each(|&value| self.value(value))?;
         }
         Some(())
     }
 
-    fn walk_terms(&self, walk: &mut Walk, state: &State) -> Option<()> {
-        let terms = &self.terms;
+    fn terms(&mut self) -> Option<()> {
+        let terms = &self.machine.terms;
         let small = |term: &Term| terms.depth(*term) as usize <= LONGEST_PATH;
-        if !walk.terms.iter().copied().chain(state.path.conjuncts()).all(|term| small(&term)) {
+        if !self.terms.iter().chain(&self.conjuncts).all(small) {
             return None;
         }
-        let held = walk.terms.len();
-        let mut live: FxHashSet<_> = terms.variables(&walk.terms).into_iter().collect();
-        let mut unrelated: Vec<_> = state.path.conjuncts().map(|term| (term, terms.variables(&[term]))).collect();
+        let held = self.terms.len();
+        let mut live: FxHashSet<_> = terms.variables(&self.terms).into_iter().collect();
+        let mut unrelated: Vec<_> = self.conjuncts.iter().map(|&term| (term, terms.variables(&[term]))).collect();
         if unrelated.iter().flat_map(|(_, own)| own).any(|variable| variable.id >= ObjId::FIRST_VARIABLE) {
             return None;
         }
@@ -139,16 +167,16 @@ impl Machine {
         {
             let (conjunct, variables) = unrelated.remove(index);
             live.extend(variables);
-            walk.terms.push(conjunct);
+            self.terms.push(conjunct);
         }
-        let order = terms.post_order(&walk.terms, |_| true);
+        let order = terms.post_order(&self.terms, |_| true);
         let numbers: FxHashMap<_, _> = order.iter().copied().zip(0_u32..).collect();
         for &term in order.iter().filter(|_| order.len() <= LARGEST) {
             let args: Vec<_> = terms.args(term).iter().map(|arg| numbers[arg]).collect();
             let op = terms.as_var(term).is_none().then(|| terms.op(term));
-            (op, terms.sort(term), args, terms.is_const(term).then_some(term)).hash(&mut walk.out);
+            (op, terms.sort(term), args, terms.is_const(term).then_some(term)).hash(&mut self.out);
         }
-        (held, walk.terms.iter().map(|term| numbers[term]).collect::<Vec<_>>()).hash(&mut walk.out);
+        (held, self.terms.iter().map(|term| numbers[term]).collect::<Vec<_>>()).hash(&mut self.out);
         (order.len() <= LARGEST).then_some(())
     }
 }

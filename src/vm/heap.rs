@@ -39,7 +39,7 @@ pub struct Object {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Body {
-    /// By slot. A model may keep values of its own after the declared ones.
+    /// By slot. An [`Attachment`](super::Attachment) follows the declared ones.
     Fields(SmallVec<[Value; 4]>),
     Array(Array),
     /// A throwable's stack trace, innermost first.

@@ -1,7 +1,7 @@
 //! A path's inputs: an ordered log in which each entry may have a guard.
 
 use super::value::sort_of;
-use super::{ObjId, Site, Step, Value, Vm};
+use super::{Mode, ObjId, Site, Step, Value, Vm};
 use crate::job::{InputSource, InputValue};
 use crate::program::descriptor::Storage;
 use crate::term::{Const, Model, Sort, Term, Terms};
@@ -94,7 +94,11 @@ impl InputType {
 impl Vm<'_> {
     /// The next input: a new variable, or the feed's value in a concrete run.
     pub fn draw(&mut self, ty: InputType) -> Value {
-        match (self.session.feed.as_mut().map(|feed| feed(ty, self.state.user_site(self.program))), ty) {
+        let fed = match &mut self.session.mode {
+            Mode::Concrete(feed) => Some(feed(ty, self.state.user_site(self.program))),
+            _ => None,
+        };
+        match (fed, ty) {
             (None, InputType::Primitive(storage)) => self.arbitrary(storage),
             (None, InputType::String) => Value::Text(self.fresh(Sort::Str)),
             (Some(InputValue::Boolean(value)), _) => value.into(),

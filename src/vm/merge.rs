@@ -3,9 +3,13 @@
 //! The two heaps are separate worlds, so two objects with one id may become one object whatever each stood for.
 //! Where their shapes differ and they are new, the second gets another id, and references to it become guarded.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
-use super::{Array, Body, Heap, Init, Machine, ObjId, Object, OnReturn, Read, State, Value, Vm};
+use super::{
+    Array, Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, Object, Read, Registers, State, Value, Visitor, Vm,
+};
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Check, Code, Insn, Pc, Reg};
@@ -20,21 +24,20 @@ impl Machine {
     /// The state that stands for both, unless they cannot be joined or it would cost more than it saves.
     /// Both descend from `origin`, and their paths are disjoint.
     pub fn merge(&mut self, a: &mut State, b: &mut State, origin: &State) -> Option<State> {
-        if a.frames != b.frames || a.monitors != b.monitors {
+        if a.thread.frames != b.thread.frames {
             return None;
         }
         self.align_classes(a, b)?;
         let (path, guard) = PathCondition::merge(&mut self.terms, &a.path, &b.path);
-        let mut merged = State { path, implied: origin.implied.clone(), ..a.clone() };
+        let mut merged = State { path, ..a.clone() };
         let vm = self.vm(&mut merged);
-        Merger { vm, guard, moved: FxHashMap::default(), changes: 0 }.absorb(b, origin)?;
+        b.visit(vm.program, &mut Merger { vm, origin, guard, moved: FxHashMap::default(), changes: 0 })?;
         Some(merged)
     }
 
     /// A class that only one side has initialised is no difference if that ran no code.
     fn align_classes(&mut self, a: &mut State, b: &mut State) -> Option<()> {
-        let count =
-            if std::sync::Arc::ptr_eq(&a.classes, &b.classes) { 0 } else { a.classes.len().max(b.classes.len()) };
+        let count = if Arc::ptr_eq(&a.classes, &b.classes) { 0 } else { a.classes.len().max(b.classes.len()) };
         for class in (0..count as u32).map(ClassId) {
             match (a.init(class), b.init(class)) {
                 (a, b) if a == b => {}
@@ -47,36 +50,100 @@ impl Machine {
     }
 }
 
-/// Its state starts as the first of the two, which is the one meant where `guard` holds.
+/// Its state starts as the first of the two, which is the one meant where `guard` holds. It visits the second.
 struct Merger<'a> {
     vm: Vm<'a>,
+    origin: &'a State,
     guard: Term,
     /// The new ids of the other state's objects.
     moved: FxHashMap<ObjId, ObjId>,
     changes: usize,
 }
 
-impl Merger<'_> {
-    fn absorb(&mut self, other: &State, origin: &State) -> Option<()> {
-        let state = &mut *self.vm.state;
-        state.heap.next = state.heap.next.max(other.heap.next);
-        state.heap.grown += other.heap.grown;
-        state.hashes = state.hashes.max(other.hashes);
-        state.variables = state.variables.max(other.variables);
-        state.approximated = state.approximated.or(other.approximated);
-        self.heaps(&other.heap, &origin.heap)?;
-        self.registers(other)?;
-        self.inputs(other, origin.inputs.len());
+impl Visitor for Merger<'_> {
+    /// They were made equal before the walk, as that changes both states.
+    fn classes(&mut self, _: &Arc<Vec<Init>>) -> Option<()> {
         Some(())
     }
 
+    fn heap(&mut self, other: &Heap) -> Option<()> {
+        let heap = &mut self.vm.state.heap;
+        heap.next = heap.next.max(other.next);
+        heap.grown += other.grown;
+        self.heaps(other, &self.origin.heap)
+    }
+
+    fn hashes(&mut self, count: u32) -> Option<()> {
+        self.vm.state.hashes = self.vm.state.hashes.max(count);
+        Some(())
+    }
+
+    fn frame(&mut self, frame: &Frame, registers: Registers) -> Option<()> {
+        let program = self.vm.program;
+        for (index, theirs) in registers.indexed() {
+            let (ours, theirs) = (self.vm.state.thread.registers[index], self.rename(theirs));
+            let is_index = || {
+                let (code, register) = (program.code(program.method(frame.method)), Reg(index as u32 - frame.base));
+                code.is_ok_and(|code| indexes_in_loop(code, frame.pc, register))
+            };
+            self.vm.state.thread.registers[index] = match (ours, theirs) {
+                _ if ours == theirs => ours,
+                _ if !registers.is_live(index) => Value::Unset,
+                (Value::Int(_), Value::Int(_)) if is_index() => return None,
+                _ => self.values(ours, theirs)?,
+            };
+        }
+        Some(())
+    }
+
+    fn monitors(&mut self, monitors: &[Value]) -> Option<()> {
+        (self.vm.state.thread.monitors == monitors).then_some(())
+    }
+
+    fn result(&mut self, result: Option<Value>) -> Option<()> {
+        (self.vm.state.thread.result.is_none() && result.is_none()).then_some(())
+    }
+
+    /// The paths were joined before the walk, which needs their guard.
+    fn path(&mut self, _: &PathCondition, _: &Implied) -> Option<()> {
+        self.vm.state.implied = self.origin.implied.clone();
+        Some(())
+    }
+
+    /// What both have read stays as it is; what each read after that is read only under its guard.
+    fn inputs(&mut self, other: &Inputs, variables: u32) -> Option<()> {
+        let (state, terms) = (&mut *self.vm.state, &mut *self.vm.terms);
+        state.variables = state.variables.max(variables);
+        let (inputs, from) = (&mut state.inputs, self.origin.inputs.len());
+        let shortest = inputs.len().min(other.len());
+        let shared = (from..shortest).find(|&index| inputs[index] != other[index]).unwrap_or(shortest);
+        let opposite = terms.not(self.guard);
+        let mut guarded =
+            |read: Read, side| Read { guard: Some(read.guard.map_or(side, |own| terms.and(side, own))), ..read };
+        for index in shared..inputs.len() {
+            inputs.set_mut(index, guarded(inputs[index], self.guard));
+        }
+        for index in shared..other.len() {
+            inputs.push_back_mut(guarded(other[index], opposite));
+        }
+        Some(())
+    }
+
+    fn precision(&mut self, approximated: Option<&'static str>, guessed: Option<&'static str>) -> Option<()> {
+        let state = &mut *self.vm.state;
+        (state.approximated, state.guessed) = (state.approximated.or(approximated), state.guessed.or(guessed));
+        Some(())
+    }
+}
+
+impl Merger<'_> {
     fn heaps(&mut self, other: &Heap, origin: &Heap) -> Option<()> {
         let mut ids = self.vm.state.heap.differences(other);
         for &id in &ids {
             let (Some(a), Some(b)) = (self.vm.state.heap.get(id), other.get(id)) else { continue };
             if !self.fit(a, b, id >= origin.next) {
-                let pinned = self.vm.state.frames.iter().any(|frame| frame.on_return == OnReturn::Throw(id));
-                if id < origin.next || pinned || self.vm.state.monitors.contains(&id.into()) {
+                let pinned = self.vm.state.thread.frames.iter().any(|frame| frame.throwable() == Some(id));
+                if id < origin.next || pinned || self.vm.state.thread.monitors.contains(&id.into()) {
                     return None;
                 }
                 self.moved.insert(id, self.vm.state.heap.next);
@@ -205,40 +272,6 @@ impl Merger<'_> {
         });
         let joined = (ids.len() <= MOST_ALTERNATIVES).then(|| joined.collect())?;
         Some(self.vm.session.either(joined))
-    }
-
-    fn registers(&mut self, other: &State) -> Option<()> {
-        for (index, &theirs) in other.registers.iter().enumerate() {
-            let (ours, theirs) = (self.vm.state.registers[index], self.rename(theirs));
-            if ours == theirs {
-                continue;
-            }
-            let frame = other.frames[other.frames.partition_point(|frame| frame.base as usize <= index) - 1];
-            let code = self.vm.program.code(self.vm.program.method(frame.method)).ok()?;
-            let reg = Reg(index as u32 - frame.base);
-            self.vm.state.registers[index] = match (ours, theirs) {
-                _ if !code.flow().is_live(frame.pc, reg) => Value::Unset,
-                (Value::Int(_), Value::Int(_)) if indexes_in_loop(code, frame.pc, reg) => return None,
-                _ => self.values(ours, theirs)?,
-            };
-        }
-        Some(())
-    }
-
-    /// What both have read stays as it is; what each read after that is read only under its guard.
-    fn inputs(&mut self, other: &State, from: usize) {
-        let (inputs, terms) = (&mut self.vm.state.inputs, &mut *self.vm.terms);
-        let shortest = inputs.len().min(other.inputs.len());
-        let shared = (from..shortest).find(|&index| inputs[index] != other.inputs[index]).unwrap_or(shortest);
-        let opposite = terms.not(self.guard);
-        let mut guarded =
-            |read: Read, side| Read { guard: Some(read.guard.map_or(side, |own| terms.and(side, own))), ..read };
-        for index in shared..inputs.len() {
-            inputs.set_mut(index, guarded(inputs[index], self.guard));
-        }
-        for index in shared..other.inputs.len() {
-            inputs.push_back_mut(guarded(other.inputs[index], opposite));
-        }
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod arithmetic;
 mod array;
+mod attachment;
 mod boot;
 mod calls;
 mod classes;
@@ -17,25 +18,34 @@ mod fingerprint;
 mod heap;
 mod inputs;
 mod merge;
+mod mode;
 mod models;
 mod objects;
 mod session;
 mod state;
 mod step;
+mod thread;
 mod throw;
 mod value;
+mod visit;
 
 use std::sync::Arc;
 
+pub use attachment::Attachment;
+use attachment::attachment;
 pub use boot::Booted;
 pub use excuses::{Excuses, Stubs};
 pub use heap::{Array, Body, Heap, ObjId, Object};
 pub use inputs::{Feed, InputType, Read};
+pub use mode::Mode;
 pub use session::Session;
-pub use state::{Frame, Init, OnReturn, Rendezvous, Site, State};
+pub use state::{Implied, Init, Inputs, Rendezvous, State};
+pub use thread::{Frame, OnReturn, Thread};
 pub use value::Value;
+pub use visit::{Registers, Visitor};
 
 use crate::job::{BranchKind, Reason};
+pub use crate::program::Site;
 use crate::program::{LinkError, MethodId, Program};
 use crate::term::{Term, Terms};
 
@@ -49,9 +59,9 @@ pub enum Stop {
     Paused,
     /// The state is at its rendezvous, or has left the frame of it.
     Arrived,
-    /// The state has just passed a loop head in the program's own code; see [`Session::stop_at_loops`].
+    /// The state has just passed a loop head in the program's own code; see [`Mode`].
     Loop,
-    /// The state has just entered a method of the program; see [`Session::proving`].
+    /// The state has just entered a method of the program; see [`Mode::Proof`].
     Entered,
     Returned,
     Exited,
@@ -104,8 +114,11 @@ impl Machine {
     }
 
     /// Runs `state` for about `fuel` instructions at most.
-    pub fn run(&mut self, state: &mut State, fuel: u64) -> Stop {
-        self.vm(state).run(fuel)
+    pub fn run(&mut self, state: &mut State, mode: &mut Mode, fuel: u64) -> Stop {
+        std::mem::swap(&mut self.session.mode, mode);
+        let stop = self.vm(state).run(fuel);
+        std::mem::swap(&mut self.session.mode, mode);
+        stop
     }
 }
 
@@ -125,7 +138,7 @@ impl Vm<'_> {
     /// A value or object of the wrong kind reached an instruction or a model.
     #[cold]
     pub fn ill_typed(&self) -> Stop {
-        let method = self.state.frames.last().map_or(self.callee, |frame| frame.method);
+        let method = self.state.thread.frames.last().map_or(self.callee, |frame| frame.method);
         let name = self.program.describe(method);
         if method.class.is_user() {
             let cause = format!("{name} uses a value of the wrong type");

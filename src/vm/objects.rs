@@ -3,12 +3,23 @@
 use std::sync::Arc;
 
 use super::session::Fixed;
-use super::{Array, Body, ObjId, Object, Step, Stop, Value, Vm, models};
+use super::{Array, Body, Machine, ObjId, Object, Step, Stop, Value, Vm, models};
 use crate::program::ClassId;
 use crate::term::Term;
 
 /// The value of `String.coder` with compact strings off.
 const UTF16: i32 = 1;
+
+impl Machine {
+    /// Whether an object is a string literal or its array, as loading the literal again would give it. A state is the
+    /// same with it and without it.
+    pub fn is_plain_literal(&self, id: ObjId, object: &Object) -> bool {
+        let known = self.session.known;
+        let is_string =
+            object.class == known.string && self.session.fixed.get(&Fixed::Statics(known.string)) != Some(id);
+        id < ObjId::FIRST_DYNAMIC && object.hash == 0 && (is_string || object.class == known.bytes)
+    }
+}
 
 impl Vm<'_> {
     #[inline]

@@ -1,12 +1,11 @@
 //! What the interpreter keeps for a whole job, outside its states.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Excuses, Feed, ObjId, Step, Stop, Stubs, Value};
-use crate::job::Property;
+use super::{Excuses, Mode, ObjId, Step, Stop, Stubs, Value};
+use crate::job::{Assumptions, Property};
 use crate::program::{ClassId, LinkError, Linked, MethodId, Program};
 use crate::term::Term;
 
@@ -63,6 +62,10 @@ pub enum Fixed {
 pub struct FixedIds(FxHashMap<Fixed, ObjId>);
 
 impl FixedIds {
+    pub fn get(&self, what: &Fixed) -> Option<ObjId> {
+        self.0.get(what).copied()
+    }
+
     pub fn id(&mut self, what: Fixed) -> Step<ObjId> {
         let next = ObjId(2 * (self.0.len() as u32 + 1));
         let id = *self.0.entry(what).or_insert(next);
@@ -81,17 +84,9 @@ pub struct Session {
     pub excuses: Excuses,
     pub stubs: Option<Stubs>,
     pub fixed: FixedIds,
-    /// Supplies concrete inputs in place of symbolic ones.
-    pub feed: Option<Feed>,
-    /// Whether to hand a state back at each loop head of the program's own code.
-    pub stop_at_loops: bool,
-    /// Whether to hand a state back wherever a proof may cut its path: at every loop head, the JDK's too, and on
-    /// entering a method of the program.
-    pub proving: bool,
-    /// Whether the state is a recursive method's alone, without the frames of its callers.
-    pub partial_stack: bool,
+    pub mode: Mode,
     /// What a safe verdict will rest on.
-    pub assumptions: BTreeSet<String>,
+    pub assumptions: Assumptions,
     pub instructions: u64,
     /// Absent while the JDK boots, and in the machine that it holds itself.
     pub(super) concrete: Option<Arc<super::models::Concrete>>,
@@ -112,11 +107,8 @@ impl Session {
             fixed,
             excuses: Excuses::default(),
             stubs: None,
-            feed: None,
-            stop_at_loops: false,
-            proving: false,
-            partial_stack: false,
-            assumptions: BTreeSet::new(),
+            mode: Mode::default(),
+            assumptions: Assumptions::new(),
             instructions: 0,
             concrete: None,
             parts: 0,
@@ -128,7 +120,7 @@ impl Session {
 
     /// For a model that tells the program about its callers.
     pub fn need_whole_stack(&self) -> Step<()> {
-        if self.partial_stack {
+        if let Mode::Proof { whole_stack: false, .. } = self.mode {
             Err(Stop::unsupported("a summary of a method that looks at its callers"))
         } else {
             Ok(())
@@ -154,12 +146,6 @@ impl Session {
             Value::Either(index) => self.alternatives(index).iter().for_each(|alternative| visit(alternative.1)),
             _ => {}
         }
-    }
-
-    /// Whether a state stops at each loop head in this class.
-    #[inline]
-    pub fn watches_loops(&self, class: ClassId) -> bool {
-        self.proving || self.stop_at_loops && class.is_user()
     }
 
     #[inline]

@@ -19,8 +19,8 @@ impl Vm<'_> {
     pub fn run(&mut self, fuel: u64) -> Stop {
         self.limit = self.session.instructions.saturating_add(fuel);
         loop {
-            let Some(&frame) = self.state.frames.last() else { return Stop::Returned };
-            if self.state.frames.len() < self.state.rendezvous.depth {
+            let Some(&frame) = self.state.thread.frames.last() else { return Stop::Returned };
+            if self.state.thread.frames.len() < self.state.rendezvous.depth {
                 return Stop::Arrived;
             }
             match self.housekeeping().and_then(|()| self.run_frame(frame)) {
@@ -42,7 +42,7 @@ impl Vm<'_> {
     #[inline(always)]
     fn run_frame(&mut self, frame: Frame) -> Step<()> {
         let insns = &self.program.code(self.program.method(frame.method))?.insns[..];
-        let (depth, base, class) = (self.state.frames.len(), frame.base as usize, frame.method.class);
+        let (depth, base, class) = (self.state.thread.frames.len(), frame.base as usize, frame.method.class);
         let mut pc = frame.pc;
         loop {
             pc = self.fast_path(insns, class, base, pc);
@@ -53,7 +53,7 @@ impl Vm<'_> {
                 Ok(Next::Frame) => return Ok(()),
                 Err(stop) => {
                     // The frame is gone if it returned in order to throw.
-                    if let Some(frame) = self.state.frames.get_mut(depth - 1) {
+                    if let Some(frame) = self.state.thread.frames.get_mut(depth - 1) {
                         frame.pc = pc + Pc::from(matches!(stop, Stop::Loop));
                     }
                     return Err(stop);
@@ -65,7 +65,7 @@ impl Vm<'_> {
     #[inline(always)]
     pub(super) fn get(&self, base: usize, arg: Arg) -> Value {
         match arg {
-            Arg::Reg(reg) => self.state.registers[base + reg.0 as usize],
+            Arg::Reg(reg) => self.state.thread.registers[base + reg.0 as usize],
             Arg::Int(value) => Value::Int(value),
             Arg::Null => Value::NULL,
         }
@@ -74,7 +74,7 @@ impl Vm<'_> {
     /// Stores the pc in its frame, for an instruction that looks at the stack or leaves the frame.
     #[inline(always)]
     fn publish(&mut self, pc: Pc) {
-        if let Some(frame) = self.state.frames.last_mut() {
+        if let Some(frame) = self.state.thread.frames.last_mut() {
             frame.pc = pc;
         }
     }
@@ -102,12 +102,12 @@ impl Vm<'_> {
             Insn::Goto(target) => return Ok(Next::Jump(target)),
             Insn::Switch(key, ref switch) => return self.switch(self.get(base, key), switch).map(Next::Jump),
             Insn::Meet { looping } => {
-                if self.state.rendezvous == (Rendezvous { depth: self.state.frames.len(), pc: Some(pc) }) {
+                if self.state.rendezvous == (Rendezvous { depth: self.state.thread.frames.len(), pc: Some(pc) }) {
                     return Err(Stop::Arrived);
                 }
                 if looping {
                     self.housekeeping()?;
-                    if self.session.watches_loops(class) {
+                    if self.session.mode.stops_at_loops(class) {
                         return Err(Stop::Loop);
                     }
                 }
@@ -193,7 +193,7 @@ impl Vm<'_> {
             }
             Insn::Unsupported(what) => return Err(Stop::unsupported(what)),
         };
-        self.state.registers[base + dst.0 as usize] = value;
+        self.state.thread.registers[base + dst.0 as usize] = value;
         Ok(Next::Following)
     }
 
@@ -220,10 +220,10 @@ impl Vm<'_> {
     fn monitor(&mut self, enter: bool, object: Value) -> Step<()> {
         let object = Value::Ref(self.reference(object)?);
         if enter {
-            self.state.monitors.push(object);
+            self.state.thread.monitors.push(object);
         } else {
-            let held = self.state.monitors.iter().rposition(|&held| held == object);
-            self.state.monitors.remove(held.ok_or_else(|| Stop::unsupported("unbalanced monitors"))?);
+            let held = self.state.thread.monitors.iter().rposition(|&held| held == object);
+            self.state.thread.monitors.remove(held.ok_or_else(|| Stop::unsupported("unbalanced monitors"))?);
         }
         Ok(())
     }

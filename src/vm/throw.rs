@@ -123,17 +123,17 @@ impl Vm<'_> {
     /// Goes to the nearest handler. If there is none, the frames are left as they are.
     pub fn unwind(&mut self, throwable: ObjId) -> Step<()> {
         let (program, thrown) = (self.program, self.class_of(throwable)?);
-        for depth in (0..self.state.frames.len()).rev() {
-            let frame = self.state.frames[depth];
+        for depth in (0..self.state.thread.frames.len()).rev() {
+            let frame = self.state.thread.frames[depth];
             self.session.instructions += 1;
             for handler in program.code(program.method(frame.method))?.handlers_at(frame.pc) {
                 let caught = handler.class.as_ref().map(|class| program.resolve_class(frame.method.class, class));
                 if caught.transpose()?.is_none_or(|caught| program.is_subtype(thrown, caught)) {
-                    while self.state.frames.len() > depth + 1 {
+                    while self.state.thread.frames.len() > depth + 1 {
                         self.pop_frame();
                     }
-                    self.state.frames[depth].pc = handler.target;
-                    self.state.registers[(frame.base + handler.dst.0) as usize] = throwable.into();
+                    self.state.thread.frames[depth].pc = handler.target;
+                    self.state.thread.registers[(frame.base + handler.dst.0) as usize] = throwable.into();
                     return Ok(());
                 }
             }

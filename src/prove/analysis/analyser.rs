@@ -11,7 +11,7 @@ use super::flow::Body;
 use super::library::Summary;
 use super::recursion::Recursion;
 use super::sites::{Context, Sites};
-use crate::job::{Deadline, Property};
+use crate::job::{Assumption, Deadline, Property};
 use crate::program::ir::Pc;
 use crate::program::{ClassId, LinkError, MethodId, Program};
 use crate::vm::Excuses;
@@ -51,7 +51,7 @@ pub enum Note {
     /// A place that every violating run passes, at or after the throw that makes it one.
     Target(MethodId, Pc),
     /// Something that a proof rests on, such as that an exception is intended.
-    Assumed(String),
+    Assumed(Assumption),
     /// A state at the head of a loop.
     Loop(MethodId, Pc, State),
     /// A recursive call, by the index of its recursion, with its arguments as the top frame.
@@ -91,7 +91,7 @@ pub struct Analyser<'p> {
     pub property: Property,
     pub excuses: &'p Excuses,
     /// The assumption for each allocation site of an excused exception.
-    pub excused: FxHashMap<usize, String>,
+    pub excused: FxHashMap<usize, Assumption>,
     pub strategy: Strategy,
     pub supply: Rc<Supply>,
     pub sites: Sites,

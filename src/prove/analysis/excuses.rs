@@ -1,24 +1,25 @@
 //! The exceptions that a job takes as intended, by the rules of `docs/methods.md`.
 
-use std::collections::BTreeSet;
-
 use super::analyser::{Activation, Analyser, Note, Step};
 use super::domain::{Object, State, Value};
+use crate::job::{Assumption, Assumptions};
 use crate::program::ClassId;
 
 impl Analyser<'_> {
     /// The assumption that excuses an exception of this class or a subclass, made by the current instruction.
-    pub fn excuse(&self, class: ClassId) -> Option<String> {
+    pub fn excuse(&self, class: ClassId) -> Option<Assumption> {
         let program = self.program;
         self.excuses.classes.iter().any(|&excused| program.is_subtype(class, excused)).then(|| self.intended(class))
     }
 
-    fn intended(&self, class: ClassId) -> String {
+    fn intended(&self, class: ClassId) -> Assumption {
         let program = self.program;
         let frame = self.stack.iter().rfind(|frame| self.is_own(frame));
         let place = frame.map(|frame| program.location(frame.method, frame.pc));
-        let place = place.map(|at| format!(" at {}:{}", at.file, at.line)).unwrap_or_default();
-        format!("the {}{place} is intended", program.class(class).binary_name())
+        Assumption::Intended {
+            exception: program.class(class).binary_name(),
+            place: place.map(|at| (at.file, at.line)),
+        }
     }
 
     fn is_own(&self, frame: &Activation) -> bool {
@@ -50,7 +51,7 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    fn excuse_of(&self, object: Object) -> Option<String> {
+    fn excuse_of(&self, object: Object) -> Option<Assumption> {
         self.excused.get(&object.site()).cloned().or_else(|| self.excuse(self.sites.of(object).class))
     }
 
@@ -64,7 +65,7 @@ impl Analyser<'_> {
         Ok(excuses.map(|excuses| self.notes.extend(excuses.into_iter().map(Note::Assumed))).is_some())
     }
 
-    pub fn assumptions(&self) -> BTreeSet<String> {
+    pub fn assumptions(&self) -> Assumptions {
         self.notes
             .iter()
             .filter_map(|note| if let Note::Assumed(text) = note { Some(text.clone()) } else { None })

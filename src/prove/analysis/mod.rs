@@ -17,14 +17,13 @@ mod step;
 mod strategy;
 mod throws;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use self::analyser::{Analyser, Note, Stop, Strategy};
 use self::distance::Distances;
 use self::domain::Effort;
 pub use self::strategy::Analysis;
-use crate::job::{Deadline, Invariant, Property};
+use crate::job::{Assumptions, Deadline, Invariant, Property};
 use crate::program::ir::Pc;
 use crate::program::{MethodId, Program};
 use crate::vm::Excuses;
@@ -66,7 +65,7 @@ pub struct Facts {
     /// The invariants that show the job safe, if it is proved.
     pub proof: Option<Vec<Invariant>>,
     /// What the proof rests on.
-    pub assumptions: BTreeSet<String>,
+    pub assumptions: Assumptions,
     /// Whether no run returns normally from the entry.
     pub never_returns: bool,
     distances: Option<Distances>,

@@ -82,11 +82,15 @@ impl Context {
 
     /// How far a state is from something that could break the property; `None` if it can reach nothing of the kind.
     pub fn distance(&self, state: &State) -> Option<u32> {
-        let plain = state.frames.len() <= DEEPEST
-            && state.frames.iter().all(|frame| frame.method.class.is_user() && frame.on_return == OnReturn::Deliver);
+        let plain = state.thread.frames.len() <= DEEPEST
+            && state
+                .thread
+                .frames
+                .iter()
+                .all(|frame| frame.method.class.is_user() && frame.on_return == OnReturn::Deliver);
         match self.board.facts.get() {
             Some(facts) if plain && self.has(Feature::Steering) => {
-                facts.distance(&state.frames.iter().map(|frame| (frame.method, frame.pc)).collect::<Vec<_>>())
+                facts.distance(&state.thread.frames.iter().map(|frame| (frame.method, frame.pc)).collect::<Vec<_>>())
             }
             _ => Some(0),
         }

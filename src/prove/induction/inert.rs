@@ -5,14 +5,18 @@
 use crate::program::ir::Insn;
 use crate::program::{ClassId, Program};
 use crate::strategy::Context;
-use crate::vm::{Init, Rendezvous, State, Stop};
+use crate::vm::{Init, Mode, Rendezvous, State, Stop};
 
 const FUEL: u64 = 100_000;
 
 /// The inert classes that were initialised between two states.
 pub fn begun(program: &Program, before: &State, after: &State) -> Vec<ClassId> {
     let is_new = |&class: &ClassId| before.init(class) == Init::NotBegun && after.init(class) != Init::NotBegun;
-    (0..after.classes.len() as u32).map(ClassId).filter(is_new).filter(|&class| is_inert(program, class)).collect()
+    let all = (0..after.classes.len() as u32).map(ClassId);
+    let mut begun: Vec<_> = all.filter(is_new).filter(|&class| is_inert(program, class)).collect();
+    // The ids of the JDK's classes depend on what earlier jobs loaded.
+    begun.sort_by_key(|&class| &program.class(class).name);
+    begun
 }
 
 /// Whether its initialiser and those before it touch only their own fields and new arrays.
@@ -34,12 +38,12 @@ fn is_inert(program: &Program, class: ClassId) -> bool {
 
 /// Initialises a class in the state before the entry. False if that fails, and the state is then of no use.
 pub fn initialise(cx: &mut Context, state: &mut State, class: ClassId) -> bool {
-    let depth = state.frames.len() + 1;
+    let depth = state.thread.frames.len() + 1;
     match cx.machine.vm(state).initialised(class) {
         Ok(_) => true,
         Err(Stop::Redirected) => {
             state.rendezvous = Rendezvous { depth, pc: None };
-            let stop = cx.machine.run(state, FUEL);
+            let stop = cx.machine.run(state, &mut Mode::default(), FUEL);
             state.rendezvous = Rendezvous::default();
             matches!(stop, Stop::Arrived) && state.init(class) != Init::Failed
         }

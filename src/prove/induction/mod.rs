@@ -18,12 +18,12 @@ mod summary;
 mod system;
 mod unfold;
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::time::Instant;
 
 use self::prover::{Outcome, Prover};
 use self::unfold::{GaveUp, Policy, Unfolding};
-use crate::job::{Proof, ProofMethod};
+use crate::job::{Assumptions, Proof, ProofMethod};
 use crate::solver::{Answer, Effort};
 use crate::strategy::NEVER_RETURNS;
 use crate::strategy::{Context, Progress, Strategy};
@@ -47,7 +47,7 @@ pub struct Induction {
     /// The sizes of the systems made so far, as another policy often makes the same.
     sizes: Vec<(usize, usize)>,
     /// What its paths have assumed, which is listed only with its proof.
-    assumptions: BTreeSet<String>,
+    assumptions: Assumptions,
 }
 
 impl Default for Induction {
@@ -55,7 +55,7 @@ impl Default for Induction {
         Self {
             attempts: POLICIES.into_iter().map(Attempt::Planned).collect(),
             sizes: Vec::new(),
-            assumptions: BTreeSet::new(),
+            assumptions: Assumptions::new(),
         }
     }
 }

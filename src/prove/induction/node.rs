@@ -45,7 +45,7 @@ impl Node {
     }
 
     pub fn sites(&self) -> impl Iterator<Item = Site> {
-        self.first.state.frames.iter().map(|frame| frame.site())
+        self.first.state.thread.frames.iter().map(|frame| frame.site())
     }
 
     pub fn objects(&self) -> Vec<ObjId> {
@@ -106,7 +106,7 @@ impl Node {
             path.model.set(self.first.state.variables + slot as u32, value);
         }
         let state = &mut path.state;
-        self.snapshot.dead.iter().for_each(|&register| state.registers[register] = Value::Unset);
+        self.snapshot.dead.iter().for_each(|&register| state.thread.registers[register] = Value::Unset);
         if !self.hunches.is_empty() {
             state.path = PathCondition::new();
             // Leaving out a conjunct only adds states.
@@ -131,7 +131,7 @@ impl Node {
 
     /// The sort of a method's result, if it has one.
     pub fn result_sort(&self, cx: &Context) -> Option<Sort> {
-        let descriptor = &cx.machine.program.method(self.first.state.frames.last()?.method).descriptor;
+        let descriptor = &cx.machine.program.method(self.first.state.thread.frames.last()?.method).descriptor;
         match descriptor.rsplit(')').next()? {
             "V" => None,
             "J" => Some(Sort::LONG),
@@ -201,7 +201,7 @@ impl Node {
         let object = |id| self.name(cx, self.snapshot.objects.iter().find(|object| object.0 == id)?.1?);
         match place {
             Place::Register(at) => {
-                let frame = state.frames.iter().rfind(|frame| frame.base as usize <= at)?;
+                let frame = state.thread.frames.iter().rfind(|frame| frame.base as usize <= at)?;
                 let code = program.code(program.method(frame.method)).ok()?;
                 Some(code.variable(frame.pc, Reg(at as u32 - frame.base))?.name.clone())
             }

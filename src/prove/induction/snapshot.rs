@@ -3,13 +3,18 @@
 //! Objects are numbered in the order they are reached, so garbage and allocation order do not count. Two states of
 //! one shape whose slots agree behave alike.
 
+use std::mem::Discriminant;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::program::descriptor::Storage;
-use crate::program::ir::Reg;
 use crate::strategy::Context;
-use crate::term::{Sort, Term};
-use crate::vm::{Body, Frame, Init, Machine, ObjId, OnReturn, Site, State, Step, Stop, Value};
+use crate::term::{PathCondition, Sort, Term};
+use crate::vm::{
+    Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, OnReturn, Registers, Site, State, Step, Stop, Value,
+    Visitor,
+};
 
 /// Larger states are not worth taking apart at every loop head.
 const MOST_SLOTS: usize = 20_000;
@@ -33,7 +38,7 @@ pub enum Content {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Token {
-    Frame(Site, u8),
+    Frame(Site, Discriminant<OnReturn>),
     Dead,
     Slot(Sort),
     /// An object by its number.
@@ -65,59 +70,26 @@ pub struct Snapshot {
 }
 
 struct Walk<'a> {
-    cx: &'a Context,
+    machine: &'a Machine,
+    start: &'a State,
     state: &'a State,
     numbers: FxHashMap<ObjId, usize>,
+    /// The objects of the start state that have changed.
+    changed: Vec<ObjId>,
+    conjuncts: Vec<Term>,
     snapshot: Snapshot,
-}
-
-/// Whether an object is a string literal or its array, as loading the literal again would give it.
-pub fn is_plain_literal(machine: &Machine, state: &State, id: ObjId) -> bool {
-    let known = machine.session.known;
-    let is_literal = |class| class == known.bytes || class == known.string && state.init(class) != Init::Begun(id);
-    id < ObjId::FIRST_DYNAMIC && state.heap.get(id).is_some_and(|object| object.hash == 0 && is_literal(object.class))
 }
 
 impl Snapshot {
     /// The `kept` objects count as reachable, and keep their order.
     pub fn of(cx: &Context, state: &State, kept: &[ObjId]) -> Step<Self> {
-        // Naming every field makes a new one a compile error here, where it must be compared or reset.
-        let State {
-            frames,
-            registers: _,
-            heap,
-            classes,
-            summarises: _,
-            monitors,
-            hashes,
-            path: _,
-            implied: _,
-            variables: _,
-            inputs: _,
-            rendezvous: _,
-            result: _,
-            approximated: _,
-            guessed: _,
-        } = state;
-        let start = &cx.start;
-        let mut walk = Walk { cx, state, numbers: FxHashMap::default(), snapshot: Self::default() };
+        let (numbers, changed, conjuncts, snapshot) = Default::default();
+        let mut walk = Walk { machine: &cx.machine, start: &cx.start, state, numbers, changed, conjuncts, snapshot };
         kept.iter().for_each(|&id| walk.object(id, None));
-        for frame in frames {
-            walk.frame(frame)?;
-        }
-        monitors.iter().for_each(|&monitor| walk.value(monitor, None));
-        walk.push(Token::Count(*hashes as usize));
-        for (class, &init) in classes.iter().enumerate() {
-            if init != start.classes.get(class).copied().unwrap_or_default() {
-                walk.push(Token::Class(class, init));
-            }
-        }
-        for id in heap.differences_below(&start.heap, start.heap.next) {
-            let changed = heap.get(id).is_some_and(|object| Some(object) != start.heap.get(id));
-            if changed && !is_plain_literal(&cx.machine, state, id) {
-                walk.push(Token::Permanent(id));
-                walk.number(id, None);
-            }
+        state.visit(&cx.machine.program, &mut walk);
+        for id in std::mem::take(&mut walk.changed) {
+            walk.push(Token::Permanent(id));
+            walk.number(id, None);
         }
         let mut next = 0;
         while let Some(&(id, _)) = walk.snapshot.objects.get(next) {
@@ -125,7 +97,13 @@ impl Snapshot {
             next += 1;
         }
         // Such a variable belongs to an object's id, and a shape does not tell ids apart.
-        if cx.machine.terms.variables(&walk.snapshot.terms(state)).iter().any(|it| it.id >= ObjId::FIRST_VARIABLE) {
+        if cx
+            .machine
+            .terms
+            .variables(&walk.snapshot.terms(walk.conjuncts))
+            .iter()
+            .any(|it| it.id >= ObjId::FIRST_VARIABLE)
+        {
             return Err(Stop::unsupported("a proof about which strings are one object"));
         }
         Ok(walk.snapshot)
@@ -135,7 +113,7 @@ impl Snapshot {
     pub fn loosened(cx: &mut Context, state: &mut State, kept: &[ObjId]) -> Step<Self> {
         let snapshot = Self::of(cx, state, kept)?;
         // The JDK's code may be in the middle of changing one.
-        if state.frames.iter().any(|frame| !frame.method.class.is_user()) {
+        if state.thread.frames.iter().any(|frame| !frame.method.class.is_user()) {
             return Ok(snapshot);
         }
         for &(id, _) in snapshot.objects[kept.len()..].iter().filter(|object| object.0 >= cx.start.heap.next) {
@@ -144,8 +122,8 @@ impl Snapshot {
         Self::of(cx, state, kept)
     }
 
-    fn terms(&self, state: &State) -> Vec<Term> {
-        let mut terms: Vec<_> = state.path.conjuncts().collect();
+    /// Adds its own terms to these.
+    fn terms(&self, mut terms: Vec<Term>) -> Vec<Term> {
         terms
             .extend(self.shape.0.iter().filter_map(|it| if let Token::Guard(guard) = it { Some(guard) } else { None }));
         for (_, content) in &self.slots {
@@ -161,32 +139,73 @@ impl Snapshot {
     }
 }
 
+impl Visitor for Walk<'_> {
+    fn classes(&mut self, classes: &Arc<Vec<Init>>) -> Option<()> {
+        for (class, &init) in classes.iter().enumerate() {
+            if init != self.start.classes.get(class).copied().unwrap_or_default() {
+                self.push(Token::Class(class, init));
+            }
+        }
+        Some(())
+    }
+
+    fn heap(&mut self, heap: &Heap) -> Option<()> {
+        let start = &self.start.heap;
+        let has_changed = |id, object| Some(object) != start.get(id) && !self.machine.is_plain_literal(id, object);
+        let mut changed = heap.differences_below(start, start.next);
+        changed.retain(|&id| heap.get(id).is_some_and(|object| has_changed(id, object)));
+        self.changed = changed;
+        Some(())
+    }
+
+    fn hashes(&mut self, count: u32) -> Option<()> {
+        self.push(Token::Count(count as usize));
+        Some(())
+    }
+
+    fn frame(&mut self, frame: &Frame, registers: Registers) -> Option<()> {
+        frame.throwable().into_iter().for_each(|throwable| self.object(throwable, None));
+        self.push(Token::Frame(frame.site(), std::mem::discriminant(&frame.on_return)));
+        for (index, value) in registers.indexed() {
+            match registers.is_live(index) {
+                true => self.value(value, Some(Place::Register(index))),
+                false => self.snapshot.dead.push(index),
+            }
+        }
+        Some(())
+    }
+
+    fn monitors(&mut self, monitors: &[Value]) -> Option<()> {
+        self.push(Token::Count(monitors.len()));
+        monitors.iter().for_each(|&monitor| self.value(monitor, None));
+        Some(())
+    }
+
+    /// A path is cut only while it runs, and a summary takes the result itself.
+    fn result(&mut self, _: Option<Value>) -> Option<()> {
+        Some(())
+    }
+
+    /// A node keeps the conjuncts that all its arrivals share, and nothing that was implied.
+    fn path(&mut self, path: &PathCondition, _: &Implied) -> Option<()> {
+        self.conjuncts.extend(path.conjuncts());
+        Some(())
+    }
+
+    /// A node starts a log of its own, with variables after those of its slots.
+    fn inputs(&mut self, _: &Inputs, _: u32) -> Option<()> {
+        Some(())
+    }
+
+    /// A proof may over-approximate, and a path with a guess must be refuted before it is cut.
+    fn precision(&mut self, _: Option<&'static str>, _: Option<&'static str>) -> Option<()> {
+        Some(())
+    }
+}
+
 impl Walk<'_> {
     fn push(&mut self, token: Token) {
         self.snapshot.shape.0.push(token);
-    }
-
-    fn frame(&mut self, frame: &Frame) -> Step<()> {
-        let program = &self.cx.machine.program;
-        let code = program.code(program.method(frame.method))?;
-        let on_return = match frame.on_return {
-            OnReturn::Deliver => 0,
-            OnReturn::Retry => 1,
-            OnReturn::Throw(throwable) => {
-                self.object(throwable, None);
-                2
-            }
-        };
-        self.push(Token::Frame(frame.site(), on_return));
-        for register in 0..code.registers {
-            let at = (frame.base + register) as usize;
-            if code.flow().is_live(frame.pc, Reg(register)) {
-                self.value(self.state.registers[at], Some(Place::Register(at)));
-            } else {
-                self.snapshot.dead.push(at);
-            }
-        }
-        Ok(())
     }
 
     fn number(&mut self, id: ObjId, place: Option<Place>) -> usize {
@@ -197,13 +216,13 @@ impl Walk<'_> {
     }
 
     fn object(&mut self, id: ObjId, place: Option<Place>) {
-        let permanent = id < self.cx.start.heap.next;
+        let permanent = id < self.start.heap.next;
         let token = if permanent { Token::Permanent(id) } else { Token::Reference(self.number(id, place)) };
         self.push(token);
     }
 
     fn value(&mut self, value: Value, place: Option<Place>) {
-        let machine = &self.cx.machine;
+        let machine = self.machine;
         match (value, place.zip(sort_of(machine, value))) {
             (_, Some((place, sort))) => {
                 self.push(Token::Slot(sort));
@@ -229,7 +248,7 @@ impl Walk<'_> {
         match &object.body {
             Body::Fields(fields) => {
                 self.push(header(fields.len()));
-                let machine = &self.cx.machine;
+                let machine = self.machine;
                 let length = machine.length_slot(object);
                 let is_string = object.class == machine.session.known.string && id >= ObjId::FIRST_DYNAMIC;
                 // A string's first extra slot says whether it is interned, in a code that has no symbolic form.
@@ -243,7 +262,7 @@ impl Walk<'_> {
             }
             Body::Array(array) => {
                 self.value(array.length, Some(Place::Length(id)));
-                if holds_references(&self.cx.machine, self.state, id) {
+                if holds_references(self.machine, self.state, id) {
                     self.push(header(array.known.len()));
                     self.push(Token::Count(array.rest.is_some().into()));
                     let elements = array.known.iter().enumerate();
@@ -291,7 +310,7 @@ impl Place {
     pub fn read(self, machine: &mut Machine, state: &mut State) -> Step<Term> {
         let mut vm = machine.vm(state);
         let value = match self {
-            Self::Register(at) => vm.state.registers[at],
+            Self::Register(at) => vm.state.thread.registers[at],
             Self::Field(id, slot) => vm.slot(id, slot)?,
             Self::Length(id) => vm.array(id)?.length,
             Self::Element(id, index) => vm.array(id)?.known[index],
@@ -310,7 +329,7 @@ impl Place {
         }
         let mut vm = machine.vm(state);
         match self {
-            Self::Register(at) => vm.state.registers[at] = value,
+            Self::Register(at) => vm.state.thread.registers[at] = value,
             Self::Field(id, slot) => vm.set_slot(id, slot, value)?,
             Self::Length(id) => vm.array_mut(id)?.length = value,
             Self::Element(id, index) => vm.array_mut(id)?.known[index] = value,

@@ -15,13 +15,14 @@ use crate::vm::{Body, Frame, ObjId, OnReturn, State, Step, Stop, Value};
 impl Unfolding {
     pub(super) fn at_call(&mut self, cx: &mut Context, mut segment: Segment) -> Result<(), GaveUp> {
         let state = &segment.path.state;
-        let (&callee, callers) = state.frames.split_last().expect("a call has a frame");
+        let (&callee, callers) = state.thread.frames.split_last().expect("a call has a frame");
         let known = self.recursive.contains(&callee.method);
         if !known && callers.iter().all(|caller| caller.method != callee.method) {
             self.segments.push(segment);
             return Ok(());
         }
-        let is_running = |state: &State| state.frames.get(callers.len()).is_some_and(|it| it.method == callee.method);
+        let is_running =
+            |state: &State| state.thread.frames.get(callers.len()).is_some_and(|it| it.method == callee.method);
         if let Ok((state, stop)) = self.run_through(cx, state, is_running) {
             segment.path.state = state;
             return self.resume(cx, segment, stop);
@@ -38,8 +39,8 @@ impl Unfolding {
             return Err(GaveUp("recursion under a handler for errors"));
         }
         let mut alone = segment.path.clone();
-        alone.state.frames = vec![Frame { base: 0, on_return: OnReturn::Deliver, ..callee }];
-        alone.state.registers.drain(..callee.base as usize);
+        alone.state.thread.frames = vec![Frame { base: 0, on_return: OnReturn::Deliver, ..callee }];
+        alone.state.thread.registers.drain(..callee.base as usize);
         let arrival = match Snapshot::loosened(cx, &mut alone.state, &[]) {
             Ok(arrival) => arrival,
             Err(stop) => {
@@ -115,7 +116,7 @@ impl Unfolding {
             arguments.push(method.snapshot.slots[slot].0.read(&mut cx.machine, state)?);
         }
         if method.result_sort(cx).is_some() {
-            arguments.push(snapshot::term_of(&mut cx.machine, state, state.result.unwrap_or(Value::Unset))?);
+            arguments.push(snapshot::term_of(&mut cx.machine, state, state.thread.result.unwrap_or(Value::Unset))?);
         }
         Ok(arguments)
     }
@@ -126,10 +127,10 @@ impl Unfolding {
 fn changes(cx: &Context, before: &State, after: &State) -> Option<Vec<Place>> {
     let same_classes = (0..after.classes.len())
         .all(|class| after.classes[class] == before.classes.get(class).copied().unwrap_or_default());
-    (same_classes && before.hashes == after.hashes && before.monitors == after.monitors).then_some(())?;
+    (same_classes && before.hashes == after.hashes && before.thread.monitors == after.thread.monitors).then_some(())?;
     let mut places = Vec::new();
     for id in after.heap.differences_below(&before.heap, before.heap.next) {
-        if snapshot::is_plain_literal(&cx.machine, after, id) {
+        if after.heap.get(id).is_some_and(|object| cx.machine.is_plain_literal(id, object)) {
             continue;
         }
         let (old, new) = (before.heap.get(id)?, after.heap.get(id)?);

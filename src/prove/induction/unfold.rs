@@ -17,7 +17,7 @@ use crate::program::ir::{Insn, Pc};
 use crate::strategy::Context;
 use crate::strategy::fork::{Manner, Path};
 use crate::term::Term;
-use crate::vm::{Site, State, Step, Stop};
+use crate::vm::{Mode, Site, State, Step, Stop};
 
 /// The instructions of one step, and those that a loop or call gets to finish without a branch.
 const FUEL: u64 = 100_000;
@@ -72,9 +72,7 @@ pub struct Unfolding {
 
 impl Unfolding {
     pub fn new(cx: &mut Context, policy: Policy) -> Self {
-        let mut root = Path::root(cx);
-        root.state.summarises = cx.has(Feature::Summaries);
-        let start = Node::new(Kind::Start, None, root, Snapshot::default(), Vec::new());
+        let start = Node::new(Kind::Start, None, Path::root(cx), Snapshot::default(), Vec::new());
         let (clauses, segments, stale, writes, recursive, unbounded, may_return) = Default::default();
         let (nodes, pending) = (vec![start], BTreeSet::from([0]));
         Self {
@@ -121,10 +119,8 @@ impl Unfolding {
     }
 
     fn run(&mut self, cx: &mut Context, state: &mut State, fuel: u64) -> Stop {
-        (cx.machine.session.proving, cx.machine.session.partial_stack) = (true, self.method().is_some());
-        let stop = cx.machine.run(state, fuel);
-        (cx.machine.session.proving, cx.machine.session.partial_stack) = (false, false);
-        stop
+        let mut mode = Mode::Proof { summaries: cx.has(Feature::Summaries), whole_stack: self.method().is_none() };
+        cx.machine.run(state, &mut mode, fuel)
     }
 
     pub(super) fn mark_stale(&mut self, node: usize) {
@@ -255,14 +251,15 @@ impl Unfolding {
 
     fn at_loop(&mut self, cx: &mut Context, mut segment: Segment) -> Result<(), GaveUp> {
         let (program, state) = (cx.machine.program.clone(), &segment.path.state);
-        let (depth, frame) = (state.frames.len(), *state.frames.last().expect("a loop has a frame"));
+        let (depth, frame) = (state.thread.frames.len(), *state.thread.frames.last().expect("a loop has a frame"));
         let code = program.code(program.method(frame.method)).map_err(|_| GaveUp("a method without code"))?;
         let head = frame.pc - 1;
         let body = code.flow().loops.iter().find(|body| body.start == head).cloned().unwrap_or(head..frame.pc + 1);
-        let is_here = |node: &Node| node.kind == Kind::Loop && node.sites().eq(state.frames.iter().map(|it| it.site()));
+        let is_here =
+            |node: &Node| node.kind == Kind::Loop && node.sites().eq(state.thread.frames.iter().map(|it| it.site()));
         if !segment.premises.iter().any(|premise| is_here(&self.nodes[premise.predicate.node()])) {
             let is_at = |state: &State, pcs: &std::ops::Range<Pc>| {
-                state.frames.get(depth - 1).is_some_and(|it| it.method == frame.method && pcs.contains(&it.pc))
+                state.thread.frames.get(depth - 1).is_some_and(|it| it.method == frame.method && pcs.contains(&it.pc))
             };
             match self.run_through(cx, state, |state| is_at(state, &body)) {
                 Ok((state, stop)) => {
@@ -345,7 +342,9 @@ impl Unfolding {
     ) -> Result<usize, GaveUp> {
         let (state, premises) = (&path.state, &segment.premises);
         let is_here = |node: &Node| {
-            node.kind == kind && node.owner == owner && node.sites().eq(state.frames.iter().map(|frame| frame.site()))
+            node.kind == kind
+                && node.owner == owner
+                && node.sites().eq(state.thread.frames.iter().map(|frame| frame.site()))
         };
         let here: Vec<_> = (0..self.nodes.len()).filter(|&node| is_here(&self.nodes[node])).collect();
         let alike: Vec<_> = here.iter().copied().filter(|&it| self.nodes[it].snapshot.shape == arrival.shape).collect();

@@ -11,7 +11,7 @@ use values::{Dictionary, Habit};
 use crate::job::InputValue;
 use crate::strategy::{Context, Progress, Strategy};
 use crate::term::Model;
-use crate::vm::{Feed, InputType, Site, State, Stop};
+use crate::vm::{Feed, InputType, Mode, Site, State, Stop};
 
 /// The instructions that all runs together may take, each run counting for some too.
 const BUDGET: u64 = 400_000_000;
@@ -68,8 +68,9 @@ impl Fuzzer {
         self.runs += 1;
         // Runs four times as long are a quarter as frequent, so each length gets the same share.
         let fuel = SHORTEST_RUN << (self.runs.trailing_zeros() / 2 * 2).min(10);
-        let (mut state, mut feed, before) = (cx.start.clone(), Some(self.feed(cx)), cx.machine.session.instructions);
-        let stop = cx.run_fed(&mut state, &mut feed, fuel);
+        let (mut state, mut mode, before) =
+            (cx.start.clone(), Mode::Concrete(self.feed(cx)), cx.machine.session.instructions);
+        let stop = cx.machine.run(&mut state, &mut mode, fuel);
         let length = cx.machine.session.instructions - before;
         self.spent += length + RUN_COST + state.heap.grown as u64 / 16;
         if let Stop::Violation(throwable) = stop

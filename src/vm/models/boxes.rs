@@ -5,7 +5,7 @@ use super::{Reply, Row, reply};
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
 use crate::term::Term;
-use crate::vm::{Body, ObjId, Step, Value, Vm};
+use crate::vm::{Attachment, ObjId, Step, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/Byte.valueOf(B)Ljava/lang/Byte;", Rust(value_of)),
@@ -18,24 +18,32 @@ pub const MODELS: &[Row] = &[
 /// With default flags, the JDK caches the boxes of these values.
 const CACHED: std::ops::RangeInclusive<i64> = -128..=127;
 
-/// Every result of `valueOf` is a new object with one more slot, which marks it. Marked boxes of one cached value
-/// count as the same object, so the JDK's caches are never needed.
+/// Marks a result of `valueOf`, each of which is a new object. Marked boxes of one cached value count as the same
+/// object, so the JDK's caches are never needed.
+struct FromValueOf;
+
+impl Attachment for FromValueOf {
+    fn to_values(&self) -> impl IntoIterator<Item = Value> {
+        [Value::Int(0)]
+    }
+
+    fn from_values(values: &[Value]) -> Option<Self> {
+        values.first().map(|_| Self)
+    }
+}
+
 fn value_of(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let mut boxed = vm.blank(vm.callee.class);
-    if let Body::Fields(fields) = &mut boxed.body {
-        fields[0] = args[0];
-        fields.push(Value::Int(0));
-    }
+    boxed.values_mut()[0] = args[0];
+    boxed.attach(vm.program, &FromValueOf);
     reply(vm.state.heap.add(boxed))
 }
 
 /// The value of a box that `valueOf` made.
 fn marked(vm: &Vm, id: ObjId) -> Step<Option<Value>> {
     let object = vm.object(id)?;
-    Ok(match *object.values() {
-        [value, _] if is_box(vm, object.class) => Some(value),
-        _ => None,
-    })
+    let is_marked = object.attachment::<FromValueOf>(vm.program).is_some() && is_box(vm, object.class);
+    Ok(is_marked.then(|| object.values()[0]))
 }
 
 fn is_box(vm: &Vm, class: ClassId) -> bool {

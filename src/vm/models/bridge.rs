@@ -5,7 +5,7 @@ use super::{Reply, Row, reply};
 use crate::job::Reason;
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
-use crate::vm::{Body, Init, ObjId, Step, Stop, Value, Vm};
+use crate::vm::{Init, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("cupper/models/Vm.allocate", Rust(allocate)),
@@ -61,18 +61,22 @@ fn hollow(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     reply(vm.state.heap.add(object))
 }
 
-/// What a Java model keeps after an object's declared fields, or null.
+crate::vm::attachment! {
+    /// The object that a Java model keeps with another.
+    struct OfJavaModel;
+}
+
+/// What a Java model keeps with an object, or null.
 pub fn attachment(vm: &Vm, id: ObjId) -> Step<Value> {
-    let object = vm.object(id)?;
-    Ok(object.values().get(vm.program.class(object.class).instance_slots.len()).copied().unwrap_or(Value::NULL))
+    Ok(vm.attachment(id)?.map_or(Value::NULL, |OfJavaModel(kept)| kept))
 }
 
 pub fn attach(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let id = vm.non_null(args[0])?;
-    let declared = vm.program.class(vm.class_of(id)?).instance_slots.len();
-    if let Some(Body::Fields(fields)) = vm.state.heap.get_mut(id).map(|object| &mut object.body) {
-        fields.truncate(declared);
-        fields.extend((args[1] != Value::NULL).then_some(args[1]));
+    if args[1] == Value::NULL {
+        vm.detach(id)
+    } else {
+        vm.attach(id, &OfJavaModel(args[1]))
     }
     Ok(Reply::Void)
 }
@@ -89,8 +93,8 @@ fn any(vm: &mut Vm, _: &[Value], storage: Storage) -> Step<Reply> {
 }
 
 fn rely_on(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let assumption = vm.concrete_str(args[0])?;
-    vm.rely_on(&assumption);
+    let assumption = vm.concrete_str(args[0])?.parse().map_err(|_| vm.ill_typed())?;
+    vm.rely_on(assumption);
     Ok(Reply::Void)
 }
 

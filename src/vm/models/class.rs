@@ -245,7 +245,7 @@ fn enum_constants(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 /// The classes of the frames, innermost first, without Cupper's models.
 pub fn callers<'a>(vm: &'a Vm) -> impl Iterator<Item = ClassId> + 'a {
-    let classes = vm.state.frames.iter().rev().map(|frame| frame.method.class);
+    let classes = vm.state.thread.frames.iter().rev().map(|frame| frame.method.class);
     classes.filter(|&class| class.is_user() || !vm.program.class(class).name.starts_with("cupper/"))
 }
 

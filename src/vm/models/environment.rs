@@ -3,7 +3,7 @@
 
 use super::Model::{Java, Rust};
 use super::{Model, Reply, Row, reply};
-use crate::job::{InputSource, Reason};
+use crate::job::{Assumption, InputSource, Reason};
 use crate::program::descriptor::Storage;
 use crate::program::ir::{BinaryOp, Ty};
 use crate::vm::{InputType, Step, Stop, Value, Vm};
@@ -71,7 +71,7 @@ const NATIVE_CODE: Model = Rust(|vm, _| lost(vm, "a native library"));
 
 const SALTED: Model = Rust(|vm, _| {
     if !super::lang::initialising_jdk(vm) {
-        vm.rely_on("the sets and maps of Set.of and Map.of iterate in the order of one fixed run");
+        vm.rely_on(Assumption::FixedImmutableOrder);
     }
     Ok(Reply::Bytecode)
 });
@@ -105,7 +105,7 @@ fn clock(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
     let class = &*vm.program.class(call.id.class).name;
     // It reads the clock to pick the century of two-digit years, and a symbolic date would fork thousands of times.
     if class == "java/text/SimpleDateFormat" && call.name == "<init>" {
-        vm.rely_on("a SimpleDateFormat is made at the start of 2026");
+        vm.rely_on(Assumption::FixedCentury);
         return reply(START_OF_2026);
     }
     let is_now = class.strip_prefix("java/time/").is_some_and(|name| DATED.contains(&name)) && call.name == "now";
@@ -125,7 +125,7 @@ fn seed(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 fn random(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
     const STEPS: i64 = 1 << 53;
     let ty = InputType::Primitive(Storage::Double);
-    let steps = match vm.session.feed.is_some().then(|| vm.draw(ty)) {
+    let steps = match vm.session.mode.is_concrete().then(|| vm.draw(ty)) {
         Some(Value::Double(fed)) => Value::Long((fed.abs().fract() * STEPS as f64) as i64),
         _ => vm.arbitrary(Storage::Long),
     };

@@ -56,7 +56,7 @@ fn field_index(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 /// The signature that the running call gave to its signature-polymorphic method.
 fn site_signature<'a>(vm: &Vm<'a>) -> Option<Signature<'a>> {
-    let frame = vm.state.frames.last()?;
+    let frame = vm.state.thread.frames.last()?;
     match &vm.program.code(vm.program.method(frame.method)).ok()?.insns[frame.pc as usize] {
         Insn::Invoke(call) => Signature::parse(&call.descriptor),
         _ => None,

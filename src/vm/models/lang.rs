@@ -2,7 +2,7 @@
 
 use super::Model::Rust;
 use super::{NOTHING, Reply, Row, reply};
-use crate::job::Reason;
+use crate::job::{Assumption, Reason};
 use crate::program::Shape;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{BinaryOp, Cond, Ty};
@@ -39,7 +39,7 @@ fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         if vm.is_string(id) { super::text::identity::representative } else { super::boxes::representative };
     let id = representative(vm, id)?;
     if !initialising_jdk(vm) {
-        vm.rely_on("identity hash codes are those of one fixed run");
+        vm.rely_on(Assumption::FixedIdentityHashes);
     }
     if vm.object(id)?.hash == 0 {
         vm.state.hashes += 1;
@@ -51,7 +51,7 @@ fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 /// Whether one of the JDK's class initialisers is running, and has not called the program.
 pub fn initialising_jdk(vm: &Vm) -> bool {
-    let mut inside = vm.state.frames.iter().rev().take_while(|frame| !frame.method.class.is_user());
+    let mut inside = vm.state.thread.frames.iter().rev().take_while(|frame| !frame.method.class.is_user());
     inside.any(|frame| vm.program.method(frame.method).name == "<clinit>")
 }
 
@@ -105,7 +105,7 @@ fn fill_in_stack_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let is_own = |site: &crate::vm::Site, name| {
         program.method(site.method).name == name && program.is_subtype(class, site.method.class)
     };
-    let sites = vm.state.visible_sites(program).skip_while(|site| is_own(site, "fillInStackTrace"));
+    let sites = vm.state.thread.visible_sites(program).skip_while(|site| is_own(site, "fillInStackTrace"));
     let sites: Vec<_> = sites.skip_while(|site| is_own(site, "<init>")).take(DEEPEST_TRACE).collect();
     vm.set_field(throwable, "depth", sites.len() as i32)?;
     let trace = vm.state.heap.add(Object { class: vm.session.known.object, hash: 0, body: Body::Trace(sites) });
@@ -142,7 +142,7 @@ fn describe_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         Body::Trace(sites) => sites.clone(),
         _ => vm.trace_of(source).to_vec(),
     };
-    vm.rely_on("stack traces lack the frames of the JDK methods that are modelled");
+    vm.rely_on(Assumption::NoModelFrames);
     for (element, site) in vm.elements(elements)?.into_iter().zip(sites) {
         let (element, at) = (vm.non_null(element)?, vm.program.location(site.method, site.pc));
         let module = vm.program.module_of(site.method.class).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 use super::Model::{Java, Rust};
 use super::{Model, Reply, Row};
+use crate::job::Assumption;
 
 pub const MODELS: &[Row] = &[
     ("java/util/Locale.getDefault", DEFAULTS),
@@ -28,6 +29,6 @@ pub const MODELS: &[Row] = &[
 ];
 
 const DEFAULTS: Model = Rust(|vm, _| {
-    vm.rely_on("the defaults are the locale en_US, UTF-8, UTC and Unix line ends");
+    vm.rely_on(Assumption::DefaultLocale);
     Ok(Reply::Bytecode)
 });

@@ -74,8 +74,8 @@ fn if_chained(vm: &mut Vm, object: Value, model: &str, args: &[Value]) -> Step<R
 
 /// `HashMap.hash` is static, but each of its callers is a method of the map or of a view.
 fn hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let frame = *vm.state.frames.last().ok_or_else(|| vm.ill_typed())?;
-    let (map, key) = (owner(vm, vm.state.registers[frame.base as usize])?, vm.reference(args[0])?);
+    let frame = *vm.state.thread.frames.last().ok_or_else(|| vm.ill_typed())?;
+    let (map, key) = (owner(vm, vm.state.thread.registers[frame.base as usize])?, vm.reference(args[0])?);
     if attachment(vm, map)? == Value::NULL && is_plain(vm, key)? && !is_symbolic(vm, key.into())? {
         return Ok(Reply::Bytecode);
     }

@@ -65,7 +65,7 @@ fn function(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let function: MathFn = name.parse().map_err(|_| Stop::unsupported(format!("Math.{name}")))?;
     let initialising = vm.caller().is_some_and(|at| !at.class.is_user() && vm.program.method(at).name == "<clinit>");
     if let (Value::Double(x), Some(&Value::Double(y)), true) =
-        (args[0], args.last(), initialising || vm.session.feed.is_some())
+        (args[0], args.last(), initialising || vm.session.mode.is_concrete())
     {
         if !initialising && function.exact(x, y).is_none() {
             vm.approximate("the last bits of a Math function");
@@ -165,7 +165,7 @@ fn to_raw_bits(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     }
     let value = vm.term(args[0])?;
     let is_nan = vm.terms.is_nan(value);
-    if !vm.choose(is_nan)? || vm.session.feed.is_some() {
+    if !vm.choose(is_nan)? || vm.session.mode.is_concrete() {
         return to_bits(vm, args);
     }
     let bits = vm.fresh(Sort::Bv(vm.terms.sort(value).width()));

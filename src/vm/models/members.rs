@@ -4,6 +4,7 @@ use super::Model::{Java, Rust};
 use super::class::{mirror_named, mirrors, text, this};
 use super::memory::{Access, Place};
 use super::{Model, Reply, Row, reply};
+use crate::job::Assumption;
 use crate::program::descriptor::{Storage, class_name};
 use crate::program::{Attribute, Class, Field, Flags};
 use crate::vm::{Step, Stop, Value, Vm};
@@ -51,7 +52,7 @@ pub const MODELS: &[Row] = &[
 
 const UNORDERED: Model = Rust(|vm, _| {
     if vm.called_by_program() {
-        vm.rely_on("reflection lists methods and constructors in the order of their class file");
+        vm.rely_on(Assumption::FixedMemberOrder);
     }
     Ok(Reply::Bytecode)
 });

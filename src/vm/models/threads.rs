@@ -3,6 +3,7 @@
 use super::Model::{Java, Rust};
 use super::system::SKIPPED;
 use super::{Model, NOTHING, NULL, Reply, Row, reply};
+use crate::job::Assumption;
 use crate::program::Flags;
 use crate::vm::{Body, Step, Stop, Value, Vm};
 
@@ -69,17 +70,15 @@ const AFTER_THE_END: Model = Rust(|vm, _| {
 
 const ID: Model = Rust(|vm, _| {
     if vm.called_by_program() {
-        vm.rely_on("thread ids count from one");
+        vm.rely_on(Assumption::ThreadIdsFromOne);
     }
     Ok(Reply::Bytecode)
 });
 
-const NO_COLLECTION: &str = "the garbage collector clears no reference and runs no finaliser";
-
 /// Marks the object for [`collect`].
 fn never_cleared(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.called_by_program() {
-        vm.rely_on(NO_COLLECTION);
+        vm.rely_on(Assumption::NoCollection);
         super::bridge::attach(vm, &[args[0], args[0]])?;
     }
     Ok(Reply::Bytecode)
@@ -92,7 +91,7 @@ fn collect(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
             return Err(Stop::unsupported("a garbage collection that may clear a weak reference"));
         }
     }
-    vm.rely_on(NO_COLLECTION);
+    vm.rely_on(Assumption::NoCollection);
     Ok(Reply::Void)
 }
 
@@ -110,12 +109,12 @@ fn clear(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 fn holds(vm: &mut Vm, object: Value) -> Step<bool> {
     vm.session.need_whole_stack()?;
     let object = vm.non_null(object)?.into();
-    let mut held = vm.state.monitors.clone();
-    for frame in vm.state.frames.clone() {
+    let mut held = vm.state.thread.monitors.clone();
+    for frame in vm.state.thread.frames.clone() {
         match vm.program.method(frame.method) {
             method if !method.flags.has(Flags::SYNCHRONIZED) => {}
             method if method.is_static() => held.push(vm.mirror(method.id.class)?.into()),
-            _ => held.push(vm.state.registers[frame.base as usize]),
+            _ => held.push(vm.state.thread.registers[frame.base as usize]),
         }
     }
     // A merge forgets the receiver of a method that has no more use for it.

@@ -41,7 +41,7 @@ fn nondet(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
 }
 
 fn fill(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    if vm.session.feed.is_some() {
+    if vm.session.mode.is_concrete() {
         return Ok(Reply::Bytecode);
     }
     let array = vm.non_null(args[0])?;

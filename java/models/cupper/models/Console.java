@@ -119,7 +119,7 @@ final class Console extends PrintStream {
     @Override
     public boolean checkError() {
         checkOpen();
-        Vm.relyOn("printing succeeds");
+        Vm.relyOn("PrintingSucceeds");
         return false;
     }
 

@@ -17,7 +17,7 @@ final class Keyboard extends InputStream {
         if (closed) {
             throw new IOException("Stream closed");
         }
-        Vm.relyOn("standard input is empty");
+        Vm.relyOn("EmptyStandardInput");
         return 0;
     }
 

@@ -21,7 +21,7 @@ final class Services {
         if (providers == null) {
             throw Vm.contextLoss("java.util.ServiceLoader looks for providers of " + service.getName());
         }
-        Vm.relyOn("the program's jars give the JDK no service providers");
+        Vm.relyOn("NoServiceProviders");
         Object loader = Vm.hollow("java/util/ServiceLoader");
         Vm.attach(loader, providers);
         return loader;

@@ -32,7 +32,7 @@ final class Settings {
         Vm.call("java/lang/System.checkKey", key);
         String value = table == null ? fixed(key) : table.getProperty(key);
         if (isAskedByProgram()) {
-            Vm.relyOn("no system property is set but the JVM's own, for en_US, UTF-8, UTC and Unix");
+            Vm.relyOn("DefaultProperties");
             value = value == null ? ofTheJvm(key) : value;
         }
         return value == null ? otherwise : value;

@@ -81,7 +81,7 @@ final class Vm {
 
     static native String anyString();
 
-    /** Notes something that a safe verdict will rest on. */
+    /** Notes something that a safe verdict will rest on, by the name of its variant of {@code Assumption}. */
     static native void relyOn(String assumption);
 
     /** Makes a value concrete by choice branches. */

@@ -2,6 +2,7 @@
 
 use super::text::LONGEST;
 use super::{Invocation, OUT_OF_MEMORY, RUNTIME_EXCEPTION, STRING};
+use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
 use crate::prove::analysis::analyser::{Analyser, Note, Step};
 use crate::prove::analysis::domain::{LENGTH, Poly, Range, Value};
@@ -19,7 +20,7 @@ impl Analyser<'_> {
         self.fail(call, OUT_OF_MEMORY)?;
         // Past that, some releases overflow the size of their buffer.
         if call.state.numbers.range(length).hi > LONGEST {
-            self.notes.push(Note::Assumed("text that is encoded or decoded is shorter than 2^29".into()));
+            self.notes.push(Note::Assumed(Assumption::ShortEncodedText));
         }
         if call.method.signature().parameters.last().is_some_and(|last| descriptor::class_name(last) == STRING) {
             let name = call.arguments.last().and_then(|name| self.literal_text(&call.state, name));

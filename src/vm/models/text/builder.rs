@@ -8,7 +8,7 @@ use crate::program::descriptor::Storage;
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{Body, ObjId, Step, Value, Vm};
+use crate::vm::{ObjId, Step, Value, Vm, attachment};
 
 macro_rules! method {
     ($name:literal) => {
@@ -63,27 +63,26 @@ pub const MODELS: &[Row] = &[
     ("java/lang/StringBuffer.toString", Rust(to_string)),
 ];
 
-/// The capacity slot's value when the capacity is not known.
+/// A [`Capacity`] that is not known.
 pub(super) const LOST: i32 = -1;
 
 /// Above this, growth depends on compact strings and on overflow.
 const GREATEST_CAPACITY: u32 = 1 << 28;
 
-fn capacity_slot(vm: &Vm, builder: ObjId) -> Step<usize> {
-    Ok(vm.program.class(vm.class_of(builder)?).instance_slots.len())
+attachment! {
+    /// The capacity of a builder whose array does not tell it.
+    struct Capacity;
 }
 
-fn set_capacity(vm: &mut Vm, builder: ObjId, capacity: Option<Value>) -> Step<()> {
-    let slot = capacity_slot(vm, builder)?;
-    if let Some(Body::Fields(fields)) = vm.state.heap.get_mut(builder).map(|object| &mut object.body) {
-        fields.truncate(slot);
-        fields.extend(capacity);
+fn set_capacity(vm: &mut Vm, builder: ObjId, capacity: Option<Value>) {
+    match capacity {
+        Some(capacity) => vm.attach(builder, &Capacity(capacity)),
+        None => vm.detach(builder),
     }
-    Ok(())
 }
 
 fn capacity_of(vm: &mut Vm, builder: ObjId) -> Step<Term> {
-    if let Ok(capacity) = vm.slot(builder, capacity_slot(vm, builder)?) {
+    if let Some(Capacity(capacity)) = vm.attachment(builder)? {
         return vm.term(capacity);
     }
     let bytes = vm.reference(vm.storage_of(builder)?.0)?;
@@ -99,7 +98,7 @@ pub(super) fn leave_term_form(vm: &mut Vm, builder: ObjId, length: i32) -> Step<
         (lo, hi) if lo == hi && (length.into()..=GREATEST_CAPACITY.into()).contains(&lo) => Some(lo as i32),
         _ => None,
     };
-    set_capacity(vm, builder, known.is_none().then_some(LOST.into()))?;
+    set_capacity(vm, builder, known.is_none().then_some(LOST.into()));
     vm.set_field(builder, "count", length)?;
     Ok(known.unwrap_or(length))
 }
@@ -114,7 +113,7 @@ pub(super) fn assign(vm: &mut Vm, builder: ObjId, text: Term, capacity: Term) ->
     let grown = terms.ite(modest, grown, lost);
     let capacity = terms.ite(fits, capacity, grown);
     let (capacity, length) = (vm.value(capacity), vm.value(length));
-    set_capacity(vm, builder, Some(capacity))?;
+    set_capacity(vm, builder, Some(capacity));
     vm.set_field(builder, "coder", 1)?;
     vm.set_field(builder, "count", length)?;
     vm.set_field(builder, "value", Value::Text(text))?;
@@ -320,7 +319,7 @@ fn trim_to_size(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let builder = vm.non_null(args[0])?;
     let (value, count) = vm.storage_of(builder)?;
     let symbolic = matches!(value, Value::Text(_));
-    set_capacity(vm, builder, count.filter(|_| symbolic))?;
+    set_capacity(vm, builder, count.filter(|_| symbolic));
     Ok(if symbolic { Reply::Void } else { Reply::Bytecode })
 }
 

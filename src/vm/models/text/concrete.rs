@@ -62,10 +62,10 @@ impl Concrete {
 impl Inner {
     fn call(&mut self, method: MethodId, argument: Value) -> Option<Value> {
         // The last call's frame stays until now, so that its result could be read.
-        self.state.frames.clear();
-        self.state.registers.clear();
+        self.state.thread.frames.clear();
+        self.state.thread.registers.clear();
         let mut vm = self.machine.vm(&mut self.state);
         vm.push_frame(method, &[argument], OnReturn::Deliver).ok()?;
-        matches!(vm.run(FUEL), Stop::Returned).then(|| self.state.result.take()).flatten()
+        matches!(vm.run(FUEL), Stop::Returned).then(|| self.state.thread.result.take()).flatten()
     }
 }

@@ -164,7 +164,7 @@ impl Vm<'_> {
 
     pub fn program_catches_errors(&self) -> Step<bool> {
         let (program, error) = (self.program, self.program.load("java/lang/OutOfMemoryError")?);
-        for frame in self.state.frames.iter().filter(|frame| frame.method.class.is_user()) {
+        for frame in self.state.thread.frames.iter().filter(|frame| frame.method.class.is_user()) {
             for handler in program.code(program.method(frame.method))?.handlers_at(frame.pc) {
                 let caught = handler.class.as_ref().map(|class| program.resolve_class(frame.method.class, class));
                 if caught.transpose()?.is_none_or(|caught| program.is_subtype(error, caught)) {
@@ -255,7 +255,7 @@ fn size_error(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
         let name = &vm.program.class(frame.method.class).name;
         name.starts_with("java/lang/String") || &**name == "java/lang/AbstractStringBuilder"
     };
-    if vm.state.frames.iter().rev().take(3).any(in_string_code) {
+    if vm.state.thread.frames.iter().rev().take(3).any(in_string_code) {
         return Err(Stop::unsupported("a string of about 2^30 characters or more"));
     }
     Ok(Reply::Bytecode)

@@ -7,7 +7,7 @@
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply};
-use crate::vm::{Body, ObjId, Step, Stop, Value, Vm};
+use crate::vm::{Attachment, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("cupper/Arbitrary.string", Rust(literal_or_copy)),
@@ -32,39 +32,51 @@ const POOLINGS: [Pooling; 5] =
 
 const MOST_ORIGINS: usize = 1024;
 
+/// Which other objects a string may be.
+struct Identity {
+    pooling: Pooling,
+    /// Where this holds, it is the receiver of the method that returned it.
+    unchanged: Value,
+    receiver: Value,
+}
+
+impl Identity {
+    fn of(pooling: Pooling) -> Self {
+        Self { pooling, unchanged: false.into(), receiver: Value::NULL }
+    }
+}
+
+impl Attachment for Identity {
+    fn to_values(&self) -> impl IntoIterator<Item = Value> {
+        [Value::Int(self.pooling as i32), self.unchanged, self.receiver]
+    }
+
+    fn from_values(values: &[Value]) -> Option<Self> {
+        let [pooling, unchanged, receiver] = *values else { return None };
+        let pooling = if let Value::Int(index) = pooling { POOLINGS[index as usize] } else { Pooling::Maybe };
+        Some(Self { pooling, unchanged, receiver })
+    }
+}
+
 impl Vm<'_> {
     pub fn set_pooling(&mut self, string: ObjId, pooling: Pooling) {
-        if let Some(marks) = self.marks_mut(string) {
-            marks[0] = Value::Int(pooling as i32);
+        if let Ok(identity) = self.identity(string) {
+            self.attach(string, &Identity { pooling, ..identity });
         }
     }
 
     /// Returns whether the string had one.
     pub(super) fn forget_receiver(&mut self, string: ObjId) -> Step<bool> {
-        let had = self.marks(string)?.2 != Value::NULL;
-        if let Some(marks) = had.then(|| self.marks_mut(string)).flatten() {
-            marks[1..].copy_from_slice(&[false.into(), Value::NULL]);
+        let Identity { pooling, receiver, .. } = self.identity(string)?;
+        if receiver != Value::NULL {
+            self.attach(string, &Identity::of(pooling));
         }
-        Ok(had)
+        Ok(receiver != Value::NULL)
     }
 
-    fn marks_mut(&mut self, string: ObjId) -> Option<&mut [Value]> {
-        let declared = self.program.class(self.session.known.string).instance_slots.len();
-        let Body::Fields(fields) = &mut self.state.heap.get_mut(string)?.body else { return None };
-        if fields.len() == declared {
-            fields.extend([Value::Int(Pooling::MaybeIfEmpty as i32), false.into(), Value::NULL]);
-        }
-        Some(&mut fields[declared..])
-    }
-
-    fn marks(&self, string: ObjId) -> Step<(Pooling, Value, Value)> {
-        let declared = self.program.class(self.session.known.string).instance_slots.len();
+    fn identity(&self, string: ObjId) -> Step<Identity> {
         let pooling = if string < ObjId::FIRST_DYNAMIC { Pooling::Always } else { Pooling::MaybeIfEmpty };
-        Ok(match self.object(string)?.values()[declared..] {
-            [Value::Int(pooling), condition, receiver] => (POOLINGS[pooling as usize], condition, receiver),
-            [_, condition, receiver] => (Pooling::Maybe, condition, receiver),
-            _ => (pooling, false.into(), Value::NULL),
-        })
+        Ok(self.attachment(string)?.unwrap_or(Identity::of(pooling)))
     }
 
     /// The result of a method that returns its receiver where `unchanged` holds, and else a new string.
@@ -73,18 +85,16 @@ impl Vm<'_> {
         if known == Some(true) {
             return reply(receiver);
         }
-        let (string, condition) = (self.string_from(text), self.value(unchanged));
-        if known.is_none()
-            && let Some(marks) = self.marks_mut(string)
-        {
-            marks[1..].copy_from_slice(&[condition, receiver]);
+        let (string, unchanged) = (self.string_from(text), self.value(unchanged));
+        if known.is_none() {
+            self.attach(string, &Identity { unchanged, receiver, ..self.identity(string)? });
         }
         reply(string)
     }
 
     /// The condition that an object is the interned string. What is unknown is a variable of the object's own.
     fn is_pooled(&mut self, string: ObjId) -> Step<Term> {
-        let (pooling, concrete_run) = (self.marks(string)?.0, self.session.feed.is_some());
+        let (pooling, concrete_run) = (self.identity(string)?.pooling, self.session.mode.is_concrete());
         let unknown =
             |vm: &mut Self| if concrete_run { Term::TRUE } else { vm.terms.var(string.variable(), Sort::Bool) };
         Ok(match pooling {
@@ -111,7 +121,7 @@ fn origins(vm: &mut Vm, string: ObjId) -> Step<(Vec<(Term, ObjId)>, Term)> {
         if origins.len() == MOST_ORIGINS {
             return Err(Stop::unsupported("the identity of a string that was derived in very many steps"));
         }
-        let ((_, unchanged, receiver), mut own) = (vm.marks(string)?, guard);
+        let (Identity { unchanged, receiver, .. }, mut own) = (vm.identity(string)?, guard);
         if unchanged != false.into() {
             let unchanged = vm.condition(unchanged)?;
             for (chosen, receiver) in vm.guarded(receiver)? {
@@ -149,7 +159,7 @@ pub fn same_string(vm: &mut Vm, a: ObjId, b: ObjId) -> Step<Term> {
 /// The object that a string really is, by choice branches.
 fn origin(vm: &mut Vm, mut string: ObjId) -> Step<ObjId> {
     loop {
-        let (_, unchanged, receiver) = vm.marks(string)?;
+        let Identity { unchanged, receiver, .. } = vm.identity(string)?;
         let unchanged = vm.condition(unchanged)?;
         if !vm.choose(unchanged)? {
             return Ok(string);
@@ -183,14 +193,14 @@ pub(super) fn constructed(vm: &mut Vm, args: &[Value]) -> Step<()> {
 }
 
 fn literal_or_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    if vm.session.feed.is_some() {
+    if vm.session.mode.is_concrete() {
         return Ok(Reply::Bytecode);
     }
     let (text, is_copy) = (vm.text(args[0])?, vm.condition(args[1])?);
     let (literal, string, is_literal) = (vm.string_from(text), vm.string_from(text), vm.terms.not(is_copy));
     vm.set_pooling(literal, Pooling::Always);
-    let marks = [Value::Int(Pooling::Never as i32), vm.value(is_literal), literal.into()];
-    vm.marks_mut(string).into_iter().for_each(|own| own.copy_from_slice(&marks));
+    let unchanged = vm.value(is_literal);
+    vm.attach(string, &Identity { pooling: Pooling::Never, unchanged, receiver: literal.into() });
     reply(string)
 }
 
@@ -198,13 +208,13 @@ fn literal_or_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 fn intern(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let string = vm.non_null(args[0])?;
     let string = origin(vm, string)?;
-    let (text, pooling) = (vm.text(string.into())?, vm.marks(string)?.0);
+    let (text, pooling) = (vm.text(string.into())?, vm.identity(string)?.pooling);
     let (interned, taken) = match vm.terms.as_string(text).cloned() {
         _ if pooling == Pooling::Always => return reply(string),
         Some(units) => {
             let id = vm.session.fixed.id(crate::vm::session::Fixed::Literal(units.clone()))?;
             // A proof's state stands for others that may not have loaded the literal.
-            let taken = vm.state.heap.get(id).is_some() && !vm.session.proving;
+            let taken = vm.state.heap.get(id).is_some() && !vm.session.mode.is_proof();
             (vm.literal(&units)?, taken)
         }
         None => {

@@ -10,7 +10,7 @@ use crate::term::text::{TextOp, units};
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{Array, Body, Object, Step, Value, Vm};
+use crate::vm::{Array, Body, Object, Step, Value, Vm, attachment};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/String.toLowerCase()Ljava/lang/String;", Rust(change_case)),
@@ -35,7 +35,7 @@ pub const MODELS: &[Row] = &[
 
 const SUMMARY: &str = "a summary of a string method";
 
-/// The characters of a string of unknown length, if this state takes summaries.
+/// The characters of a string of unknown length, if this run takes summaries.
 fn subject(vm: &mut Vm, string: Value) -> Step<Option<Term>> {
     if vm.all_sized(&[string]) {
         return Ok(None);
@@ -43,7 +43,7 @@ fn subject(vm: &mut Vm, string: Value) -> Step<Option<Term>> {
     let text = vm.text(string)?;
     let unbounded = vm.terms.known_length(text).is_none();
     vm.session.met_summary |= unbounded;
-    Ok((unbounded && vm.state.summarises).then_some(text))
+    Ok((unbounded && vm.session.mode.takes_summaries()).then_some(text))
 }
 
 /// As [`subject`], for a method whose result may be too long, which no summary tells.
@@ -237,12 +237,16 @@ fn url_decode(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     any_object(vm, args[0], text, decoded)
 }
 
-/// Any line of what is left of a string, whose length the reader then keeps in a slot after its declared fields.
+attachment! {
+    /// How many characters a summarised `BufferedReader` has left.
+    struct Unread;
+}
+
+/// Any line of what is left of a string.
 /// The fields that any other use of the two readers begins with are unset, which ends such a path as a gap.
 fn read_line(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let reader = vm.non_null(args[0])?;
-    let (source, slot) =
-        (vm.reference(vm.field(reader, "in")?)?, vm.program.class(vm.class_of(reader)?).instance_slots.len());
+    let source = vm.reference(vm.field(reader, "in")?)?;
     let is = |vm: &Vm, id, name: &str| vm.class_of(id).is_ok_and(|class| &*vm.program.class(class).name == name);
     let plain = is(vm, reader, "java/io/BufferedReader") && is(vm, source, "java/io/StringReader");
     // Newer JDKs keep the string in a reader of its own, which has a flag where the older set it to null.
@@ -252,9 +256,9 @@ fn read_line(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     };
     let open = vm.field(source, "isClosed").ok().is_none_or(|closed| closed == false.into());
     let string = or_bytecode!(vm.field(source, holder).ok().filter(|&string| open && string != Value::NULL));
-    let left = match vm.slot(reader, slot) {
-        Ok(left) => vm.term(left)?,
-        Err(_) => {
+    let left = match vm.attachment(reader)? {
+        Some(Unread(left)) => vm.term(left)?,
+        None => {
             let untouched = vm.field(source, "next")? == 0.into() && vm.field(reader, "nChars")? == 0.into();
             let text = or_bytecode!(if untouched && string != Value::Unset { subject(vm, string)? } else { None });
             vm.terms.length(text)
@@ -272,10 +276,7 @@ fn read_line(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     vm.approximate(SUMMARY);
     vm.set_field(source, holder, Value::Unset)?;
     vm.set_field(reader, "nChars", Value::Unset)?;
-    if let Some(Body::Fields(fields)) = vm.state.heap.get_mut(reader).map(|object| &mut object.body) {
-        fields.truncate(slot);
-        fields.push(Value::Sym(rest));
-    }
+    vm.attach(reader, &Unread(Value::Sym(rest)));
     reply(vm.string_from(line))
 }
 

@@ -1,0 +1,77 @@
+//! The closed list of what a safe verdict may rest on. Each is about the callers or the JVM, and none about how far
+//! Cupper looked. `docs/library.md` says when each is used.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+pub type Assumptions = BTreeSet<Assumption>;
+
+/// A Java model names one that has no fields by its variant.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, strum::EnumString)]
+pub enum Assumption {
+    NonNullParameters,
+    #[strum(disabled)]
+    Intended {
+        /// The binary name of its class.
+        exception: String,
+        /// The file and line in the program.
+        place: Option<(String, u32)>,
+    },
+    /// Holds the name of the method.
+    #[strum(disabled)]
+    Stubbed(String),
+    /// Holds the name of the interface.
+    #[strum(disabled)]
+    StubbedInterface(String),
+    /// How a driver builds a type.
+    #[strum(disabled)]
+    Built(String),
+    UnlimitedMemory,
+    NoCollection,
+    ExceptionsKeepMessages,
+    FixedIdentityHashes,
+    FixedImmutableOrder,
+    FixedMemberOrder,
+    FixedCentury,
+    DefaultLocale,
+    DefaultProperties,
+    NoServiceProviders,
+    EmptyStandardInput,
+    PrintingSucceeds,
+    NoModelFrames,
+    ThreadIdsFromOne,
+    ShortEncodedText,
+}
+
+impl fmt::Display for Assumption {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let text = match self {
+            Self::NonNullParameters => "parameters and their elements are not null, unless annotated as nullable",
+            Self::Intended { exception, place: None } => &format!("the {exception} is intended"),
+            Self::Intended { exception, place: Some((file, line)) } => {
+                &format!("the {exception} at {file}:{line} is intended")
+            }
+            Self::Stubbed(method) => &format!("{method} returns an arbitrary result and has no effects"),
+            Self::StubbedInterface(name) => {
+                &format!("the methods of {name} return arbitrary results and have no effects")
+            }
+            Self::Built(how) => how,
+            Self::UnlimitedMemory => "neither the stack nor the heap runs out",
+            Self::NoCollection => "the garbage collector clears no reference and runs no finaliser",
+            Self::ExceptionsKeepMessages => "the JIT leaves the JVM's exceptions their message and stack trace",
+            Self::FixedIdentityHashes => "identity hash codes are those of one fixed run",
+            Self::FixedImmutableOrder => "the sets and maps of Set.of and Map.of iterate in the order of one fixed run",
+            Self::FixedMemberOrder => "reflection lists methods and constructors in the order of their class file",
+            Self::FixedCentury => "a SimpleDateFormat is made at the start of 2026",
+            Self::DefaultLocale => "the defaults are the locale en_US, UTF-8, UTC and Unix line ends",
+            Self::DefaultProperties => "no system property is set but the JVM's own, for en_US, UTF-8, UTC and Unix",
+            Self::NoServiceProviders => "the program's jars give the JDK no service providers",
+            Self::EmptyStandardInput => "standard input is empty",
+            Self::PrintingSucceeds => "printing succeeds",
+            Self::NoModelFrames => "stack traces lack the frames of the JDK methods that are modelled",
+            Self::ThreadIdsFromOne => "thread ids count from one",
+            Self::ShortEncodedText => "text that is encoded or decoded is shorter than 2^29",
+        };
+        out.write_str(text)
+    }
+}
