@@ -6,7 +6,6 @@ mod cli_verify;
 mod differential;
 mod loading;
 mod lsp;
-mod programs;
 mod server;
 mod soundness;
 mod strings;
