@@ -148,9 +148,9 @@ async fn warm_compiler(service: &Service) {
     let source =
         format!("class Warm {{ static void f(int x) {{ assert x > 0 : \"{}\" + x; }} }}", uuid::Uuid::new_v4());
     let content = Some(api::file::Content::Data(source.into()));
-    let files = vec![api::File { name: "Warm.java".into(), content, display_only: false }];
+    let files = vec![api::File { name: "Warm.java".into(), content, ..api::File::default() }];
     // Only the compiling matters, not the answer.
-    let _ = service.entries(&api::Program { files, ..api::Program::default() }, "*").await;
+    let _ = service.entries(&api::Program { files, ..api::Program::default() }, "*", &[]).await;
 }
 
 async fn run_jobs(

@@ -26,7 +26,7 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Sources, class files, jars, folders of them, a built Maven or Gradle project, or a task definition
+    /// Sources, class files, jars, wars, folders of them, a built Maven or Gradle project, or a task definition
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// valid-assert, no-runtime-exception or a .prp file [default: both]
@@ -81,6 +81,7 @@ pub async fn run(args: Args) -> Result<u8> {
     };
     let mut workspace = Workspace::of(task.as_ref().map_or(&args.paths, |task| &task.inputs))?;
     args.code.add_classpath(&mut workspace)?;
+    workspace.warnings.iter().for_each(|warning| warn(warning));
     workspace.program.encoding = args.encoding.clone().unwrap_or_default();
     let context = Context {
         sources: workspace.sources,
@@ -106,12 +107,12 @@ async fn plan(
     let program = service.share(program, FEW_JOBS).await?;
     let mut entries: Vec<Option<String>> = Vec::new();
     for pattern in &args.entry {
-        entries.extend(resolve(service, &program, pattern).await?.into_iter().map(Some));
+        entries.extend(resolve(service, &program, pattern, &args.code.stub).await?.into_iter().map(Some));
     }
     if args.entry.is_empty() && goals.iter().all(|goal| goal.entry.is_some()) {
         entries.push(None);
     } else if args.entry.is_empty() {
-        entries.extend(resolve(service, &program, "").await?.into_iter().map(Some));
+        entries.extend(resolve(service, &program, "", &args.code.stub).await?.into_iter().map(Some));
     }
     let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert(entry.clone()));
@@ -133,10 +134,12 @@ async fn plan(
     }))
 }
 
-async fn resolve(service: &Service, program: &api::Program, pattern: &str) -> Result<Vec<String>> {
-    match service.entries(program, pattern).await {
-        Ok(entries) if !entries.is_empty() => Ok(entries.into_iter().map(|entry| entry.name).collect()),
-        Ok(_) if pattern.contains('*') => Err(format!("no public method matches {pattern}")),
+async fn resolve(service: &Service, program: &api::Program, pattern: &str, stubs: &[String]) -> Result<Vec<String>> {
+    match service.entries(program, pattern, stubs).await {
+        Ok(listing) => {
+            listing.warnings.iter().for_each(|warning| warn(&printable(warning)));
+            Ok(listing.entries.into_iter().map(|entry| entry.name).collect())
+        }
         Err(message) if pattern.contains('*') => Err(message),
         // The job's own error says what is wrong, in the format that the user asked for.
         _ => {
@@ -154,7 +157,8 @@ async fn near_miss(service: &Service, program: &api::Program, name: &str) -> Opt
         return None;
     }
     for pattern in [format!("{name}.*"), format!("*.{name}"), format!("*.{name}.*")] {
-        if let Some(first) = service.entries(program, &pattern).await.unwrap_or_default().into_iter().next() {
+        let listing = service.entries(program, &pattern, &[]).await.unwrap_or_default();
+        if let Some(first) = listing.entries.into_iter().next() {
             return Some(if pattern.ends_with('*') { pattern } else { first.name });
         }
     }

@@ -1,19 +1,24 @@
 //! Turns the paths that a user names into a program for the service.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{Cursor, Write};
 use std::path::{Component, Path, PathBuf};
 
 use super::{Project, Result, about};
-use crate::api::{self, file::Content};
+use crate::api::{self, JarRole, file::Content};
+use crate::program::Manifest;
 use crate::report::Sources;
+
+const ARCHIVES: [&str; 2] = ["jar", "war"];
 
 /// A program, with the sources that reports quote from.
 #[derive(Default)]
 pub struct Workspace {
     pub program: api::Program,
     pub sources: Sources,
-    seen: HashSet<PathBuf>,
+    pub warnings: Vec<String>,
+    /// The real path of each file and library folder, with its place in the program.
+    seen: HashMap<PathBuf, usize>,
 }
 
 impl Workspace {
@@ -33,21 +38,28 @@ impl Workspace {
                 let advice = "build it first, or name its source folder";
                 return Err(format!("{}: this project has no compiled classes; {advice}", path.display()));
             }
+            let skipped = |module: &PathBuf| format!("skipped {}: the module is not built", module.display());
+            self.warnings.extend(project.unbuilt.iter().map(skipped));
             project.classes.iter().try_for_each(|classes| self.add_all(&walk(classes, &["class"])?))?;
             return self.add_context(&project);
         }
-        let files = walk(path, &["java", "class", "jar"])?;
-        if files.is_empty() {
-            return Err(format!("{}: the folder has no .java, .class or .jar file", path.display()));
+        let (files, jars) = (walk(path, &["java", "class"])?, walk(path, &ARCHIVES)?);
+        if files.is_empty() && jars.is_empty() {
+            return Err(format!("{}: the folder has no .java, .class, .jar or .war file", path.display()));
         }
         self.add_all(&files)?;
+        // Jars that lie beside sources or classes are as a rule their libraries, and the service says that it takes
+        // them so.
+        let role = if files.is_empty() { JarRole::Own } else { JarRole::Unspecified };
+        jars.iter().try_for_each(|jar| self.add_jar(jar, role))?;
         let builds_here = |project: &Project| project.classes.iter().any(|classes| same_file(classes, path));
         Project::around(path).filter(builds_here).map_or(Ok(()), |project| self.add_context(&project))
     }
 
     fn add_named_file(&mut self, path: &Path) -> Result<()> {
         match extension(path).as_str() {
-            "java" | "jar" => self.add_all(&[path.into()]),
+            "java" => self.add_all(&[path.into()]),
+            "jar" | "war" => self.add_jar(path, JarRole::Own),
             "class" => {
                 self.add_all(&[path.into()])?;
                 // What javac made of one source belongs together.
@@ -59,9 +71,7 @@ impl Workspace {
                 }
                 Ok(())
             }
-            _ => {
-                Err(format!("{}: expected a .java, .class or .jar file, a folder or a task definition", path.display()))
-            }
+            _ => Err(about(path)("expected a .java, .class, .jar or .war file, a folder or a task definition")),
         }
     }
 
@@ -70,14 +80,16 @@ impl Workspace {
         for folder in &project.sources {
             walk(folder, &["java"])?.iter().for_each(|source| self.sources.add(source, None));
         }
-        self.add_all(&project.libraries)
+        project.libraries.iter().try_for_each(|library| self.add_library(library))
     }
 
     /// Adds a class path as `java` reads it: jars, folders and `folder/*`, with `:` between them.
     pub fn add_classpath(&mut self, classpath: &str) -> Result<()> {
         for entry in classpath.trim().split(':').filter(|entry| !entry.is_empty()).map(Path::new) {
             match entry.parent().filter(|_| entry.ends_with("*")) {
-                Some(folder) => self.add_all(&jars_in(&Path::new(".").join(folder)))?,
+                Some(folder) => {
+                    jars_in(&Path::new(".").join(folder)).iter().try_for_each(|jar| self.add_library(jar))?
+                }
                 None => self.add_library(entry)?,
             }
         }
@@ -88,9 +100,12 @@ impl Workspace {
     pub fn add_library(&mut self, path: &Path) -> Result<()> {
         if !path.metadata().map_err(about(path))?.is_dir() {
             return match extension(path).as_str() {
-                "jar" => self.add_all(&[path.into()]),
+                "jar" | "war" => self.add_jar(path, JarRole::Library),
                 _ => Err(format!("{}: a class path holds jars and folders", path.display())),
             };
+        }
+        if !self.is_new(path) {
+            return Ok(());
         }
         let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
         let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
@@ -100,8 +115,25 @@ impl Workspace {
             jar.write_all(&std::fs::read(&class).map_err(about(&class))?).map_err(about(&class))?;
         }
         let name = format!("{}/classes-{}.jar", job_name(path), self.program.files.len());
-        self.push(name.trim_start_matches('/').into(), jar.finish().map_err(about(path))?.into_inner());
+        let bytes = jar.finish().map_err(about(path))?.into_inner();
+        self.push(name.trim_start_matches('/').into(), bytes, JarRole::Library);
         Ok(())
+    }
+
+    /// Adds a jar, followed by the libraries that its manifest names.
+    fn add_jar(&mut self, path: &Path, role: JarRole) -> Result<()> {
+        let bytes = std::fs::read(path).map_err(about(path))?;
+        if !self.is_new(path) {
+            // A jar to verify stays one, though another names it as a library.
+            let known = &mut self.program.files[self.seen[&real_path(path)]];
+            if role != JarRole::Unspecified && known.role() != JarRole::Own {
+                known.set_role(role);
+            }
+            return Ok(());
+        }
+        let libraries = manifest_class_path(path, &Manifest::of_jar(&bytes));
+        self.push(job_name(&path.with_extension(extension(path))), bytes, role);
+        libraries.iter().try_for_each(|library| self.add_library(library))
     }
 
     fn add_all(&mut self, paths: &[PathBuf]) -> Result<()> {
@@ -112,17 +144,41 @@ impl Workspace {
 
     /// Adds the file at `path` with these contents, unless it was added before.
     pub fn add_contents(&mut self, path: &Path, bytes: Vec<u8>) {
-        if self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.into())) {
+        if self.is_new(path) {
             if extension(path) == "java" {
                 self.sources.add(path, Some(bytes.clone()));
             }
-            self.push(job_name(&path.with_extension(extension(path))), bytes);
+            self.push(job_name(&path.with_extension(extension(path))), bytes, JarRole::Unspecified);
         }
     }
 
-    fn push(&mut self, name: String, bytes: Vec<u8>) {
-        self.program.files.push(api::File { name, content: Some(Content::Data(bytes)), display_only: false });
+    /// Whether `path` has not been added. If so, it must be the next to be.
+    fn is_new(&mut self, path: &Path) -> bool {
+        let next = self.program.files.len();
+        *self.seen.entry(real_path(path)).or_insert(next) == next
     }
+
+    fn push(&mut self, name: String, bytes: Vec<u8>, role: JarRole) {
+        let content = Some(Content::Data(bytes));
+        self.program.files.push(api::File { name, content, display_only: false, role: role.into() });
+    }
+}
+
+/// The `Class-Path` holds URLs, relative to the jar's real place. The JVM passes over those that lead nowhere, and
+/// takes one for a folder only if it ends in a slash.
+fn manifest_class_path(jar: &Path, manifest: &Manifest) -> Vec<PathBuf> {
+    let library = |entry: &str| {
+        let url = url::Url::from_file_path(real_path(jar)).ok()?.join(entry).ok()?;
+        let path = url.to_file_path().ok().filter(|_| url.scheme() == "file")?;
+        let exists =
+            if url.path().ends_with('/') { path.is_dir() } else { path.is_file() && extension(&path) == "jar" };
+        exists.then_some(path)
+    };
+    manifest.get("Class-Path").unwrap_or_default().split_whitespace().filter_map(library).collect()
+}
+
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 pub fn extension(path: &Path) -> String {

@@ -46,7 +46,7 @@ pub struct CodeOptions {
     allow: Vec<String>,
     /// Give the methods that match arbitrary results, such as 'org.slf4j.*'
     #[arg(long, value_name = "PATTERN")]
-    stub: Vec<String>,
+    pub stub: Vec<String>,
     /// Let every reference parameter of the entry be null
     #[arg(long)]
     nullable: bool,

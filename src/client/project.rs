@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use super::files::jars_in;
 
 const BUILD_FILES: &[&str] = &["pom.xml", "build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts"];
-const CLASS_FOLDERS: &[&str] = &["target/classes", "build/classes/java/main"];
+const MAVEN_CLASSES: &[&str] = &["target/classes"];
+const GRADLE_CLASSES: &[&str] =
+    &["build/classes/java/main", "build/classes/kotlin/main", "build/classes/scala/main", "build/classes/groovy/main"];
 const SOURCE_FOLDERS: &[&str] = &["src/main/java"];
 const LIBRARY_FOLDERS: &[&str] = &["target/dependency", "target/lib", "build/dependencies", "lib", "libs"];
 const MODULE_DEPTH: usize = 4;
@@ -17,6 +19,8 @@ pub struct Project {
     pub sources: Vec<PathBuf>,
     /// Jars.
     pub libraries: Vec<PathBuf>,
+    /// The modules that have sources and no classes.
+    pub unbuilt: Vec<PathBuf>,
 }
 
 impl Project {
@@ -36,8 +40,13 @@ impl Project {
             let existing = |folders: &[&str]| -> Vec<PathBuf> {
                 folders.iter().map(|folder| module.join(folder)).filter(|folder| folder.is_dir()).collect()
             };
-            project.classes.extend(existing(CLASS_FOLDERS).into_iter().take(1));
-            project.sources.extend(existing(SOURCE_FOLDERS));
+            let classes = [MAVEN_CLASSES, GRADLE_CLASSES].map(existing).into_iter().find(|found| !found.is_empty());
+            let sources = existing(SOURCE_FOLDERS);
+            if classes.is_none() && !sources.is_empty() {
+                project.unbuilt.push(module.clone());
+            }
+            project.classes.extend(classes.unwrap_or_default());
+            project.sources.extend(sources);
             if has_build_file(&module) {
                 project.libraries.extend(existing(LIBRARY_FOLDERS).iter().flat_map(|folder| jars_in(folder)));
             }

@@ -143,9 +143,15 @@ impl Service {
         Ok(())
     }
 
-    pub async fn entries(&self, program: &api::Program, pattern: &str) -> Result<Vec<api::Entry>> {
-        let request = api::ListEntriesRequest { program: Some(program.clone()), pattern: pattern.into() };
-        Ok(self.call(request, |mut client, request| async move { client.list_entries(request).await }).await?.entries)
+    pub async fn entries(
+        &self,
+        program: &api::Program,
+        pattern: &str,
+        stubs: &[String],
+    ) -> Result<api::ListEntriesResponse> {
+        let request =
+            api::ListEntriesRequest { program: Some(program.clone()), pattern: pattern.into(), stubs: stubs.into() };
+        self.call(request, |mut client, request| async move { client.list_entries(request).await }).await
     }
 
     /// Runs a job and returns it finished. Dropping the future cancels the job.

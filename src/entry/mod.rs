@@ -1,12 +1,15 @@
 //! The method that a job verifies, and the code that calls it.
 
 mod driver;
+mod list;
+mod options;
 mod recipe;
 mod select;
 
 use std::sync::Arc;
 
 use driver::Driver;
+use list::Listing;
 use recipe::Kitchen;
 
 use crate::engine::Engine;
@@ -24,6 +27,7 @@ pub struct Entry {
     pub launcher: MethodId,
     pub excuses: Excuses,
     pub assumptions: Assumptions,
+    pub warnings: Vec<String>,
     /// `None` for a `main`, which is called as it is.
     driver: Option<Driver>,
     /// Without a driver, the call in Java.
@@ -31,9 +35,9 @@ pub struct Entry {
 }
 
 impl Engine {
-    /// The entries that a pattern such as `com.acme.*` stands for, each with its first line.
-    pub fn entries(&self, classpath: &Classpath, pattern: Option<&str>) -> Result<Vec<(String, Location)>, String> {
-        select::list(&self.program(classpath)?, pattern)
+    /// The entries that a pattern such as `com.acme.*` stands for, but for those that `stubs` match.
+    pub fn entries(&self, classpath: &Classpath, pattern: Option<&str>, stubs: &[String]) -> Result<Listing, String> {
+        list::list(&self.program(classpath)?, pattern, stubs)
     }
 
     fn program(&self, classpath: &Classpath) -> Result<Program, String> {
@@ -47,6 +51,7 @@ impl Entry {
         let error = |message: String| Box::new(Verdict::Error(message));
         let program = engine.program(&spec.classpath).map_err(error)?;
         let method = select::one(&program, spec.entry.as_deref()).map_err(error)?;
+        let warnings = options::check(&program, spec, method).map_err(error)?;
         let (class, name) = (program.class(method.id.class), select::name(&program, method));
         let mut kitchen = Kitchen {
             program: &program,
@@ -61,7 +66,7 @@ impl Entry {
             let owner = kitchen.spell(&descriptor::of_class(&class.name)).ok().filter(|_| method.is_static());
             let call = owner.map(|owner| format!("{owner}.main({arguments})")).unwrap_or_default();
             let entry = Self::new(&program, method, name, &spec.allow).map_err(error)?;
-            return Ok((program, Self { call, ..entry }));
+            return Ok((program, Self { call, warnings, ..entry }));
         }
 
         let location = Some(program.location(method.id, 0));
@@ -89,18 +94,11 @@ impl Entry {
         let start = start.method(driver::METHOD, "()V").ok_or_else(|| error("the driver has no entry".into()))?;
         let mut entry = Self::new(&program, start, name, &excused).map_err(error)?;
         entry.excuses.argument_checks = spec.property == Property::NoRuntimeException;
-        Ok((program, Self { driver: Some(driver), assumptions, ..entry }))
+        Ok((program, Self { driver: Some(driver), assumptions, warnings, ..entry }))
     }
 
     fn new(program: &Program, start: &Method, name: String, excused: &[String]) -> Result<Self, String> {
-        let class = |name: &String| {
-            let spellings = ["", "java/lang/", "java/util/", "java/io/"]
-                .map(|package| format!("{package}{}", name.replace('.', "/")));
-            spellings
-                .iter()
-                .find_map(|name| program.load(name).ok())
-                .ok_or(format!("there is no exception class {name}"))
-        };
+        let class = |name: &String| options::exception_class(program, name);
         Ok(Self {
             name,
             class: program.class(start.id.class).binary_name(),
@@ -108,6 +106,7 @@ impl Entry {
             launcher: program.launcher(start.id).map_err(|error| error.to_string())?,
             excuses: Excuses { classes: excused.iter().map(class).collect::<Result<_, _>>()?, argument_checks: false },
             assumptions: Assumptions::new(),
+            warnings: Vec::new(),
             driver: None,
             call: String::new(),
         })

@@ -215,9 +215,7 @@ impl Kitchen<'_> {
     fn constructed(&mut self, class: &Class, spelled: &str, depth: usize) -> Vec<Recipe> {
         let program = self.program;
         if class.flags.has(Flags::ABSTRACT) {
-            let own =
-                program.loose_classes().iter().filter_map(|name| program.load(name).ok()).map(|id| program.class(id));
-            let concrete = own.filter(|it| !it.flags.has(Flags::ABSTRACT) && program.is_subtype(it.id, class.id));
+            let concrete = program.subtypes(class.id).flatten().filter(|it| !it.flags.has(Flags::ABSTRACT));
             let made =
                 concrete.filter_map(|it| self.recipe(&Type::of(&descriptor::of_class(&it.name)), depth + 1).ok());
             return made.map(|recipe| form(spelled, "#".into(), vec![recipe])).take(2 * MOST_WAYS).collect();

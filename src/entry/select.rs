@@ -1,9 +1,9 @@
 //! Finds methods by the names and patterns that users write.
 
-use crate::job::Location;
 use crate::program::descriptor;
 use crate::program::{Class, Flags, Method, Program};
 
+pub const CONSTRUCTOR: &str = "<init>";
 const MAIN_DESCRIPTORS: [&str; 2] = ["([Ljava/lang/String;)V", "()V"];
 
 fn load<'p>(program: &'p Program, name: &str) -> Result<&'p Class, String> {
@@ -16,29 +16,27 @@ pub fn main_of<'p>(program: &Program, class: &'p Class) -> Option<&'p Method> {
     mains.find(|main| !main.flags.has(Flags::PRIVATE) && (main.is_static() || program.release() >= 25))
 }
 
-fn mains(program: &Program) -> Result<Vec<&Method>, String> {
-    let loose = program.loose_classes();
-    let found = |names: &[String]| {
-        let classes = names.iter().map(|name| load(program, name)).collect::<Result<Vec<_>, _>>()?;
-        Ok::<_, String>(classes.into_iter().filter_map(|class| main_of(program, class)).collect::<Vec<_>>())
-    };
-    let usual = found(&Vec::from_iter(loose.iter().find(|name| *name == "Main").cloned()))?;
-    match loose {
-        _ if !usual.is_empty() => Ok(usual),
-        [] => found(&Vec::from_iter(program.manifest_main_class())),
-        // A class that cannot be linked is reported when something needs it, or if it may be the one with the main.
-        _ => match loose.chunks(1).filter_map(|name| found(name).ok()).flatten().collect::<Vec<_>>() {
-            none if none.is_empty() => found(loose),
-            some => Ok(some),
-        },
+/// That of a class `Main`, or else those of the class files, or else those that the jars' manifests name. A class
+/// that cannot be linked offers none, but `Main` is surely the one that the user means.
+pub fn mains(program: &Program) -> Result<Vec<&Method>, String> {
+    let loose = program.files().loose_classes();
+    if loose.iter().any(|name| name == "Main")
+        && let Some(main) = main_of(program, load(program, "Main")?)
+    {
+        return Ok(vec![main]);
     }
+    let mains_of = |names: &[String]| -> Vec<&Method> {
+        names.iter().filter_map(|name| main_of(program, load(program, name).ok()?)).collect()
+    };
+    let mains = mains_of(&loose);
+    Ok(if mains.is_empty() { mains_of(&program.files().main_classes()) } else { mains })
 }
 
 /// The one method that a job names, or without a name its `main`.
 pub fn one<'p>(program: &'p Program, wanted: Option<&str>) -> Result<&'p Method, String> {
     match wanted.map_or_else(|| mains(program), |wanted| named(program, wanted))?[..] {
         [method] => Ok(method),
-        [] => Err("no class has a main method; name the method to verify with --entry CLASS.METHOD".into()),
+        [] => Err(why_no_main(program)),
         ref several => {
             let names: Vec<_> = several.iter().map(|method| name(program, method)).collect();
             Err(format!("several methods could be the entry; choose one with --entry: {}", names.join(", ")))
@@ -46,19 +44,15 @@ pub fn one<'p>(program: &'p Program, wanted: Option<&str>) -> Result<&'p Method,
     }
 }
 
-/// The entries that a pattern stands for. Without one, the program's `main` or else every public method.
-pub fn list(program: &Program, pattern: Option<&str>) -> Result<Vec<(String, Location)>, String> {
-    let methods = match pattern {
-        Some(pattern) if pattern.contains('*') => matching(program, pattern)?,
-        Some(wanted) => named(program, wanted)?,
-        None if mains(program)?.is_empty() => matching(program, "*")?,
-        None => vec![one(program, None)?],
-    };
-    Ok(methods.into_iter().map(|method| (name(program, method), program.location(method.id, 0))).collect())
+/// A class that cannot be linked may be the one with the `main`.
+fn why_no_main(program: &Program) -> String {
+    let classes = [program.files().main_classes(), program.files().own_classes()].concat();
+    let unlinkable = classes.iter().find_map(|name| load(program, name).err());
+    unlinkable.unwrap_or("no class has a main method; name the method to verify with --entry CLASS.METHOD".into())
 }
 
-fn is_callable(method: &Method) -> bool {
-    method.has_code() && !method.flags.has(Flags::SYNTHETIC) && !method.name.starts_with('<')
+pub fn is_callable(method: &Method) -> bool {
+    method.has_code() && !method.flags.has(Flags::SYNTHETIC) && method.name != "<clinit>"
 }
 
 fn overloads<'p>(class: &'p Class, name: &str) -> Vec<&'p Method> {
@@ -92,7 +86,7 @@ pub fn name(program: &Program, method: &Method) -> String {
     }
 }
 
-fn named<'p>(program: &'p Program, wanted: &str) -> Result<Vec<&'p Method>, String> {
+pub fn named<'p>(program: &'p Program, wanted: &str) -> Result<Vec<&'p Method>, String> {
     let (path, signature) = wanted.split_at(wanted.find('(').unwrap_or(wanted.len()));
     let split = path.trim().rsplit_once("::").or_else(|| path.trim().rsplit_once(['.', '#']));
     let (class, method) = split.ok_or(format!("the entry {wanted} is not of the form CLASS.METHOD"))?;
@@ -122,37 +116,6 @@ fn class_named<'p>(program: &'p Program, name: &str) -> Result<&'p Class, String
         Some(_) => Err(format!("{name} is a class of the JDK; the entry must be in the program's own code")),
         None => load(program, &name.replace('.', "/")),
     }
-}
-
-/// The public methods of the program's own classes, leaving out its dependencies unless the pattern names them.
-fn matching<'p>(program: &'p Program, pattern: &str) -> Result<Vec<&'p Method>, String> {
-    let glob = wildcard(pattern);
-    let prefix = pattern.split('*').next().unwrap_or_default().replace('$', ".");
-    let methods_of = |mut names: Vec<String>| {
-        names.sort();
-        names.dedup();
-        let could_match = |name: &&String| {
-            let name = name.replace(['/', '$'], ".") + ".";
-            name.starts_with(&prefix) || prefix.starts_with(&name)
-        };
-        let mut found = Vec::new();
-        for name in names.iter().filter(could_match) {
-            let class = load(program, name)?;
-            let has_name = class.nesting().is_none_or(|nest| nest.outer.is_some() && !nest.flags.has(Flags::PRIVATE));
-            let generated = |method: &Method| {
-                class.flags.has(Flags::ENUM) && matches!(&*method.name, "values" | "valueOf") && method.is_static()
-            };
-            found.extend(class.methods.iter().filter(|method| {
-                let is_public = method.flags.has(Flags::PUBLIC) && is_callable(method) && !generated(method);
-                has_name && class.id.is_user() && is_public && glob(&program.describe(method.id))
-            }));
-        }
-        Ok::<_, String>(found)
-    };
-    let loose = program.loose_classes();
-    let own = methods_of(if loose.is_empty() { program.jar_classes(1) } else { loose.to_vec() })?;
-    let found = if own.is_empty() && !prefix.is_empty() { methods_of(program.jar_classes(usize::MAX))? } else { own };
-    if found.is_empty() { Err(format!("no public method matches {pattern}")) } else { Ok(found) }
 }
 
 /// Tests names against a pattern in which `*` is any text and `$` is the same as a dot.

@@ -27,7 +27,7 @@ impl Classes {
     pub fn list(&self, package: &str) -> Vec<&String> {
         let names = self.names.get_or_init(|| {
             let verifier = VERIFIER_CLASSES.iter().map(|class| class.0.to_owned());
-            verifier.chain(self.files.loose.clone()).chain(self.files.in_jars(usize::MAX)).collect()
+            verifier.chain(self.files.all_classes()).collect()
         });
         names.iter().filter(|name| name.rsplit_once('/').map_or("", |(package, _)| package) == package).collect()
     }

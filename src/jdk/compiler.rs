@@ -109,7 +109,7 @@ impl Compiler {
             add(base_name(source).as_bytes());
             add(&source.bytes);
         }
-        classpath.classes.iter().chain(&classpath.jars).for_each(|file| add(&file.bytes));
+        classpath.classes.iter().chain(classpath.jars.iter().map(|jar| &jar.file)).for_each(|file| add(&file.bytes));
         hasher.finalize()
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::job::{Classpath, Deadline, File, Input, InputSource, InputValue, Property};
+use crate::job::{Classpath, Deadline, File, Input, InputSource, InputValue, Jar, JarRole, Property};
 
 static JDK: LazyLock<Arc<Jdk>> =
     LazyLock::new(|| Arc::new(Jdk::find(std::env::var_os("CUPPER_JDK").as_deref().map(Path::new)).unwrap()));
@@ -108,7 +108,8 @@ fn jars_serve_the_compiler_and_the_replay_by_release() {
         jar.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         jar.write_all(&bytes).unwrap();
     }
-    let library = Classpath { classes: Vec::new(), jars: vec![file("l.jar", jar.finish().unwrap().into_inner())] };
+    let jar = Jar { file: file("l.jar", jar.finish().unwrap().into_inner()), role: JarRole::Library };
+    let library = Classpath { classes: Vec::new(), jars: vec![jar] };
     let main = file("Main.java", "class Main { static void main() { assert false : lib.L.v(); } }");
     assert_eq!(run(&compile(&[main], &library).unwrap()), "java.lang.AssertionError: 11 @Main.main:1");
 }

@@ -20,11 +20,27 @@ pub struct File {
     pub bytes: Arc<[u8]>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum JarRole {
+    /// Code to verify.
+    Own,
+    Library,
+    /// It came with the program, and is taken as a library though the user has not said so.
+    Bundled,
+}
+
+/// Also a war.
+#[derive(Clone, Debug)]
+pub struct Jar {
+    pub file: File,
+    pub role: JarRole,
+}
+
 /// Compiled code. A class is found under the name it declares; class files come first, then jars in order.
 #[derive(Clone, Debug, Default)]
 pub struct Classpath {
     pub classes: Vec<File>,
-    pub jars: Vec<File>,
+    pub jars: Vec<Jar>,
 }
 
 #[derive(Clone, Debug)]

@@ -151,6 +151,7 @@ impl Teams {
             !matches!(verdict, Verdict::Violation(_) | Verdict::Error(_)) || self.first.cx.entry.is_driven();
         let mut outcome =
             Outcome { statistics: self.statistics(), ..Outcome::bare(self.first.cx.entry.name.clone(), verdict) };
+        outcome.warnings.clone_from(&self.first.cx.entry.warnings);
         let mut assumptions = std::collections::BTreeSet::new();
         for Team { cx, .. } in self.at_home() {
             assumptions.append(&mut cx.machine.session.assumptions);

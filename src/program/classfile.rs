@@ -129,6 +129,13 @@ pub struct Declaration {
     pub methods: Vec<RawMember>,
 }
 
+impl Declaration {
+    /// The superclass and the interfaces.
+    pub fn parents(&self) -> impl Iterator<Item = &String> {
+        self.superclass.iter().chain(&self.interfaces)
+    }
+}
+
 #[derive(Default)]
 pub struct ClassFile {
     bytes: Arc<[u8]>,
@@ -175,6 +182,11 @@ impl ClassFile {
     /// Whether its constant pool has one of these names.
     pub fn has_any_name(&self, names: &[&str]) -> bool {
         (0..self.pool.len() as u16).any(|index| self.name(index).is_ok_and(|name| names.contains(&name.as_str())))
+    }
+
+    /// The classes in its constant pool.
+    pub fn named_classes(&self) -> impl Iterator<Item = String> {
+        self.constants().filter_map(|index| self.class(index).ok())
     }
 
     pub fn major_version(&self) -> u16 {

@@ -11,6 +11,7 @@ use super::descriptor::{self, Signature, Storage};
 use super::ir::Code;
 use super::natives::Natives;
 use super::source::{Files, Image};
+use super::subtypes::{HeaderCache, Hierarchy};
 use super::{Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Shape, decode, malformed};
 use crate::job::{Classpath, File, Location};
 
@@ -31,31 +32,37 @@ pub struct Library {
     image: Image,
     natives: OnceLock<Option<Natives>>,
     table: Table,
+    pub(super) headers: HeaderCache,
 }
 
 impl Library {
     pub fn open(home: &Path) -> Result<Self, String> {
-        let library =
-            Self { home: home.into(), image: Image::open(home)?, natives: OnceLock::new(), table: Table::default() };
+        let (natives, table, headers) = Default::default();
+        let library = Self { home: home.into(), image: Image::open(home)?, natives, table, headers };
         match library.image.class("java/lang/Object") {
             Some(_) => Ok(library),
             None => Err(format!("{}: the JDK's class library cannot be read", home.display())),
         }
     }
+
+    pub(super) fn has_package_of(&self, class: &str) -> bool {
+        class.rsplit_once('/').is_some_and(|(package, _)| self.image.module_of(package).is_some())
+    }
 }
 
 /// All the classes that one job can see.
 pub struct Program {
-    library: Arc<Library>,
+    pub(super) library: Arc<Library>,
     files: Files,
     table: Table,
     release: u16,
+    pub(super) hierarchy: OnceLock<Hierarchy>,
 }
 
 impl Program {
     pub fn new(library: Arc<Library>, classpath: &Classpath) -> Linked<Self> {
         let files = Files::open(&Classpath::default(), 0)?;
-        let mut program = Self { library, files, table: Table::default(), release: 0 };
+        let mut program = Self { library, files, table: Table::default(), release: 0, hierarchy: OnceLock::new() };
         program.release = program.class(program.load("java/lang/Object")?).file.major_version() - 44;
         program.files = Files::open(classpath, program.release)?;
         Ok(program)
@@ -88,23 +95,13 @@ impl Program {
         self.library.natives.get_or_init(|| Natives::open(&self.library.home)).as_ref()?.strict_math(name, x, y)
     }
 
-    /// The names of the job's class files, in its order.
-    pub fn loose_classes(&self) -> &[String] {
-        &self.files.loose
-    }
-
-    /// The names of the classes in the first `jars` jars.
-    pub fn jar_classes(&self, jars: usize) -> Vec<String> {
-        self.files.in_jars(jars)
+    pub fn files(&self) -> &Files {
+        &self.files
     }
 
     /// The program's own classes that have been loaded so far.
     pub fn user_classes(&self) -> impl Iterator<Item = &Class> {
         self.table.classes.iter().map(|(_, class)| class)
-    }
-
-    pub fn manifest_main_class(&self) -> Option<String> {
-        self.files.main_class()
     }
 
     #[inline]

@@ -10,6 +10,7 @@ mod classfile;
 mod declared;
 mod decode;
 pub mod descriptor;
+mod digest;
 mod flow;
 mod format;
 pub mod ir;
@@ -18,6 +19,7 @@ mod loader;
 mod natives;
 mod operands;
 mod source;
+mod subtypes;
 mod verify;
 
 pub use class::*;
@@ -25,7 +27,7 @@ pub use classfile::Attribute;
 pub use declared::{Parameter, Type};
 pub use flow::{Flow, Join};
 pub use loader::{Library, Program};
-pub use source::Files;
+pub use source::{Disuse, Files, Manifest, Unused, nested_jars};
 
 /// Why a class, member or method body cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -10,7 +10,7 @@ use tonic::Status;
 use super::jobs::Jobs;
 use super::{request, worker};
 use crate::api;
-use crate::job::{Cancel, Deadline};
+use crate::job::{Cancel, Deadline, Location};
 
 const COMPILE_TIME: Duration = Duration::from_secs(120);
 
@@ -33,9 +33,10 @@ impl Listings {
         jobs: &Jobs,
         owner: &str,
         request: api::ListEntriesRequest,
-    ) -> Result<Vec<api::Entry>, Status> {
-        let api::ListEntriesRequest { program, pattern } = request;
+    ) -> Result<api::ListEntriesResponse, Status> {
+        let api::ListEntriesRequest { program, pattern, stubs } = request;
         request::at_most("bytes of pattern", pattern.len(), request::NAME_BYTES)?;
+        request::at_most("bytes of stubs", stubs.iter().map(|stub| stub.len() + 1).sum(), request::OPTIONS_BYTES)?;
         let program = request::program(&mut program.unwrap_or_default(), &jobs.policy)?;
         let (stored, writer) = (program.data.clone(), owner.to_owned());
         jobs.store.write(move |db| db.add_program(&writer, &program)).await?;
@@ -47,10 +48,13 @@ impl Listings {
         let deadline = Deadline { at: Instant::now() + COMPILE_TIME, cancel: caller.0.clone() };
         let listed = worker::spawn(move || {
             let _turn = turn;
-            engine.entries(&program.compile(&engine, &deadline)?, Some(&*pattern).filter(|pattern| !pattern.is_empty()))
+            let pattern = Some(&*pattern).filter(|pattern| !pattern.is_empty());
+            engine.entries(&program.compile(&engine, &deadline)?, pattern, &stubs)
         });
-        let entries = listed.await.map_err(|panic| Status::internal(panic.to_string()))?;
-        let entries = entries.map_err(Status::invalid_argument)?.into_iter();
-        Ok(entries.map(|(name, location)| api::Entry { name, location: Some(location.into()) }).collect())
+        let listing = listed.await.map_err(|panic| Status::internal(panic.to_string()))?;
+        let listing = listing.map_err(Status::invalid_argument)?;
+        let entry = |(name, location): (_, Location)| api::Entry { name, location: Some(location.into()) };
+        let entries = listing.entries.into_iter().map(entry).collect();
+        Ok(api::ListEntriesResponse { entries, warnings: listing.warnings })
     }
 }

@@ -1,7 +1,7 @@
 //! A program's files, read from the store and sorted by kind.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tonic::Status;
@@ -10,25 +10,42 @@ use super::convert;
 use crate::api;
 use crate::api::file::Content;
 use crate::engine::Engine;
-use crate::job::{Classpath, Deadline, File};
+use crate::job::{Classpath, Deadline, File, Jar, JarRole};
+use crate::program::{Linked, nested_jars};
 use crate::store::Store;
 
 #[derive(Default)]
 pub struct Program {
     sources: Vec<File>,
-    classpath: Classpath,
+    classes: Vec<File>,
+    jars: Vec<Jar>,
     encoding: Option<String>,
+    /// The jars, each followed by those inside it. The first job that needs them unpacks them.
+    unpacked: OnceLock<Linked<Vec<Jar>>>,
 }
 
 impl Program {
     /// The error is fit to show to the user.
     pub fn compile(&self, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
-        let mut classpath = self.classpath.clone();
+        let jars = self.unpacked.get_or_init(|| self.unpack()).clone().map_err(|error| error.to_string())?;
+        let mut classpath = Classpath { classes: self.classes.clone(), jars };
         if !self.sources.is_empty() {
             let classes = engine.compiler.compile(&self.sources, &classpath, self.encoding.as_deref(), deadline);
-            classpath.classes.splice(0..0, classes.map_err(|error| error.to_string())?);
+            let classes = classes.map_err(|error| error.to_string())?.into_iter();
+            // Messages must tell these from the user's own class files.
+            let renamed = classes.map(|class| File { name: format!("{} (from source)", class.name), ..class });
+            classpath.classes.splice(0..0, renamed);
         }
         Ok(classpath)
+    }
+
+    fn unpack(&self) -> Linked<Vec<Jar>> {
+        let mut jars = Vec::new();
+        for jar in &self.jars {
+            jars.push(jar.clone());
+            jars.extend(nested_jars(jar)?);
+        }
+        Ok(jars)
     }
 }
 
@@ -47,19 +64,28 @@ impl Programs {
         let api::Program { mut files, encoding } = convert::decode(&stored)?;
         files.retain(|file| !file.display_only);
         let mut program = Program { encoding: Some(encoding).filter(|name| !name.is_empty()), ..Program::default() };
+        let only_jars = files.iter().all(is_jar);
         // A few at a time, so that a large program does not hold up the store.
         for files in files.chunks(32) {
             let (owner, digests) =
                 (owner.to_owned(), files.iter().map(|file| digest(file).into()).collect::<Vec<String>>());
             let blobs: Vec<_> =
                 store.read(move |db| digests.iter().map(|blob| db.blob(&owner, blob)).collect()).await?;
-            for (file, bytes) in files.iter().zip(blobs) {
-                let kind = match file.name.rsplit('.').next() {
-                    Some("java") => &mut program.sources,
-                    Some("jar") => &mut program.classpath.jars,
-                    _ => &mut program.classpath.classes,
+            for (stored, bytes) in files.iter().zip(blobs) {
+                let role = match stored.role() {
+                    api::JarRole::Own => JarRole::Own,
+                    api::JarRole::Library => JarRole::Library,
+                    api::JarRole::Unspecified if only_jars && program.jars.is_empty() => JarRole::Own,
+                    api::JarRole::Unspecified => JarRole::Bundled,
                 };
-                kind.push(File { name: file.name.clone(), bytes: bytes.into() });
+                let file = File { name: stored.name.clone(), bytes: bytes.into() };
+                if is_jar(stored) {
+                    program.jars.push(Jar { file, role });
+                } else if file.name.ends_with(".java") {
+                    program.sources.push(file);
+                } else {
+                    program.classes.push(file);
+                }
             }
         }
         let program = Arc::new(program);
@@ -72,6 +98,10 @@ impl Programs {
     pub fn clear(&self) {
         self.0.lock().clear();
     }
+}
+
+fn is_jar(file: &api::File) -> bool {
+    file.name.ends_with(".jar") || file.name.ends_with(".war")
 }
 
 /// Of a file in a stored program.

@@ -12,7 +12,7 @@ use crate::api::file::Content;
 use crate::store::{Chunk, NewJob, NewProgram};
 
 /// The most bytes in a spec apart from its program.
-const OPTIONS_BYTES: usize = 64 << 10;
+pub const OPTIONS_BYTES: usize = 64 << 10;
 pub const NAME_BYTES: usize = 1024;
 const REQUEST_ID_BYTES: usize = 256;
 
@@ -123,8 +123,8 @@ fn check_name(name: &str) -> Result<(), Status> {
         "is not a relative path without `.` or `..`"
     } else if name.contains(char::is_control) {
         "has a control character"
-    } else if ![".java", ".class", ".jar"].iter().any(|ending| name.ends_with(ending)) {
-        "does not end in .java, .class or .jar"
+    } else if ![".java", ".class", ".jar", ".war"].iter().any(|ending| name.ends_with(ending)) {
+        "does not end in .java, .class, .jar or .war"
     } else {
         return Ok(());
     };

@@ -197,8 +197,7 @@ impl Cupper for Service {
 
     async fn list_entries(&self, request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
         let (owner, request) = open(request);
-        let entries = self.listings.list(&self.jobs, &owner, request).await?;
-        Ok(Response::new(api::ListEntriesResponse { entries }))
+        self.listings.list(&self.jobs, &owner, request).await.map(Response::new)
     }
 
     async fn get_stats(&self, _: Request<api::GetStatsRequest>) -> Answer<api::Stats> {

@@ -10,7 +10,7 @@ use fastrand::Rng;
 use tempfile::TempDir;
 
 use crate::jdk::Jdk;
-use crate::job::{Classpath, Deadline, File, Property};
+use crate::job::{Classpath, Deadline, File, Jar, JarRole, Property};
 use crate::program::classfile::ClassFile;
 use crate::program::ir::Insn;
 use crate::program::{Library, Linked, Program};
@@ -136,7 +136,7 @@ fn damaged_files_are_refused_or_can_be_linked_and_analysed() {
         }
         let mut classpath = loose(&bytes);
         if packed {
-            std::mem::swap(&mut classpath.classes, &mut classpath.jars);
+            classpath.jars.extend(classpath.classes.pop().map(|file| Jar { file, role: JarRole::Own }));
         }
         if let Ok(program) = load(&classpath, "Modern") {
             accepted += 1;
@@ -148,7 +148,7 @@ fn damaged_files_are_refused_or_can_be_linked_and_analysed() {
 
 /// Errors are fine here; only a panic is not.
 fn use_fully(program: &Arc<Program>) {
-    program.manifest_main_class();
+    program.files().main_classes();
     let class = program.class(program.load("Modern").unwrap());
     for method in class.methods.iter().filter(|method| method.has_code()) {
         for insn in &program.code(method).unwrap().insns {

@@ -268,7 +268,7 @@ pub fn sha256(bytes: &[u8]) -> String {
 }
 
 pub fn file(name: &str, data: impl Into<Vec<u8>>) -> api::File {
-    api::File { name: name.into(), content: Some(Content::Data(data.into())), display_only: false }
+    api::File { name: name.into(), content: Some(Content::Data(data.into())), ..Default::default() }
 }
 
 pub fn spec_of(files: Vec<api::File>) -> api::JobSpec {

@@ -163,7 +163,8 @@ async fn entries_are_listed_for_many_callers_at_once() {
     let server = Server::started(&[]);
     let list = |spec: api::JobSpec| {
         let mut rpc = server.client().rpc();
-        async move { rpc.list_entries(api::ListEntriesRequest { program: spec.program, pattern: String::new() }).await }
+        let request = api::ListEntriesRequest { program: spec.program, ..Default::default() };
+        async move { rpc.list_entries(request).await }
     };
     let listings: tokio::task::JoinSet<_> = (0..8).map(|_| list(spec("Small"))).collect();
     for listing in listings.join_all().await {

@@ -1,0 +1,13 @@
+//! Where class bytes come from: the JDK's image with Cupper's embedded classes, and a job's class files and jars.
+
+mod files;
+mod image;
+mod jar;
+mod manifest;
+mod unused;
+
+pub use files::Files;
+pub use image::Image;
+pub use jar::{OpenJar, nested_jars};
+pub use manifest::Manifest;
+pub use unused::{Disuse, Unused};
