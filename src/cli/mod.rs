@@ -65,14 +65,24 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 
 /// Connects, works and closes, also when the user interrupts.
 async fn with_service(connection: Connection, work: impl AsyncFnOnce(Arc<Service>) -> Result<u8>) -> Result<u8> {
+    connected(connection, async |service| until_interrupted(work(service)).await.unwrap_or(Ok(EXIT_INTERRUPTED))).await
+}
+
+/// Leaves it to `work` to heed an interrupt.
+async fn connected(connection: Connection, work: impl AsyncFnOnce(Arc<Service>) -> Result<u8>) -> Result<u8> {
     let service = Service::connect(connection).await?;
     service.info.warnings.iter().for_each(|warning| warn(warning));
-    let result = tokio::select! {
-        result = work(service.clone()) => result,
-        Ok(()) = tokio::signal::ctrl_c() => Ok(EXIT_INTERRUPTED),
-    };
+    let result = work(service.clone()).await;
     service.close().await;
     result
+}
+
+/// `None` if the user interrupts first.
+async fn until_interrupted<T>(work: impl Future<Output = T>) -> Option<T> {
+    tokio::select! {
+        result = work => Some(result),
+        Ok(()) = tokio::signal::ctrl_c() => None,
+    }
 }
 
 fn warn(message: &str) {

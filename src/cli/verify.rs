@@ -7,8 +7,10 @@ use std::time::Duration;
 
 use indicatif::{HumanCount, ProgressBar};
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
 
-use super::{EXIT_BAD_INPUT, EXIT_UNKNOWN, EXIT_VIOLATION, print, results, warn, with_service};
+use super::{EXIT_BAD_INPUT, EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION};
+use super::{connected, print, results, until_interrupted, warn};
 use crate::api;
 use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about};
 use crate::report::text::{Printer, count, printable};
@@ -16,6 +18,8 @@ use crate::report::{Context, Finished, PROPERTIES, Verdict, graphml, json, junit
 
 /// Above this many jobs a run is a sweep, whose exploration trees nobody looks at.
 const FEW_JOBS: usize = 2;
+/// How long an interrupted run waits for what its jobs had found.
+const WIND_DOWN: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -88,11 +92,22 @@ pub async fn run(args: Args) -> Result<u8> {
         baseline: args.baseline.as_deref().map(results::fingerprints).transpose()?.unwrap_or_default(),
         task: task.map(|task| task.path.display().to_string()),
     };
-    with_service(args.connection.clone(), async |service| {
-        let specs = plan(&args, &service, workspace.program, &goals).await?;
-        let jobs = run_jobs(&args, &service, specs, &context).await?;
-        write_files(&args, &jobs, &context)?;
-        Ok(exit_code(&jobs, &context))
+    connected(args.connection.clone(), async |service| {
+        let interrupted = CancellationToken::new();
+        let mut work = std::pin::pin!(async {
+            let planning = interrupted.run_until_cancelled(plan(&args, &service, workspace.program, &goals));
+            let Some(specs) = planning.await.transpose()? else { return Ok(EXIT_INTERRUPTED) };
+            let jobs = run_jobs(&args, &service, specs, &context, &interrupted).await?;
+            write_files(&args, &jobs, &context)?;
+            Ok(exit_code(&jobs, &context))
+        });
+        if let Some(result) = until_interrupted(&mut work).await {
+            return result;
+        }
+        interrupted.cancel();
+        let report = async { tokio::join!(service.cancel_unfinished(), work) };
+        until_interrupted(tokio::time::timeout(WIND_DOWN, report)).await;
+        Ok(EXIT_INTERRUPTED)
     })
     .await
 }
@@ -165,12 +180,13 @@ async fn near_miss(service: &Service, program: &api::Program, name: &str) -> Opt
     None
 }
 
-/// Reports each job as soon as those before it have finished.
+/// Reports each job as soon as those before it have finished. Once `interrupted`, it starts no more.
 async fn run_jobs(
     args: &Args,
     service: &Arc<Service>,
     specs: impl ExactSizeIterator<Item = api::JobSpec>,
     context: &Context,
+    interrupted: &CancellationToken,
 ) -> Result<Vec<Finished>> {
     let total = specs.len();
     let spinner = ProgressBar::new_spinner().with_message(format!("verifying, {}", count(total, "job")));
@@ -178,7 +194,7 @@ async fn run_jobs(
         spinner.enable_steady_tick(Duration::from_millis(120));
     }
     let mut printer = Printer::new(context);
-    let mut waiting = specs.enumerate();
+    let mut waiting = specs.enumerate().take_while(|_| !interrupted.is_cancelled());
     let (mut running, mut early, mut jobs) = (JoinSet::new(), BTreeMap::new(), Vec::new());
     loop {
         let room = (service.info.workers as usize).max(FEW_JOBS) - running.len();

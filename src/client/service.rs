@@ -94,6 +94,11 @@ impl Service {
         if let Some(embedded) = embedded {
             return embedded.shutdown().await;
         }
+        self.cancel_unfinished().await;
+    }
+
+    /// Whoever waits for one of these jobs gets what it had found.
+    pub async fn cancel_unfinished(&self) {
         let unfinished: Vec<String> = self.unfinished.lock().iter().cloned().collect();
         for id in unfinished {
             self.cancel(id).await;

@@ -166,6 +166,13 @@ impl Scheduler {
         }
     }
 
+    /// Lets a job that is to end run at once, and until it has.
+    pub fn hurry(&self, job: i64) {
+        let mut state = self.state.lock();
+        state.started.get_mut(&job).into_iter().for_each(|job| job.fresh_until = Duration::MAX);
+        self.deal(&mut state);
+    }
+
     pub fn release(&self, job: i64) {
         let mut state = self.state.lock();
         state.started.remove(&job);

@@ -17,7 +17,7 @@ use crate::store::{self, Batch};
 
 /// How often events are stored while a job runs.
 const TICK: Duration = Duration::from_millis(100);
-/// How far past its time limit a worker may be before the job ends without it.
+/// How long a worker may go on past its time limit, or after a cancellation, before the job ends without it.
 const OVERRUN: Duration = Duration::from_secs(10);
 const BATCH_EVENTS: usize = 500;
 
@@ -62,7 +62,11 @@ pub async fn supervise(
                 Err(_) => crashed(thread.await.err()),
             }),
             () = jobs.stopped.cancelled() => break None,
-            () = cancellation.cancelled() => break Some(cancelled()),
+            () = cancellation.cancelled() => {
+                cancel.cancel();
+                jobs.scheduler.hurry(job.number);
+                break Some(after_cancelling(outcome).await);
+            }
             () = tokio::time::sleep(TICK) => {}
         }
         let spent = jobs.scheduler.spent(job.number);
@@ -83,6 +87,17 @@ pub async fn supervise(
     outcome.compile_seconds = outbox.compile_time.as_secs_f64();
     outcome.statistics.get_or_insert(outbox.statistics);
     Some((journal.unstored, outcome))
+}
+
+/// What the worker had confirmed by then stands.
+async fn after_cancelling(outcome: oneshot::Receiver<api::Outcome>) -> api::Outcome {
+    match tokio::time::timeout(OVERRUN, outcome).await {
+        Ok(Ok(mut outcome)) if outcome.verdict() == api::Verdict::Violation => {
+            outcome.warnings.push("the job was cancelled, so there may be more to find".into());
+            outcome
+        }
+        _ => cancelled(),
+    }
 }
 
 fn crashed(error: Option<JoinError>) -> api::Outcome {
