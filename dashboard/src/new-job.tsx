@@ -146,7 +146,7 @@ export function NewJob({ info, hidden }: { info: ServerInfo | undefined; hidden:
             <input
               type="file"
               multiple
-              accept=".java,.class,.jar"
+              accept=".java,.class,.jar,.war"
               onChange={({ currentTarget }) => {
                 add(currentTarget.files);
                 currentTarget.value = "";

@@ -6,6 +6,7 @@ mod cli_verify;
 mod differential;
 mod loading;
 mod lsp;
+mod packaging;
 mod server;
 mod soundness;
 mod strings;

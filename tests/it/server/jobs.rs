@@ -127,6 +127,43 @@ async fn cancelling_ends_queued_and_running_jobs_and_frees_their_workers() {
     assert_eq!(client.wait(&finished).await, client.cancel(&finished).await);
 }
 
+/// Its time limit leaves the search three minutes after each finding.
+async fn until_it_has_a_finding(client: &Client) -> String {
+    until("there is a job", async || !client.list(Default::default(), 1).await.is_empty()).await;
+    let id = client.list(Default::default(), 1).await.remove(0).id;
+    let fails = |kind: &Kind| matches!(kind, Kind::PathEnd(end) if end.kind() == api::PathEndKind::Violation);
+    client.follow(&id, &mut Vec::new(), fails).await.unwrap();
+    id
+}
+
+#[tokio::test]
+async fn a_cancelled_job_keeps_its_findings() {
+    let server = Server::started(&[]);
+    let client = server.client();
+    let spec = limited("Unfinished", |limits| limits.timeout_seconds = Some(3600.0));
+    client.submit(unmerged(api::JobSpec { entry: "Unfinished.check".into(), ..spec })).await;
+    let outcome = client.cancel(&until_it_has_a_finding(&client).await).await;
+    assert_eq!(outcome.verdict(), Verdict::Violation, "{outcome:?}");
+    assert_eq!(outcome.findings[0].confirmation(), api::Confirmation::Jvm);
+    assert_eq!(outcome.warnings, ["the job was cancelled, so there may be more to find"]);
+}
+
+#[tokio::test]
+async fn an_interrupted_command_reports_what_it_had_found() {
+    let server = Server::started(&[]);
+    std::fs::write(server.path("Unfinished.class"), class("Unfinished")).unwrap();
+    let mut command = crate::support::cupper();
+    command.args(["verify", "--property=valid-assert", "--timeout=3600", "--disable=merging,fuzzing", "--server"]);
+    command.arg(&server.url).arg(server.path("Unfinished.class"));
+    let command = command.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    until_it_has_a_finding(&server.client()).await;
+    // SAFETY: kill takes plain integers, and the process is a child that has not been reaped.
+    assert_eq!(unsafe { libc::kill(command.id() as i32, libc::SIGINT) }, 0);
+    let output = command.wait_with_output().unwrap();
+    let text = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.code() == Some(130) && text.contains("rounds = 0") && text.contains("cancelled"), "{text}");
+}
+
 #[tokio::test]
 async fn a_runaway_job_ends_alone() {
     let server = Server::started(&[]);
