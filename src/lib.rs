@@ -7,6 +7,7 @@ mod cli;
 mod client;
 mod engine;
 mod entry;
+mod intent;
 mod jdk;
 mod job;
 mod lsp;

@@ -44,6 +44,9 @@ pub struct CodeOptions {
     /// Take this exception as an assumption, not a finding
     #[arg(long, value_name = "CLASS", value_delimiter = ',')]
     allow: Vec<String>,
+    /// Take every exception that the program throws on purpose, or documents, as an assumption
+    #[arg(long)]
+    allow_own: bool,
     /// Give the methods that match arbitrary results, such as 'org.slf4j.*'
     #[arg(long, value_name = "PATTERN")]
     pub stub: Vec<String>,
@@ -60,6 +63,7 @@ impl CodeOptions {
     pub fn apply(&self, spec: api::JobSpec) -> api::JobSpec {
         api::JobSpec {
             allowed_exceptions: self.allow.clone(),
+            allow_own: self.allow_own,
             stubs: self.stub.clone(),
             nullable_parameters: self.nullable,
             ..spec

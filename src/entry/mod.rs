@@ -13,9 +13,10 @@ use list::Listing;
 use recipe::Kitchen;
 
 use crate::engine::Engine;
-use crate::job::{Assumptions, Classpath, Deadline, File, Location, Property, Reason, Spec, Unknown, Verdict, Witness};
+use crate::intent::Intent;
+use crate::job::{Assumptions, Classpath, Deadline, File, Location, Reason, Spec, Unknown, Verdict, Witness};
 use crate::program::{Method, MethodId, Program, descriptor};
-use crate::vm::{Excuses, Site, Stubs};
+use crate::vm::{Site, Stubs};
 
 pub struct Entry {
     /// `CLASS.METHOD`, with the signature if it has overloads.
@@ -25,7 +26,7 @@ pub struct Entry {
     pub method: String,
     /// A static method without parameters that runs the entry.
     pub launcher: MethodId,
-    pub excuses: Excuses,
+    pub intent: Intent,
     pub assumptions: Assumptions,
     pub warnings: Vec<String>,
     /// `None` for a `main`, which is called as it is.
@@ -65,7 +66,8 @@ impl Entry {
             let arguments = if method.descriptor == "()V" { "" } else { "new String[0]" };
             let owner = kitchen.spell(&descriptor::of_class(&class.name)).ok().filter(|_| method.is_static());
             let call = owner.map(|owner| format!("{owner}.main({arguments})")).unwrap_or_default();
-            let entry = Self::new(&program, method, name, &spec.allow).map_err(error)?;
+            let intent = Intent::new(&program, spec, None).map_err(error)?;
+            let entry = Self::new(&program, method, name, intent).map_err(error)?;
             return Ok((program, Self { call, warnings, ..entry }));
         }
 
@@ -86,25 +88,23 @@ impl Entry {
                 }
             })?;
         spec.classpath.classes.splice(0..0, classes);
-        let excused: Vec<_> = spec.allow.iter().cloned().chain(class.thrown(method)).collect();
         let start = format!("{}/{}", class.package(), driver::CLASS);
 
         let program = engine.program(&spec.classpath).map_err(error)?;
         let start = program.class(program.load(start.trim_start_matches('/')).map_err(|why| error(why.to_string()))?);
         let start = start.method(driver::METHOD, "()V").ok_or_else(|| error("the driver has no entry".into()))?;
-        let mut entry = Self::new(&program, start, name, &excused).map_err(error)?;
-        entry.excuses.argument_checks = spec.property == Property::NoRuntimeException;
+        let intent = Intent::new(&program, spec, Some(select::one(&program, Some(&name)).map_err(error)?));
+        let entry = Self::new(&program, start, name, intent.map_err(error)?).map_err(error)?;
         Ok((program, Self { driver: Some(driver), assumptions, warnings, ..entry }))
     }
 
-    fn new(program: &Program, start: &Method, name: String, excused: &[String]) -> Result<Self, String> {
-        let class = |name: &String| options::exception_class(program, name);
+    fn new(program: &Program, start: &Method, name: String, intent: Intent) -> Result<Self, String> {
         Ok(Self {
             name,
             class: program.class(start.id.class).binary_name(),
             method: start.name.clone(),
             launcher: program.launcher(start.id).map_err(|error| error.to_string())?,
-            excuses: Excuses { classes: excused.iter().map(class).collect::<Result<_, _>>()?, argument_checks: false },
+            intent,
             assumptions: Assumptions::new(),
             warnings: Vec::new(),
             driver: None,

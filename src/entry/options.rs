@@ -2,8 +2,9 @@
 
 use super::list::Pattern;
 use super::recipe::covers;
+use crate::intent::exception_class;
 use crate::job::Spec;
-use crate::program::{Class, ClassId, Method, Program};
+use crate::program::{Class, Method, Program};
 
 /// The pattern that stubs `com.acme.Log.info`, if any does.
 pub fn stub_of<'a>(stubs: &'a [String], method: &str) -> Option<&'a str> {
@@ -26,13 +27,6 @@ pub fn check(program: &Program, spec: &Spec, entry: &Method) -> Result<Vec<Strin
         }
     }
     Ok(warnings)
-}
-
-/// The common packages may be left out of the name.
-pub fn exception_class(program: &Program, name: &str) -> Result<ClassId, String> {
-    let packages = ["", "java/lang/", "java/util/", "java/io/"];
-    let found = packages.iter().find_map(|package| program.load(&format!("{package}{}", name.replace('.', "/"))).ok());
-    found.ok_or_else(|| format!("there is no exception class {name}"))
 }
 
 fn matches_something(program: &Program, stub: &str) -> bool {

@@ -20,6 +20,7 @@ pub const FIND_CLASS: u8 = b'C';
 pub const LIST_PACKAGE: u8 = b'P';
 pub const SUCCESS: u8 = b'S';
 pub const FAILURE: u8 = b'F';
+pub const OUT_OF_MEMORY: u8 = b'M';
 
 /// How often blocked I/O looks at its deadline.
 pub const POLL: Duration = Duration::from_millis(20);

@@ -15,7 +15,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use compiler::Compiler;
-pub use replay::{Confinement, Replay, Replayed, Replayer};
+pub use replay::{Confinement, Divergence, Replay, Replayed, Replayer};
 
 /// Cupper's own `Verifier` and `ObjectFactory`, by internal name. They replace a job's.
 pub const VERIFIER_CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java_verifier.rs"));

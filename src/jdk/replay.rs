@@ -10,7 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Jdk;
-use super::child::{FAILURE, FIND_CLASS, Jvm, Launch, Link, Message, SUCCESS};
+use super::child::{FAILURE, FIND_CLASS, Jvm, Launch, Link, Message, OUT_OF_MEMORY, SUCCESS};
 use super::classes::Classes;
 use super::classfile::ClassFile;
 use super::instrument::instrument;
@@ -55,10 +55,25 @@ pub enum Replayed {
     /// The property was broken by this throwable. The stack is where an `AssertionError` was thrown, or where any
     /// other throwable was made.
     Failed { exception: String, message: Option<String>, stack: Vec<Location> },
-    /// The run ended without breaking the property, or not at all; the text says how.
-    Diverged(String),
+    /// The run ended without breaking the property, or not at all.
+    Diverged(Divergence),
     /// Confinement is required and this machine has none.
     Unavailable,
+}
+
+/// Each says how the run ended.
+#[derive(Debug, PartialEq, strum::Display)]
+pub enum Divergence {
+    #[strum(to_string = "{0}")]
+    OutOfMemory(String),
+    #[strum(to_string = "{0}")]
+    Other(String),
+}
+
+impl Replayed {
+    fn diverged(how: String) -> Self {
+        Self::Diverged(Divergence::Other(how))
+    }
 }
 
 struct Host {
@@ -95,14 +110,14 @@ impl Replayer {
         }
         let classes = match Classes::new(replay.classpath, &self.jdk) {
             Ok(classes) => classes,
-            Err(error) => return Replayed::Diverged(error.to_string()),
+            Err(error) => return Replayed::diverged(error.to_string()),
         };
         let mut host = self.take(|_| true);
         loop {
             let used = host.as_ref().is_ok_and(|host| host.runs > 0);
             let replayed = match host {
                 Ok(host) => self.run(host, replay, &classes, deadline),
-                Err(error) => Replayed::Diverged(format!("cannot start {}: {error}", self.jdk.java().display())),
+                Err(error) => Replayed::diverged(format!("cannot start {}: {error}", self.jdk.java().display())),
             };
             if !used || matches!(replayed, Replayed::Failed { .. }) || deadline.passed() {
                 self.keep_one_ready();
@@ -124,9 +139,9 @@ impl Replayer {
                 replayed
             }
             Err(error) if error.kind() == ErrorKind::TimedOut => {
-                Replayed::Diverged("the run did not end in time".into())
+                Replayed::diverged("the run did not end in time".into())
             }
-            Err(_) => Replayed::Diverged(format!("the JVM stopped with {}", host.jvm.post_mortem())),
+            Err(_) => Replayed::diverged(format!("the JVM stopped with {}", host.jvm.post_mortem())),
         }
     }
 
@@ -166,12 +181,13 @@ impl Run<'_> {
                 FIND_CLASS => {
                     let bytes = self.load(&link.text()?);
                     if self.shared && !self.reusable {
-                        return Ok(Replayed::Diverged("the program needs a JVM of its own".into()));
+                        return Ok(Replayed::diverged("the program needs a JVM of its own".into()));
                     }
                     link.send(Message::default().field(bytes))?;
                 }
                 SUCCESS => break read_failure(link)?,
-                FAILURE => break Replayed::Diverged(link.text()?),
+                OUT_OF_MEMORY => break Replayed::Diverged(Divergence::OutOfMemory(link.text()?)),
+                FAILURE => break Replayed::diverged(link.text()?),
                 _ => return Err(ErrorKind::InvalidData.into()),
             }
         };

@@ -40,7 +40,7 @@ fn describe(replayed: Replayed) -> String {
             let frames = stack.iter().map(|frame| format!(" @{}.{}:{}", frame.class, frame.method, frame.line));
             format!("{exception}: {}{}", message.unwrap_or_default(), frames.collect::<String>())
         }
-        Replayed::Diverged(how) => how,
+        Replayed::Diverged(how) => how.to_string(),
         Replayed::Unavailable => "unavailable".into(),
     }
 }

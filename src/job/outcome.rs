@@ -71,6 +71,14 @@ pub struct Witness {
     pub call: String,
 }
 
+/// How likely a finding is to be a bug, the likeliest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Normal,
+    /// Another public method of the program refuses, on purpose, a value that the entry computed.
+    Low,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
     /// The binary name of the throwable's class.
@@ -82,6 +90,7 @@ pub struct Finding {
     pub stack: Vec<Location>,
     pub witness: Witness,
     pub confirmation: Confirmation,
+    pub rank: Rank,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]

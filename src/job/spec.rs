@@ -53,6 +53,10 @@ pub struct Spec {
     pub memory_bytes: u64,
     /// Exceptions, by binary name, that are assumptions and not findings.
     pub allow: Vec<String>,
+    /// Whether everything that the program throws on purpose is intended too.
+    pub allow_own: bool,
+    /// The Java files that came with the job, for their Javadoc.
+    pub sources: Vec<File>,
     /// Patterns for methods whose results are arbitrary.
     pub stubs: Vec<String>,
     /// Whether every reference parameter of the entry may be null.

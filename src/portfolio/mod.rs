@@ -162,6 +162,9 @@ impl Teams {
         if program.user_classes().any(|class| class.file.has_any_name(&EXHAUSTION)) {
             assumptions.insert(Assumption::UnlimitedMemory);
         }
+        if program.user_classes().any(|class| class.method("finalize", "()V").is_some()) {
+            assumptions.insert(Assumption::NoCollection);
+        }
         outcome.assumptions.extend(assumptions.into_iter().filter(|_| rests_on_them));
         outcome
     }

@@ -129,6 +129,8 @@ pub struct Call {
     /// The receiver, if any, comes first.
     pub args: Vec<Arg>,
     pub dst: Option<Reg>,
+    /// Whether it is javac's own null check, as before `value::method`, which is no part of the source.
+    pub is_inserted_check: bool,
     /// An `invokedynamic` site is a static call of a method that is made when the site is resolved.
     pub(super) bootstrap: Option<u16>,
     pub(super) resolved: OnceLock<Linked<MethodId>>,
@@ -138,7 +140,17 @@ impl Call {
     pub fn new(dispatch: Dispatch, class: &str, name: &str, descriptor: &str, args: Vec<Arg>) -> Box<Self> {
         let (class, name, descriptor) = (class.into(), name.into(), descriptor.into());
         let resolved = OnceLock::new();
-        Box::new(Self { dispatch, class, name, descriptor, args, dst: None, bootstrap: None, resolved })
+        Box::new(Self {
+            dispatch,
+            class,
+            name,
+            descriptor,
+            args,
+            dst: None,
+            is_inserted_check: false,
+            bootstrap: None,
+            resolved,
+        })
     }
 }
 
@@ -432,6 +444,16 @@ impl Code {
 
     pub fn handlers_at(&self, pc: Pc) -> impl Iterator<Item = &Handler> {
         self.handlers.iter().filter(move |handler| handler.covers.contains(&pc))
+    }
+
+    /// Whether a `catch` clause does anything with its parameter.
+    pub fn reads_caught(&self, handler: &Handler) -> bool {
+        // A handler begins with a `Meet`, and then stores what it caught.
+        let (pc, register) = match self.insns.get(handler.target as usize + 1) {
+            Some(&Insn::Move { dst, src }) if src == Arg::Reg(handler.dst) => (handler.target + 2, dst),
+            _ => (handler.target, handler.dst),
+        };
+        handler.class.is_some() && self.flow().is_live(pc, register)
     }
 
     /// Where control goes from `pc` when nothing is thrown.

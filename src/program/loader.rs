@@ -8,11 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classfile::{ClassFile, Declaration};
 use super::descriptor::{self, Signature, Storage};
-use super::ir::Code;
+use super::ir::{Code, Insn};
 use super::natives::Natives;
 use super::source::{Files, Image};
 use super::subtypes::{HeaderCache, Hierarchy};
-use super::{Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Shape, decode, malformed};
+use super::{
+    Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Shape, Site, decode, malformed,
+};
 use crate::job::{Classpath, File, Location};
 
 /// Deeper hierarchies are refused, which bounds the loader's recursion and ends circular ones.
@@ -132,6 +134,20 @@ impl Program {
             decode::decode(class, method).map_err(|cause| malformed(&class.path, place(cause)))
         });
         code.as_ref().map_err(Clone::clone)
+    }
+
+    pub fn instruction(&self, site: Site) -> Option<&Insn> {
+        self.code(self.method(site.method)).ok()?.insns.get(site.pc as usize)
+    }
+
+    /// Whether a `catch` clause of the program around one of these places takes `thrown`.
+    pub fn catches(&self, stack: impl IntoIterator<Item = Site>, thrown: ClassId) -> bool {
+        stack.into_iter().filter(|site| site.method.class.is_user()).any(|Site { method, pc }| {
+            let handlers = self.code(self.method(method)).into_iter().flat_map(|code| code.handlers_at(pc));
+            let mut caught =
+                handlers.filter_map(|handler| self.resolve_class(method.class, handler.class.as_ref()?).ok());
+            caught.any(|caught| self.is_subtype(thrown, caught))
+        })
     }
 
     /// `java.lang.String.charAt`, for messages.

@@ -71,6 +71,7 @@ fn finding(finding: &api::Finding, context: &Context) -> Value {
         "inputs": witness.arguments.iter().map(argument).chain(witness.inputs.iter().map(input)).collect::<Value>(),
         "call": Some(witness.call).filter(|call| !call.is_empty()),
         "confirmation": word(finding.confirmation().as_str_name(), "CONFIRMATION_"),
+        "rank": if finding.rank() == api::Rank::Low { "low" } else { "normal" },
         "fingerprint": context.fingerprint(finding),
         "known": context.is_known(finding),
     })

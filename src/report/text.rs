@@ -86,6 +86,9 @@ impl<'a> Printer<'a> {
         self.quote(&location);
         self.list("inputs:", assignments(finding), MAX_INPUTS);
         self.list("stack:", finding.stack.iter().map(|one| format!("at {}", frame(one))).collect(), MAX_FRAMES);
+        if finding.rank() == api::Rank::Low {
+            self.say("low rank: it is thrown on purpose, for a value that the entry computes");
+        }
         self.say(match finding.confirmation() {
             api::Confirmation::Jvm => "confirmed on a real JVM",
             _ => "checked by the interpreter only: this server cannot confine a replay",

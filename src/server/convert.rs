@@ -62,7 +62,7 @@ impl From<job::Witness> for api::Witness {
 }
 
 impl From<job::Finding> for api::Finding {
-    fn from(job::Finding { exception, message, location, stack, witness, confirmation }: job::Finding) -> Self {
+    fn from(job::Finding { exception, message, location, stack, witness, confirmation, rank }: job::Finding) -> Self {
         Self {
             exception,
             message,
@@ -70,6 +70,7 @@ impl From<job::Finding> for api::Finding {
             stack: each(stack),
             witness: Some(witness.into()),
             confirmation: same_variant!(confirmation, Confirmation => Confirmation: Jvm, Interpreter),
+            rank: same_variant!(rank, Rank => Rank: Normal, Low),
         }
     }
 }

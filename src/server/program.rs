@@ -19,12 +19,18 @@ pub struct Program {
     sources: Vec<File>,
     classes: Vec<File>,
     jars: Vec<Jar>,
+    /// The sources that come with compiled classes.
+    shown: Vec<File>,
     encoding: Option<String>,
     /// The jars, each followed by those inside it. The first job that needs them unpacks them.
     unpacked: OnceLock<Linked<Vec<Jar>>>,
 }
 
 impl Program {
+    pub fn all_sources(&self) -> Vec<File> {
+        [&self.sources[..], &self.shown].concat()
+    }
+
     /// The error is fit to show to the user.
     pub fn compile(&self, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
         let jars = self.unpacked.get_or_init(|| self.unpack()).clone().map_err(|error| error.to_string())?;
@@ -62,9 +68,9 @@ impl Programs {
             return Ok(program.clone());
         }
         let api::Program { mut files, encoding } = convert::decode(&stored)?;
-        files.retain(|file| !file.display_only);
+        files.retain(|file| !file.display_only || file.name.ends_with(".java"));
         let mut program = Program { encoding: Some(encoding).filter(|name| !name.is_empty()), ..Program::default() };
-        let only_jars = files.iter().all(is_jar);
+        let only_jars = files.iter().all(|file| is_jar(file) || file.display_only);
         // A few at a time, so that a large program does not hold up the store.
         for files in files.chunks(32) {
             let (owner, digests) =
@@ -79,7 +85,9 @@ impl Programs {
                     api::JarRole::Unspecified => JarRole::Bundled,
                 };
                 let file = File { name: stored.name.clone(), bytes: bytes.into() };
-                if is_jar(stored) {
+                if stored.display_only {
+                    program.shown.push(file);
+                } else if is_jar(stored) {
                     program.jars.push(Jar { file, role });
                 } else if file.name.ends_with(".java") {
                     program.sources.push(file);

@@ -113,6 +113,8 @@ impl Work {
             features: disabled.fold(Features::default(), Features::without),
             memory_bytes: spec.limits.unwrap_or_default().memory_bytes(),
             allow: spec.allowed_exceptions.clone(),
+            allow_own: spec.allow_own,
+            sources: self.program.all_sources(),
             stubs: spec.stubs.clone(),
             nullable_parameters: spec.nullable_parameters,
             examples: spec.examples,

@@ -66,7 +66,7 @@ impl Context {
         let (booted, board) = (engine.booted().map_err(Verdict::Error)?, Arc::default());
         let context = || -> Result<Self, Box<Verdict>> {
             let mut machine = booted.machine(program.clone(), spec.property, spec.features);
-            (machine.session.excuses, machine.session.stubs) = (entry.excuses.clone(), entry::stubs(&spec.stubs));
+            (machine.session.intent, machine.session.stubs) = (entry.intent.clone(), entry::stubs(&spec.stubs));
             machine.session.assumptions.extend(entry.assumptions.iter().cloned());
             let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
                 Stop::Error(error) => Verdict::Error(error.to_string()),
@@ -105,7 +105,7 @@ impl Context {
     /// Findings of one kind at one place are reported once.
     pub fn add_finding(&mut self, new: Finding) {
         if !self.findings.iter().any(|known| known.exception == new.exception && known.location == new.location) {
-            self.findings.push(new);
+            self.findings.insert(self.findings.partition_point(|known| known.rank <= new.rank), new);
         }
     }
 

@@ -1,8 +1,9 @@
 //! From a failing path to a finding: small inputs, confirmed on a real JVM.
 
 use super::{Context, names};
-use crate::jdk::{Replay, Replayed};
-use crate::job::{Confirmation, Finding, Input, Location, Property, Reason, Unknown, Witness};
+use crate::intent::Origin;
+use crate::jdk::{Divergence, Replay, Replayed};
+use crate::job::{Confirmation, Finding, Input, Location, Property, Rank, Reason, Unknown, Witness};
 use crate::solver::{Answer, Effort};
 use crate::term::{Const, Model, Op, Sort, Term, Var};
 use crate::vm::{ObjId, Site, State, Value};
@@ -12,6 +13,8 @@ const SHRINK_WORK: usize = 400_000;
 /// An int beyond this may be an array's length that a JVM with default flags cannot allocate.
 const LARGE: i128 = 1 << 16;
 const MATH_RETRIES: usize = 8;
+/// How many pieces of one size are tried, to shorten a string.
+const MOST_CUTS: usize = 32;
 const MOST_EXAMPLES: usize = 32;
 
 impl Context {
@@ -60,16 +63,41 @@ impl Context {
                 let (exception, message, stack) = self.thrown(state, throwable);
                 (exception, message, stack, Confirmation::Interpreter)
             }
-            Replayed::Unavailable => return Err(self.diverged(state, "this server cannot run a JVM confined")),
+            Replayed::Unavailable => {
+                return Err(self.diverged(state, &Divergence::Other("this server cannot run a JVM confined".into())));
+            }
             Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
         };
+        let origin = self.origin_on_jvm(state, throwable, &exception, &stack);
+        let (program, intent) = (&self.machine.program, &self.entry.intent);
+        if property == Property::NoRuntimeException
+            && origin.as_ref().is_none_or(|origin| intent.excuse(program, origin).is_some())
+        {
+            return Err(self.diverged(state, &Divergence::Other(format!("the program threw an intended {exception}"))));
+        }
+        let is_refusal = origin.is_some_and(|origin| intent.is_refusal(program, &origin));
+        let rank = if is_refusal { Rank::Low } else { Rank::Normal };
         stack.retain(|at| !self.entry.is_driver(at));
-        let program = &self.machine.program;
         let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
         let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
         let witness = self.entry.present(witness);
-        self.add_finding(Finding { exception, message, location, stack, witness, confirmation });
+        self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank });
         Ok(())
+    }
+
+    /// Where the exception of a replay comes from. The interpreter knows that exactly if the JVM failed as it did.
+    fn origin_on_jvm(
+        &mut self,
+        state: &State,
+        throwable: ObjId,
+        exception: &str,
+        stack: &[Location],
+    ) -> Option<Origin> {
+        let (expected, _, expected_stack) = self.thrown(state, throwable);
+        if expected == exception && expected_stack.first() == stack.first() {
+            return self.machine.vm(&mut state.clone()).origin(throwable).ok();
+        }
+        Origin::of_trace(&self.machine.program, exception, stack)
     }
 
     /// Whether there already is a finding of this kind at this place.
@@ -91,10 +119,10 @@ impl Context {
         }
     }
 
-    fn diverged(&self, state: &State, how: &str) -> Unknown {
+    fn diverged(&self, state: &State, how: &Divergence) -> Unknown {
         let (reason, detail) = match state.approximated {
             _ if self.deadline.passed() => (Reason::Timeout, "the time ran out while a failure was replayed".into()),
-            _ if how.contains("threw java.lang.OutOfMemoryError") => {
+            _ if matches!(how, Divergence::OutOfMemory(_)) => {
                 (Reason::Memory, format!("a failure needs more memory than a JVM has by default: {how}"))
             }
             Some(what) => (Reason::PrecisionLoss, format!("a failure that depends on {what} was not confirmed: {how}")),
@@ -202,8 +230,14 @@ pub fn simpler(value: &Const) -> Vec<Const> {
         }
         Sort::Str => {
             let units = value.as_str();
-            let cuts = std::iter::successors(Some(units.len()), |cut| Some(cut / 2)).take_while(|&cut| cut > 0);
-            let mut all: Vec<Vec<u16>> = cuts.map(|cut| units[..units.len() - cut].to_vec()).collect();
+            let sizes = std::iter::successors(Some(units.len()), |size| Some(size / 2)).take_while(|&size| size > 0);
+            let mut all: Vec<Vec<u16>> = Vec::new();
+            for size in sizes {
+                // Pieces of each size are cut out, the last first, and at last the one at the very start.
+                let starts = (0..=units.len() - size).rev().step_by(size).take(MOST_CUTS).chain([0]);
+                all.extend(starts.map(|start| [&units[..start], &units[start + size..]].concat()));
+            }
+            all.dedup();
             let odd = |unit: &u16| !(0x20..0x7F).contains(unit);
             let plain = |only: Option<usize>| {
                 let unit =

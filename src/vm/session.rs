@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Excuses, Mode, ObjId, Step, Stop, Stubs, Value};
+use super::{Mode, ObjId, Step, Stop, Stubs, Value};
+use crate::intent::Intent;
 use crate::job::{Assumptions, Property};
 use crate::program::{ClassId, LinkError, Linked, MethodId, Program};
 use crate::term::Term;
@@ -16,6 +17,7 @@ pub struct Known {
     pub class: ClassId,
     pub object: ClassId,
     pub bytes: ClassId,
+    pub throwable: ClassId,
     pub assertion_error: ClassId,
     pub runtime_exception: ClassId,
     /// The slot of `String.value`.
@@ -40,6 +42,7 @@ impl Known {
             class: program.load("java/lang/Class")?,
             object: program.load("java/lang/Object")?,
             bytes: program.load("[B")?,
+            throwable: program.load("java/lang/Throwable")?,
             assertion_error: program.load("java/lang/AssertionError")?,
             runtime_exception: program.load("java/lang/RuntimeException")?,
             string_value: slot("value")?,
@@ -81,7 +84,7 @@ const SELECTIONS: usize = 512;
 pub struct Session {
     pub known: Known,
     pub property: Property,
-    pub excuses: Excuses,
+    pub intent: Intent,
     pub stubs: Option<Stubs>,
     pub fixed: FixedIds,
     pub mode: Mode,
@@ -105,7 +108,7 @@ impl Session {
             known,
             property,
             fixed,
-            excuses: Excuses::default(),
+            intent: Intent::default(),
             stubs: None,
             mode: Mode::default(),
             assumptions: Assumptions::new(),

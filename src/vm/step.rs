@@ -120,10 +120,17 @@ impl Vm<'_> {
                     return Err(self.throw("java/lang/InstantiationError", Some(&program.class(named).binary_name())));
                 }
                 self.initialised(named)?;
-                (dst, self.allocate(named).into())
+                let object = self.allocate(named);
+                if program.is_subtype(named, self.session.known.throwable) {
+                    self.publish(pc);
+                    self.note_construction(object);
+                }
+                (dst, object.into())
             }
             Insn::NewArray { dst, class: ref named, ref lengths } => {
                 let lengths: SmallVec<[Value; 2]> = lengths.iter().map(|&length| self.get(base, length)).collect();
+                self.publish(pc);
+                self.check_lengths(&lengths)?;
                 (dst, self.new_array(program.resolve_class(class, named)?, &lengths)?.into())
             }
             Insn::Length { dst, array } => {

@@ -1,12 +1,40 @@
 //! Exceptions: the checks that raise them, and the search for a handler.
 
-use super::{Body, ObjId, OnReturn, Site, Step, Stop, Value, Vm, models};
-use crate::job::Property;
-use crate::program::ClassId;
+use super::{Body, Frame, ObjId, OnReturn, Site, Step, Stop, Value, Vm, models};
+use crate::job::{Assumption, Property};
 use crate::program::ir::{Check, Cond, Ty};
+use crate::program::{ClassId, Program};
 use crate::term::Sort;
 
+/// HotSpot refuses a longer array, however large its heap.
+pub const LONGEST_ARRAY: i32 = i32::MAX - 2;
+/// A longer array may not fit a default heap.
+pub const LARGE_ARRAY: i32 = 1 << 20;
+
+/// Whether the JVM's checks throw this class or a subclass. Where one fails often, the JIT throws a single instance
+/// with no message or trace.
+pub fn is_implicit(program: &Program, class: ClassId) -> bool {
+    let implicit = ["NullPointer", "Arithmetic", "ArrayIndexOutOfBounds", "ArrayStore", "ClassCast"];
+    let mut implicit = implicit.iter().filter_map(|name| program.load(&format!("java/lang/{name}Exception")).ok());
+    implicit.any(|implicit| program.is_subtype(implicit, class))
+}
+
 impl Vm<'_> {
+    /// Comes before an array of these dimensions is made.
+    #[inline]
+    pub(super) fn check_lengths(&mut self, lengths: &[Value]) -> Step<()> {
+        const ERROR: &str = "java/lang/OutOfMemoryError";
+        if matches!(lengths[0], Value::Int(length) if length > LONGEST_ARRAY) {
+            return Err(self.throw(ERROR, Some("Requested array size exceeds VM limit")));
+        }
+        let are_small = lengths.iter().all(|length| matches!(length, Value::Int(..=LARGE_ARRAY)));
+        let stack = self.state.thread.frames.iter().map(Frame::site);
+        if !are_small && self.program.catches(stack, self.program.load(ERROR)?) {
+            self.rely_on(Assumption::UnlimitedMemory);
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     pub(super) fn check(&mut self, from: ClassId, check: &Check, base: usize) -> Step<()> {
         let passes = match *check {
@@ -111,7 +139,10 @@ impl Vm<'_> {
     /// The `athrow` of a method of `from`.
     pub(super) fn throw_from(&mut self, from: ClassId, throwable: ObjId) -> Step<()> {
         let asserts = self.program.is_subtype(self.class_of(throwable)?, self.session.known.assertion_error);
-        if asserts && from.is_user() && self.session.property == Property::ValidAssert {
+        if asserts
+            && self.session.property == Property::ValidAssert
+            && (from.is_user() || !self.origin(throwable)?.is_jdks())
+        {
             return Err(Stop::Violation(throwable));
         }
         if !from.is_user() {
@@ -126,9 +157,14 @@ impl Vm<'_> {
         for depth in (0..self.state.thread.frames.len()).rev() {
             let frame = self.state.thread.frames[depth];
             self.session.instructions += 1;
-            for handler in program.code(program.method(frame.method))?.handlers_at(frame.pc) {
+            let code = program.code(program.method(frame.method))?;
+            for handler in code.handlers_at(frame.pc) {
                 let caught = handler.class.as_ref().map(|class| program.resolve_class(frame.method.class, class));
                 if caught.transpose()?.is_none_or(|caught| program.is_subtype(thrown, caught)) {
+                    let is_read = frame.method.class.is_user() && code.reads_caught(handler);
+                    if is_read && is_implicit(program, thrown) && self.construction(throwable)?.is_none() {
+                        self.rely_on(Assumption::ExceptionsKeepMessages);
+                    }
                     while self.state.thread.frames.len() > depth + 1 {
                         self.pop_frame();
                     }
@@ -142,6 +178,12 @@ impl Vm<'_> {
             && program.is_subtype(thrown, self.session.known.runtime_exception)
             && !self.excuse(throwable)?;
         Err(if breaks { Stop::Violation(throwable) } else { Stop::Uncaught })
+    }
+
+    /// Whether a runtime exception that leaves the entry is intended; if so that is listed.
+    fn excuse(&mut self, throwable: ObjId) -> Step<bool> {
+        let origin = self.origin(throwable)?;
+        Ok(self.session.intent.excuse(self.program, &origin).map(|intended| self.rely_on(intended)).is_some())
     }
 
     /// Where a throwable was made, innermost first; empty if it records no trace.

@@ -11,6 +11,8 @@ use super::ir::{ClassRef, Code, Handler, Insn, Pc, Reg, Ty, Variable};
 use super::operands::Operands;
 use super::{Class, Method, Parsed};
 
+const DUP: u8 = 0x59;
+
 #[derive(Default)]
 struct Block {
     /// Its instructions, as indices of `Raw`s.
@@ -31,6 +33,8 @@ struct Decoder<'a> {
     blocks: Vec<Block>,
     current: usize,
     pending: Vec<usize>,
+    /// Whether the instruction before the one being translated is a `dup`.
+    follows_dup: bool,
 }
 
 pub fn decode(class: &Class, method: &Method) -> Parsed<Code> {
@@ -52,7 +56,8 @@ pub fn decode_body(class: &Class, method: &Method, body: &Body) -> Parsed<(Code,
 
     let signature = method.signature();
     let (result, stack) = (signature.result.map(Storage::of), Operands::new(max_locals.into()));
-    let mut decoder = Decoder { class, result, stack, starts, blocks, current: 0, pending: Vec::new() };
+    let mut decoder =
+        Decoder { class, result, stack, starts, blocks, current: 0, pending: Vec::new(), follows_dup: false };
     let mut code = Code::default();
     let mut next = 0;
     let receiver = (!method.is_static()).then_some(Ty::Ref);
@@ -140,9 +145,11 @@ impl Decoder<'_> {
     fn translate_block(&mut self, index: usize, raws: &[Raw], this: Option<Reg>, max_stack: u32) -> Parsed<()> {
         self.current = index;
         self.stack.begin_block(self.blocks[index].shape.as_deref().unwrap_or_default(), this);
+        self.follows_dup = false;
         for raw in &raws[self.blocks[index].raws.clone()] {
             self.stack.at = raw.at;
             self.translate(raw).map_err(|cause| format!("at offset {}, {cause}", raw.at))?;
+            self.follows_dup = raw.opcode == DUP;
             if self.stack.words() > max_stack {
                 return Err(format!("at offset {}, the stack overflows", raw.at));
             }

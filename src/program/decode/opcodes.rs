@@ -127,7 +127,9 @@ impl Decoder<'_> {
                 if member.name.starts_with('<') && (member.name != "<init>" || dispatch != Dispatch::Special) {
                     return Err(format!("{} cannot be called this way", member.name));
                 }
-                self.call(Call::new(dispatch, &member.class, &member.name, &member.descriptor, Vec::new()))?;
+                let mut call = Call::new(dispatch, &member.class, &member.name, &member.descriptor, Vec::new());
+                call.is_inserted_check = self.follows_dup && member.name == "requireNonNull";
+                self.call(call)?;
             }
             0xBA => {
                 let (bootstrap, name, descriptor) = file.call_site(index)?;

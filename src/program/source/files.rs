@@ -86,6 +86,10 @@ impl Files {
         self.jars.iter().filter(|jar| jar.role != JarRole::Own)
     }
 
+    pub fn has_jars(&self) -> bool {
+        !self.jars.is_empty()
+    }
+
     /// What the manifests of the program's own jars start, sorted.
     pub fn main_classes(&self) -> Vec<String> {
         let mut names: Vec<_> = self.own_jars().filter_map(OpenJar::main_class).collect();

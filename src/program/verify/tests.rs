@@ -159,7 +159,7 @@ fn use_fully(program: &Arc<Program>) {
         if let Some(Ok(launcher)) = (method.name == "main").then(|| program.launcher(method.id)) {
             let deadline = Deadline { at: Instant::now() + Duration::from_secs(600), cancel: Default::default() };
             let (program, property) = (program.clone(), Property::NoRuntimeException);
-            let goal = Goal { program, entry: launcher, property, excuses: Default::default() };
+            let goal = Goal { program, entry: launcher, property, intent: Default::default() };
             analysis::analyse(&goal, Tier::Quick, &deadline);
         }
     }

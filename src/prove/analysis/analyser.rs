@@ -11,10 +11,10 @@ use super::flow::Body;
 use super::library::Summary;
 use super::recursion::Recursion;
 use super::sites::{Context, Sites};
+use crate::intent::Intent;
 use crate::job::{Assumption, Deadline, Property};
 use crate::program::ir::Pc;
-use crate::program::{ClassId, LinkError, MethodId, Program};
-use crate::vm::Excuses;
+use crate::program::{ClassId, LinkError, MethodId, Program, Site};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Strategy {
@@ -89,9 +89,9 @@ pub struct Activation<'p> {
 pub struct Analyser<'p> {
     pub program: &'p Program,
     pub property: Property,
-    pub excuses: &'p Excuses,
-    /// The assumption for each allocation site of an excused exception.
-    pub excused: FxHashMap<usize, Assumption>,
+    pub intent: &'p Intent,
+    /// The stack of each allocation site of a throwable.
+    pub constructions: FxHashMap<usize, Vec<Site>>,
     pub strategy: Strategy,
     pub supply: Rc<Supply>,
     pub sites: Sites,
@@ -122,8 +122,8 @@ impl<'p> Analyser<'p> {
         Self {
             program: &goal.program,
             property: goal.property,
-            excuses: &goal.excuses,
-            excused: FxHashMap::default(),
+            intent: &goal.intent,
+            constructions: FxHashMap::default(),
             strategy,
             supply: Rc::new(Supply::new(strategy.effort)),
             sites: Sites::default(),
@@ -235,7 +235,7 @@ impl<'p> Analyser<'p> {
         let sheltered = self.is_sheltered();
         let own_code = self.stack.last().is_some_and(|frame| frame.method.class.is_user());
         let (class, counts, violates) = match self.property {
-            Property::ValidAssert => ("java/lang/AssertionError", own_code, true),
+            Property::ValidAssert => ("java/lang/AssertionError", own_code || !self.are_jdks(&state, &throwable), true),
             Property::NoRuntimeException => {
                 ("java/lang/RuntimeException", true, !sheltered && !self.may_leave(&state, &throwable)?)
             }

@@ -7,6 +7,7 @@ use std::rc::Rc;
 
 use super::analyser::{Analyser, Exits, Note, Step};
 use super::domain::{State, Sym, Value, Widening};
+use crate::job::Assumption;
 use crate::program::MethodId;
 use crate::program::ir::{Code, Insn, Pc};
 
@@ -164,7 +165,7 @@ impl<'p> Analyser<'p> {
     }
 
     fn catch(&mut self, code: &Code, pc: Pc, mut state: State, out: &mut Outflow) -> Step {
-        let throwable = state.result.clone();
+        let (throwable, mut escapes, mut is_inspected) = (state.result.clone(), true, false);
         state.flag = None;
         for handler in code.handlers_at(pc) {
             let class = handler.class.as_ref().map(|class| self.program.resolve_class(self.current().class, class));
@@ -173,14 +174,17 @@ impl<'p> Analyser<'p> {
             let mut caught = state.fork();
             if caught.restrict(&throwable, false, |object| fits(object) != Some(false)) {
                 let throwable = std::mem::take(&mut caught.result);
+                is_inspected |= self.is_inspected(&caught, &throwable, code, handler);
                 caught.set(handler.dst, throwable);
                 out.jumps.push((handler.target, caught));
             }
-            if !state.restrict(&throwable, false, |object| fits(object) != Some(true)) {
-                return Ok(());
+            escapes = state.restrict(&throwable, false, |object| fits(object) != Some(true));
+            if !escapes {
+                break;
             }
         }
-        out.exits.thrown.push(state);
+        self.notes.extend(is_inspected.then_some(Note::Assumed(Assumption::ExceptionsKeepMessages)));
+        out.exits.thrown.extend(escapes.then_some(state));
         Ok(())
     }
 

@@ -7,15 +7,15 @@ mod arithmetic;
 mod call;
 mod distance;
 mod domain;
-mod excuses;
 mod flow;
 mod invariants;
 mod library;
+mod no_assertions;
+mod origins;
 mod recursion;
 mod sites;
 mod step;
 mod strategy;
-mod throws;
 
 use std::sync::Arc;
 
@@ -23,10 +23,10 @@ use self::analyser::{Analyser, Note, Stop, Strategy};
 use self::distance::Distances;
 use self::domain::Effort;
 pub use self::strategy::Analysis;
+use crate::intent::Intent;
 use crate::job::{Assumptions, Deadline, Invariant, Property};
 use crate::program::ir::Pc;
 use crate::program::{MethodId, Program};
-use crate::vm::Excuses;
 
 /// What is to be proved.
 pub struct Goal {
@@ -34,7 +34,7 @@ pub struct Goal {
     /// A launcher: a static method without parameters, whose class needs no initialising.
     pub entry: MethodId,
     pub property: Property,
-    pub excuses: Excuses,
+    pub intent: Intent,
 }
 
 /// How much work the analysis may do; each tier has a deterministic budget.
@@ -64,7 +64,7 @@ impl Tier {
 pub struct Facts {
     /// The invariants that show the job safe, if it is proved.
     pub proof: Option<Vec<Invariant>>,
-    /// What the proof rests on.
+    /// What the proof, or else the distances, rest on.
     pub assumptions: Assumptions,
     /// Whether no run returns normally from the entry.
     pub never_returns: bool,
@@ -104,10 +104,13 @@ pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Facts {
             break;
         };
         tracing::debug!(entry = entry_name, work, at = ?program.location(*method, *pc), "a target may be reached");
-        facts.distances = Some(Distances::new(entry, &analyser));
+        (facts.distances, facts.assumptions) = (Some(Distances::new(entry, &analyser)), analyser.assumptions());
     }
-    if facts.proof.is_none() && goal.property == Property::ValidAssert && throws::never_asserts(program, entry) {
-        facts.proof = Some(Vec::new());
+    if facts.proof.is_none()
+        && goal.property == Property::ValidAssert
+        && let Some(assumptions) = no_assertions::prove(program, entry)
+    {
+        (facts.proof, facts.assumptions) = (Some(Vec::new()), assumptions);
     }
     facts
 }

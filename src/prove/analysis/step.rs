@@ -76,7 +76,7 @@ impl Analyser<'_> {
                 if program.class(class).flags.has(Flags::ABSTRACT | Flags::INTERFACE) {
                     return self.decline("an abstract class is instantiated");
                 }
-                self.consider_excusing(class)?;
+                self.note_construction(class)?;
                 for mut state in self.initialise(state, class, thrown)? {
                     let object = self.allocate(&mut state, class);
                     self.finish(state, Some(dst), object, next)?;
@@ -86,6 +86,9 @@ impl Analyser<'_> {
             Insn::NewArray { ref class, ref lengths, .. } => {
                 let lengths = lengths.iter().map(|&length| self.integer(&mut state, length, Storage::Int));
                 let lengths = lengths.collect::<Step<Vec<_>>>()?;
+                if !self.can_allocate(&state, &lengths, thrown)? {
+                    return Ok(());
+                }
                 self.allocate_arrays(&mut state, program.resolve_class(from, class)?, &lengths)
             }
             Insn::Length { array, .. } => {

@@ -28,7 +28,7 @@ impl Analysis {
 
     fn spawn(&self, cx: &Context) -> std::io::Result<(JoinHandle<()>, Receiver<()>)> {
         let (program, entry, property) = (cx.machine.program.clone(), cx.entry.launcher, cx.spec.property);
-        let goal = Goal { program, entry, property, excuses: cx.entry.excuses.clone() };
+        let goal = Goal { program, entry, property, intent: cx.entry.intent.clone() };
         let (tier, (sender, receiver)) = (self.tier, mpsc::channel());
         let deadline = Deadline { at: cx.deadline.at, cancel: self.cancel.clone() };
         let (board, job) = (cx.board.clone(), cx.deadline.cancel.clone());

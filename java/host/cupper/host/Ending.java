@@ -5,16 +5,17 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** How a run ended: with the throwable that broke the property, or else with a text that says how. */
-record Ending(String exception, String text, List<StackTraceElement> stack) {
+record Ending(int kind, String exception, String text, List<StackTraceElement> stack) {
     private static final int MAX_TEXT = 2000;
     private static final int MAX_FRAMES = 1024;
 
     static Ending diverged(String how) {
-        return new Ending(null, how, List.of());
+        return new Ending(Wire.FAILURE, null, how, List.of());
     }
 
     static Ending threw(Throwable thrown) {
-        return diverged("the program threw ".concat(shorten(thrown.toString())));
+        int kind = thrown instanceof OutOfMemoryError ? Wire.OUT_OF_MEMORY : Wire.FAILURE;
+        return new Ending(kind, null, "the program threw ".concat(shorten(thrown.toString())), List.of());
     }
 
     static Ending failed(Throwable thrown, StackTraceElement[] trace, ProgramLoader loader) {
@@ -31,7 +32,8 @@ record Ending(String exception, String text, List<StackTraceElement> stack) {
             }
         }
         String message = thrown.getMessage();
-        return new Ending(thrown.getClass().getName(), message == null ? null : shorten(loader.disguise(message)), stack);
+        String text = message == null ? null : shorten(loader.disguise(message));
+        return new Ending(Wire.SUCCESS, thrown.getClass().getName(), text, stack);
     }
 
     private static String shorten(String text) {
@@ -39,12 +41,11 @@ record Ending(String exception, String text, List<StackTraceElement> stack) {
     }
 
     void write(Wire wire) throws IOException {
+        wire.out.write(kind);
         if (exception == null) {
-            wire.out.write(Wire.FAILURE);
             wire.writeText(text);
             return;
         }
-        wire.out.write(Wire.SUCCESS);
         wire.writeText(exception);
         wire.out.writeBoolean(text != null);
         if (text != null) {

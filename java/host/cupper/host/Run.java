@@ -44,7 +44,8 @@ final class Run implements Runnable {
             end(Ending.diverged("the program returned normally"));
         } catch (InvocationTargetException wrapper) {
             Throwable thrown = wrapper.getCause();
-            if (!assertions && thrown instanceof RuntimeException) {
+            // An AssertionError gets this far if the JDK threw it for the program, as orElseThrow does.
+            if (assertions ? thrown instanceof AssertionError : thrown instanceof RuntimeException) {
                 end(Ending.failed(thrown, thrown.getStackTrace(), loader));
             } else {
                 end(Ending.threw(thrown));

@@ -20,6 +20,7 @@ final class Wire {
     static final int LIST_PACKAGE = 'P';
     static final int SUCCESS = 'S';
     static final int FAILURE = 'F';
+    static final int OUT_OF_MEMORY = 'M';
 
     final DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
     final DataOutputStream out =

@@ -1,10 +1,12 @@
 //! A proof of `valid-assert` that needs no values: no method that may run has a `throw` of an `AssertionError`.
 //!
-//! The JDK is not looked into. On an object that the program makes it may call any method that it declares itself, and
-//! `values` on an enum that it has the class of. Its ways to reach other code by name end the proof.
+//! The JDK is not looked into. It can run the program's code only through an object, a class or a name that it is
+//! given. On an object it may call any method that it declares itself. A class may go only to the methods listed here,
+//! which at most call `values` on an enum. Whatever takes the name of some code ends the proof.
 
 use rustc_hash::FxHashSet;
 
+use crate::job::{Assumption, Assumptions};
 use crate::program::descriptor;
 use crate::program::ir::{Arg, Check, Code, Insn, Pc, Reg};
 use crate::program::{ClassId, Flags, Method, MethodId, Program};
@@ -15,15 +17,22 @@ const PACKAGES: &str = "cupper org/sosy_lab/sv_benchmarks java/lang java/io java
     java/util/function java/util/regex java/util/stream java/util/zip javax/crypto/spec";
 /// Classes that it may call in other packages.
 const CLASSES: &str = "java/lang/reflect/Array java/security/MessageDigest java/security/SecureRandom javax/crypto/Mac";
-/// The beginnings of the names of methods in those packages that load or run code by its name.
-const BY_NAME: &str = "java.lang.Class.forName java.lang.Class.newInstance java.lang.Class.getEnumConstants \
-    java.lang.ClassLoader. java.lang.Module java.lang.Runtime.load java.lang.System.load java.lang.System.getLogger \
+/// The beginnings of the names of methods in those packages that find code by a name, by a system property, or by
+/// looking into a class, its package or its module.
+const FINDING_CODE: &str = "java.lang.ClassLoader. java.lang.Module java.lang.Package. java.lang.SecurityManager. \
+    java.lang.StackWalker java.lang.Runtime.load java.lang.System.load java.lang.System.getLogger \
+    java.lang.System$Logger java.lang.System.setPropert java.lang.System.getProperties java.lang.System.setSecurity \
     java.io.ObjectInput java.io.ObjectOutput java.io.ObjectStream java.util.ResourceBundle java.util.ServiceLoader";
-/// The methods of `Class` that return another class, whose static methods the JDK could then call as an enum's.
-const TO_OTHER_CLASSES: &str = "getClasses getDeclaredClasses getDeclaringClass getEnclosingClass getNestHost \
-    getNestMembers getPermittedSubclasses";
+/// The methods of `Class` that run none of its code, and lead to no class but its supertypes and elements.
+const ABOUT_CLASS: &str = "asSubclass cast componentType desiredAssertionStatus getCanonicalName getComponentType \
+    getInterfaces getModifiers getName getPackageName getSimpleName getSuperclass getTypeName isAnnotation \
+    isAnonymousClass isArray isAssignableFrom isEnum isInstance isInterface isLocalClass isMemberClass isPrimitive \
+    isRecord isSynthetic toString";
+/// The other classes whose methods may be given a `Class`.
+const TAKING_CLASSES: &str = "java/lang/Enum java/lang/reflect/Array java/util/Arrays java/util/Collections \
+    java/util/EnumMap java/util/EnumSet";
 
-struct Search<'p> {
+struct Reachability<'p> {
     program: &'p Program,
     error: ClassId,
     seen: FxHashSet<MethodId>,
@@ -34,20 +43,18 @@ struct Search<'p> {
     dormant: FxHashSet<MethodId>,
 }
 
-pub fn never_asserts(program: &Program, entry: MethodId) -> bool {
-    let run = || {
-        let error = program.load("java/lang/AssertionError").ok()?;
-        let (seen, called, dormant) = Default::default();
-        let mut search = Search { program, error, seen, pending: vec![entry], called, dormant };
-        while let Some(method) = search.pending.pop() {
-            search.scan(program.method(method))?;
-        }
-        Some(())
-    };
-    run().is_some()
+/// What the proof assumes, if there is one.
+pub fn prove(program: &Program, entry: MethodId) -> Option<Assumptions> {
+    let error = program.load("java/lang/AssertionError").ok()?;
+    let (seen, called, dormant) = Default::default();
+    let mut reachability = Reachability { program, error, seen, pending: vec![entry], called, dormant };
+    while let Some(method) = reachability.pending.pop() {
+        reachability.scan(program.method(method))?;
+    }
+    Some(Assumptions::from_iter(program.files().has_jars().then_some(Assumption::NoServiceProviders)))
 }
 
-impl Search<'_> {
+impl Reachability<'_> {
     /// Adds the chosen methods of a class and of all its supertypes, and their initialisers.
     fn reach(&mut self, class: ClassId, chosen: fn(&Method) -> bool) {
         let class = self.program.class(class);
@@ -64,6 +71,8 @@ impl Search<'_> {
 
     fn instantiate(&mut self, class: ClassId) -> Option<()> {
         let (program, mut types, mut next) = (self.program, vec![class], 0);
+        // The JDK may be the one to throw it, as in `orElseThrow`.
+        (!program.is_subtype(class, self.error)).then_some(())?;
         while let Some(&known) = types.get(next).filter(|_| class.is_user()) {
             let known = program.class(known);
             for &parent in known.superclass.iter().chain(&known.interfaces) {
@@ -134,9 +143,16 @@ impl Search<'_> {
         }
         let (class, name) = (self.program.class(callee.class), self.program.describe(callee));
         let lists = |list: &str, name: &str| list.split(' ').any(|listed| listed == name);
-        let by_name = BY_NAME.split(' ').any(|start| name.starts_with(start))
-            || class.name == "java/lang/Class" && lists(TO_OTHER_CLASSES, &self.program.method(callee).name);
-        (!by_name && (lists(PACKAGES, class.package()) || lists(CLASSES, &class.name))).then_some(())
+        let method = self.program.method(callee);
+        let takes_class =
+            method.signature().parameters.iter().any(|parameter| parameter.ends_with("Ljava/lang/Class;"));
+        let is_harmless = match &*class.name {
+            "java/lang/Class" => lists(ABOUT_CLASS, &method.name),
+            owner if takes_class => lists(TAKING_CLASSES, owner),
+            _ if FINDING_CODE.split(' ').any(|start| name.starts_with(start)) => false,
+            owner => lists(PACKAGES, class.package()) || lists(CLASSES, owner),
+        };
+        is_harmless.then_some(())
     }
 
     /// Whether every value that a register may have before an instruction comes with a type that rules the error out.
