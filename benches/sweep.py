@@ -11,7 +11,7 @@ import zipfile
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import junit
@@ -21,6 +21,8 @@ SIMPLE_PARAMETERS = re.compile(r"\((\[*([BCDFIJSZ]|Ljava/lang/String;))*\)")
 REASONS_SHOWN = 15
 # Beyond its time limit, after which a client that has no answer counts as a crash.
 GRACE_SECONDS = 30
+WARM_UPS = 3
+ONLY_COMPILE = ("--property=valid-assert", "--disable=exploration")
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,14 @@ class Method:
         return SIMPLE_PARAMETERS.search(self.entry) is not None
 
 
-def public_static_methods(tools: Tools, jar: Path) -> list[Method]:
+def public_methods(tools: Tools, jar: Path, modifiers: str) -> list[Method]:
+    """Those with code, of public classes, whose declaration goes on after `public` as the pattern `modifiers` does."""
     with zipfile.ZipFile(jar) as archive:
         classes = [name.removesuffix(".class") for name in archive.namelist() if re.fullmatch(r"[^-]*\.class", name)]
     listing = run(tools.jdk / "bin/javap", "-public", "-s", "-cp", jar, *classes).output
     methods = []
     for owner, body in re.findall(r"^public [a-z ]*?(?:class|interface) ([\w.$]+)(.*?)^}", listing, re.M | re.S):
-        for name, descriptor in re.findall(r"^  public static .* ([\w$]+)\(.*\n +descriptor: (.*)", body, re.M):
+        for name, descriptor in re.findall(rf"^  public {modifiers}.* ([\w$]+)\(.*\n +descriptor: (.*)", body, re.M):
             methods.append(Method(jar, f"{owner}.{name}{descriptor}"))
     return methods
 
@@ -51,13 +54,21 @@ def public_static_methods(tools: Tools, jar: Path) -> list[Method]:
 class Sweep:
     tools: Tools
     limit: float
-    results: Path
+    flags: list[str]
+
+    @cached_property
+    def results(self) -> Path:
+        settings = f"{self.tools.jdk} {self.limit} {self.flags}"
+        folder = self.tools.work / "sweep" / digest(self.tools.cupper.read_bytes() + settings.encode())
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
     def file(self, method: Method) -> Path:
         return self.results / f"{digest(f'{method.jar} {method}'.encode())}.json"
 
     def verify(self, server: Server, method: Method, *flags: Word) -> Record:
         words = [method.jar, "--entry", method.entry, "--property=no-runtime-exception", "--timeout", self.limit]
+        words += self.flags
         ran = self.tools.verify(*map(str, words), *flags, server=server, prefix=("timeout", self.limit + GRACE_SECONDS))
         crash = {"verdict": "crash", "reason": f"exit code {ran.code}", "detail": ran.errors, "findings": []}
         return ran.records()[0] if ran.output else crash
@@ -74,6 +85,9 @@ class Sweep:
         """A server that dies is replaced."""
         while left := [method for method in methods if not self.file(method).exists()]:
             with self.tools.server("--workers", at_once) as server, ThreadPoolExecutor(at_once) as pool:
+                # A server that has been up for a while has a warm javac.
+                for method in left[:WARM_UPS]:
+                    self.tools.verify(method.jar, "--entry", method.entry, "--timeout=5", *ONLY_COMPILE, server=server)
                 for done, _ in enumerate(pool.map(partial(self.check, server), left), 1):
                     progress(done, len(left), "methods")
         return {method: json.loads(self.file(method).read_text()) for method in methods}
@@ -138,13 +152,12 @@ def main() -> None:
     add_sampling(parser, "methods")
     args = parser.parse_args()
     tools = Tools.of(args)
-    methods = [method for jar in args.jars for method in public_static_methods(tools, jar.absolute())]
+    methods = [method for jar in args.jars for method in public_methods(tools, jar.absolute(), "static")]
     chosen = sample([method for method in methods if method.is_simple() or not args.simple], args)
-    results = tools.work / "sweep" / digest(tools.cupper.read_bytes() + f"{tools.jdk} {args.timeout}".encode())
-    results.mkdir(parents=True, exist_ok=True)
-    records = Sweep(tools, args.timeout, results).run(chosen, args.jobs)
+    sweep = Sweep(tools, args.timeout, [])
+    records = sweep.run(chosen, args.jobs)
     simple = sum(method.is_simple() for method in methods)
-    print(f"{len(chosen)} of {len(methods)} methods, of which {simple} are simple; the results are in {results}\n")
+    print(f"{len(chosen)} of {len(methods)} methods, of which {simple} are simple; the results are in {sweep.results}\n")
     report_verdicts(records)
     report_tests(tools, records, ":".join([args.junit, *map(str, args.jars)]))
 

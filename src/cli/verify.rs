@@ -135,6 +135,8 @@ async fn plan(
     let jobs = entries.len() * goals.len();
     let mut spec = args.code.apply(args.limits.spec(api::Priority::Normal));
     spec.program = Some(service.share(program, jobs).await?);
+    // A task's program reads its inputs from `Verifier` alone.
+    spec.open_world &= !Task::is_definition(&args.paths[0]) && goals.iter().all(|goal| goal.entry.is_none());
     spec.examples = args.emit_tests.is_some();
     spec.labels.insert("name".into(), args.paths[0].display().to_string());
     if let Some(limits) = spec.limits.as_mut().filter(|_| args.connection.server.is_some() && jobs <= FEW_JOBS) {

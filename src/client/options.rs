@@ -66,6 +66,7 @@ impl CodeOptions {
             allow_own: self.allow_own,
             stubs: self.stub.clone(),
             nullable_parameters: self.nullable,
+            open_world: true,
             ..spec
         }
     }

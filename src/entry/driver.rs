@@ -1,192 +1,113 @@
-//! The Java source that builds a method's arguments from inputs and calls it, and its inverse: the expressions
-//! that given inputs stand for. Being ordinary code, a driver needs nothing special from provers or the replay.
+//! A compiled driver, and what the states and inputs of its runs mean.
 
-use std::fmt::Write;
+use std::ops::Range;
 
-use super::recipe::{How, Kitchen, Recipe, identifier};
-use crate::job::{Argument, InputValue, literal};
-use crate::program::descriptor::{self, Storage};
-use crate::program::{Flags, Method};
-use crate::vm::InputType;
+use super::plan::{Plan, Step, Way};
+use super::source::{self, Control, Optional, Source};
+use super::witness::{Story, Token};
+use crate::engine::Engine;
+use crate::job::{Argument, Classpath, Deadline, File, Input, Location, Reason, Witness};
+use crate::program::{ClassId, Program, Site};
+use crate::vm::{State, Value};
 
-pub const CLASS: &str = "CupperDriver";
-pub const METHOD: &str = "run";
-/// The driver's method that reads the length of an array or collection.
-pub const SIZE: &str = "size";
-const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
+/// javac reports errors of one kind at a time.
+const MOST_COMPILATIONS: usize = 4;
 
 pub struct Driver {
-    /// The receiver, if there is one, and the parameters.
-    arguments: Vec<(String, Recipe)>,
-    /// The call, with a `#` for each argument.
-    call: String,
-    /// Whether the call goes through reflection, which wraps what it throws.
-    reflective: bool,
+    pub plan: Plan,
+    pub class: ClassId,
+    /// The binary name of its class.
+    pub name: String,
+}
+
+/// Compiles a plan, after taking out of it the ways and steps that javac rejects.
+pub fn compile(
+    engine: &Engine,
+    plan: &mut Plan,
+    package: &str,
+    classpath: &Classpath,
+    deadline: &Deadline,
+) -> Result<Vec<File>, (Reason, String)> {
+    let mut attempts = 0;
+    loop {
+        let (source, name) = (Source::of(plan, package), format!("{}.java", source::CLASS));
+        tracing::trace!("{}", source.text);
+        let file = File { name: name.clone(), bytes: source.text.into_bytes().into() };
+        let errors = match engine.compiler.compile(&[file], classpath, None, deadline) {
+            Ok(classes) => return Ok(classes),
+            Err(_) if deadline.passed() => {
+                return Err((Reason::Timeout, "the time ran out while its call was compiled".into()));
+            }
+            Err(errors) => errors.to_string(),
+        };
+        tracing::debug!("javac rejects a driver: {errors}");
+        attempts += 1;
+        let number = |line: &str| line.strip_prefix(&name)?.split(':').nth(1)?.parse::<usize>().ok();
+        let rejected: Option<Vec<_>> =
+            errors.lines().filter_map(number).map(|line| source.optional.get(&line)).collect();
+        let Some(rejected) = rejected.filter(|rejected| !rejected.is_empty() && attempts < MOST_COMPILATIONS) else {
+            let first = errors.lines().next().unwrap_or_default();
+            let cause = first.split_once("error: ").map_or(first, |(_, cause)| cause);
+            return Err((Reason::Unsupported, format!("Java code cannot call it: {cause}")));
+        };
+        for optional in rejected {
+            match *optional {
+                Optional::Way(maker, index) => plan[maker].ways[index] = Way::Rejected,
+                Optional::Step(maker, index) => plan.steps_mut(maker)[index] = Step::Rejected,
+            }
+        }
+    }
 }
 
 impl Driver {
-    pub fn new(kitchen: &mut Kitchen, method: &Method) -> Result<Self, String> {
-        let (program, is_static) = (kitchen.program, method.is_static());
-        let (class, code) = (program.class(method.id.class), program.code(method).map_err(|error| error.to_string())?);
-        let own = descriptor::of_class(&class.name);
-        let (owner, mut recipes) = (kitchen.spell(&own)?, kitchen.parameters(class, method, 0)?);
-        identifier(&method.name)?;
-        let (holes, reflective) = (vec!["#"; recipes.len()].join(", "), method.flags.has(Flags::PRIVATE));
-        let call = if reflective {
-            let types: String = recipes.iter().map(|recipe| format!(", {}.class", recipe.ty)).collect();
-            let receiver = if is_static { "null" } else { "#" };
-            format!(
-                "open({owner}.class.getDeclaredMethod(\"{}\"{types})).invoke({receiver}, new Object[] {{{holes}}})",
-                method.name
-            )
-        } else {
-            format!("{}.{}({holes})", if is_static { &owner } else { "(#)" }, method.name)
+    pub fn contains(&self, at: &Location) -> bool {
+        at.class.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+    }
+
+    pub fn control(&self, program: &Program, site: Site) -> Option<Control> {
+        (site.method.class == self.class).then(|| program.method(site.method).name.parse().ok())?
+    }
+
+    /// Whether a state is making a value or changing one, and not running the entry on them.
+    pub fn is_preparing(&self, program: &Program, state: &State) -> bool {
+        let own = state.thread.frames.iter().filter(|frame| frame.method.class == self.class);
+        let mut names = own.map(|frame| &program.method(frame.method).name);
+        !names.any(|name| name == source::CALL) || names.any(|name| name.starts_with(source::MAKE))
+    }
+
+    /// How many steps, elements of collections and nested values a state has had so far.
+    pub fn extent(&self, program: &Program, state: &State) -> usize {
+        let extends =
+            |site| matches!(self.control(program, site), Some(Control::Again | Control::More | Control::Deeper));
+        let reads = state.inputs.iter().filter(|read| read.guard.is_none() && read.value == Value::Int(1));
+        reads.filter(|read| read.site.is_some_and(extends)).count()
+    }
+
+    fn story(&self, inputs: &[Input]) -> Story<'_> {
+        let own = inputs.iter().enumerate().filter(|(_, input)| self.contains(&input.location));
+        let token = |(index, input): (usize, &Input)| {
+            let control = input.location.method.parse().ok().filter(|_| input.location.class == self.name);
+            Token { index, control, value: input.value.clone() }
         };
-        if !is_static {
-            recipes.insert(0, kitchen.recipe(&crate::program::Type::of(&own), 0)?);
-        }
-        let name = |(index, &reg)| match code.variable(0, reg) {
-            Some(variable) => variable.name.clone(),
-            None if index == 0 && !is_static => "this".into(),
-            None => format!("arg{}", index - usize::from(!is_static)),
-        };
-        let names = code.parameters.iter().enumerate().map(name);
-        Ok(Self { arguments: names.zip(recipes).collect(), call, reflective })
+        Story::read(&self.plan, own.map(token).collect())
     }
 
-    pub fn source(&self, package: &str) -> String {
-        let mut source = Source::default();
-        let (mut declared, mut built) = (String::new(), String::new());
-        for (index, (_, recipe)) in self.arguments.iter().enumerate() {
-            let _ = write!(declared, "{} a{index};", recipe.ty);
-            let _ = write!(built, "a{index} = {};", source.expression(recipe));
-        }
-        let mut call = fill(&self.call, (0..).map(|index| format!("a{index}"))) + ";";
-        if self.reflective {
-            call = format!(
-                "try {{ {call} }} catch (java.lang.reflect.InvocationTargetException e) {{ throw e.getCause(); }}"
-            );
-            source.methods += "static java.lang.reflect.Method open(java.lang.reflect.Method m) { m.setAccessible(true); return m; }\n";
-        }
-        let package =
-            if package.is_empty() { String::new() } else { format!("package {};", package.replace('/', ".")) };
-        // Arguments that their own constructors refuse are no inputs.
-        format!(
-            "{package}\npublic final class {CLASS} {{\n{}\
-             static int {SIZE}() {{ int size = {VERIFIER}.nondetInt(); {VERIFIER}.assume(size >= 0); return size; }}\n\
-             public static void {METHOD}() throws Throwable {{\n{declared}\n\
-             try {{ {built} }} catch (Exception e) {{ {VERIFIER}.assume(false); return; }}\n{call}\n}}\n}}\n",
-            source.methods
-        )
+    pub fn optional_inputs(&self, inputs: &[Input]) -> Vec<Range<usize>> {
+        self.story(inputs).optional
     }
 
-    /// The arguments that the driver builds from these inputs, and the call; that is empty if no test could make it.
-    pub fn arguments(&self, mut inputs: impl Iterator<Item = InputValue>) -> (Vec<Argument>, String) {
-        let mut reproducible = !self.reflective;
-        let spelled: Vec<_> =
-            self.arguments.iter().map(|(_, recipe)| spell(recipe, &mut inputs, &mut reproducible)).collect();
-        let typed = spelled.iter().zip(&self.arguments).map(|(java, (_, recipe))| exactly(recipe, java));
-        let call = fill(&self.call, typed);
-        let arguments =
-            self.arguments.iter().zip(spelled).map(|((name, _), java)| Argument { name: name.clone(), java });
-        (arguments.collect(), if reproducible { call } else { String::new() })
-    }
-}
-
-/// Puts the parts in the place of each `#`.
-fn fill(form: &str, mut parts: impl Iterator<Item = String>) -> String {
-    form.split('#')
-        .map(String::from)
-        .reduce(|text, piece| text + &parts.next().unwrap_or_default() + &piece)
-        .unwrap_or_default()
-}
-
-fn new_array(element: &str, length: &str) -> String {
-    let (base, dimensions) = element.split_at(element.find('[').unwrap_or(element.len()));
-    format!("new {base}[{length}]{dimensions}")
-}
-
-/// A method for each recipe, whose declared type is what picks the right overload.
-#[derive(Default)]
-struct Source {
-    methods: String,
-    count: usize,
-}
-
-impl Source {
-    fn expression(&mut self, recipe: &Recipe) -> String {
-        let body = match &recipe.how {
-            How::Input(InputType::String) => {
-                return format!("cupper.Arbitrary.string({VERIFIER}.nondetString(), {VERIFIER}.nondetBoolean())");
-            }
-            How::Input(InputType::Primitive(storage)) => return format!("{VERIFIER}.nondet{storage:?}()"),
-            How::Form(form, parts) => format!("return {};", fill(form, parts.iter().map(|part| self.expression(part)))),
-            How::OneOf(ways) => {
-                let case = |(index, way)| format!("case {index}: return {};", self.expression(way));
-                let cases: String = ways.iter().enumerate().map(case).collect();
-                format!("switch ({VERIFIER}.nondetInt()) {{ {cases} default: throw new Exception(); }}")
-            }
-            How::Array(element) => {
-                let fill = match Storage::of_keyword(&element.ty) {
-                    Some(_) => "cupper.Arbitrary.fill(array);".into(),
-                    None => format!("for (int i = 0; i < array.length; i++) array[i] = {};", self.expression(element)),
-                };
-                format!("{} array = {}; {fill} return array;", recipe.ty, new_array(&element.ty, &format!("{SIZE}()")))
-            }
-            How::Stub(methods) => {
-                let method = |(head, result): &(String, Option<Recipe>)| match result {
-                    Some(result) => format!(
-                        "{head} {{ try {{ return {}; }} catch (Exception e) {{ {VERIFIER}.assume(false); throw new Error(); }} }}",
-                        self.expression(result)
-                    ),
-                    None => format!("{head} {{}}"),
-                };
-                format!("return new {}() {{ {} }};", recipe.ty, methods.iter().map(method).collect::<String>())
-            }
-        };
-        self.count += 1;
-        let _ = writeln!(self.methods, "static {} make{}() throws Exception {{ {body} }}", recipe.ty, self.count);
-        format!("make{}()", self.count)
-    }
-}
-
-/// With a cast where the expression's own type may be another than the recipe's.
-fn exactly(recipe: &Recipe, java: &str) -> String {
-    let own = |start: String| java.starts_with(&start) && !java.contains("<>");
-    let is_exact = matches!(recipe.how, How::Input(_) | How::Array(_))
-        || own(format!("new {}(", recipe.ty))
-        || own(format!("{}.", recipe.ty));
-    if is_exact { java.into() } else { format!("({}) {java}", recipe.ty) }
-}
-
-/// Reads inputs in the order that the driver does. They run out if the run failed before all were read.
-fn spell(recipe: &Recipe, inputs: &mut dyn Iterator<Item = InputValue>, reproducible: &mut bool) -> String {
-    let mut number = || if let Some(InputValue::Int(number @ 0..)) = inputs.next() { number as usize } else { 0 };
-    match &recipe.how {
-        How::Input(ty @ InputType::String) => {
-            let text = literal::java(&inputs.next().unwrap_or_else(|| ty.zero()));
-            if inputs.next() == Some(InputValue::Boolean(true)) { format!("new String({text})") } else { text }
+    /// Replaces the inputs that the driver read by the Java that they stand for.
+    pub fn present(&self, mut inputs: Vec<Input>) -> Witness {
+        let printed = self.story(&inputs).print();
+        inputs.retain(|input| !self.contains(&input.location));
+        let named = self.plan.names.iter().cloned().zip(printed.arguments);
+        let arguments = named.map(|(name, java)| Argument { name, java }).collect();
+        let mut steps = printed.setup;
+        if self.plan.is_reflective {
+            return Witness { inputs, arguments, call: String::new(), steps };
         }
-        How::Input(ty) => literal::java(&inputs.next().unwrap_or_else(|| ty.zero())),
-        How::Form(form, parts) if form == "#" => spell(&parts[0], inputs, reproducible),
-        How::Form(form, parts) => {
-            fill(form, parts.iter().map(|part| exactly(part, &spell(part, inputs, reproducible))))
-        }
-        How::OneOf(ways) => spell(ways.get(number()).unwrap_or(&ways[0]), inputs, reproducible),
-        How::Array(element) => {
-            let elements: Vec<_> = (0..number()).map(|_| spell(element, inputs, reproducible)).collect();
-            match element.how {
-                How::Input(ty @ InputType::Primitive(_))
-                    if elements.len() > 4 && elements.iter().all(|it| *it == literal::java(&ty.zero())) =>
-                {
-                    new_array(&element.ty, &elements.len().to_string())
-                }
-                _ => format!("new {} {{{}}}", recipe.ty, elements.join(", ")),
-            }
-        }
-        How::Stub(_) => {
-            *reproducible = false;
-            format!("a stub of {}", recipe.ty)
-        }
+        steps.push(format!("{};", printed.call));
+        let call = if steps.len() == 1 { printed.call } else { format!("{{ {} }}", steps.join(" ")) };
+        Witness { inputs, arguments, call, steps }
     }
 }

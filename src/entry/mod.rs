@@ -1,26 +1,43 @@
-//! The method that a job verifies, and the code that calls it.
+//! The method that a job verifies, and the client that calls it.
+//!
+//! `plan` works out what a client can pass to the entry and do before it, `source` writes that as a Java class, the
+//! driver, and `coverage` tells whether it is all. `witness` turns the inputs of a run back into Java.
 
+mod api;
+mod coverage;
 mod driver;
 mod list;
 mod options;
-mod recipe;
+mod plan;
+mod reach;
 mod select;
+mod source;
+mod witness;
 
+use std::ops::Range;
 use std::sync::Arc;
 
+use api::Api;
+pub use api::Client;
+pub use coverage::Coverage;
 use driver::Driver;
 use list::Listing;
-use recipe::Kitchen;
+use plan::{Options, Plan, Planner};
+pub use source::Control;
 
 use crate::engine::Engine;
 use crate::intent::Intent;
-use crate::job::{Assumptions, Classpath, Deadline, File, Location, Reason, Spec, Unknown, Verdict, Witness};
-use crate::program::{Method, MethodId, Program, descriptor};
-use crate::vm::{Site, Stubs};
+use crate::job::{Assumptions, Classpath, Deadline, File, Input, Location, Reason, Spec, Unknown, Verdict, Witness};
+use crate::program::{Method, MethodId, Program, Site};
+use crate::vm::{State, Stubs};
 
 pub struct Entry {
     /// `CLASS.METHOD`, with the signature if it has overloads.
     pub name: String,
+    /// The method itself.
+    pub target: MethodId,
+    /// `None` for a `main`, which is a whole program.
+    pub client: Option<Client>,
     /// The binary name of the class that a replay starts from.
     pub class: String,
     pub method: String,
@@ -29,10 +46,24 @@ pub struct Entry {
     pub intent: Intent,
     pub assumptions: Assumptions,
     pub warnings: Vec<String>,
-    /// `None` for a `main`, which is called as it is.
-    driver: Option<Driver>,
-    /// Without a driver, the call in Java.
-    call: String,
+    coverage: Coverage,
+    caller: Caller,
+}
+
+enum Caller {
+    /// A `main` without inputs is called as it is. Holds the call in Java, if there is one.
+    Launcher(String),
+    Driver(Box<Driver>),
+    /// The launcher then does nothing.
+    Nobody,
+}
+
+/// A driver that is compiled and not yet loaded.
+struct Built {
+    plan: Plan,
+    classes: Vec<File>,
+    coverage: Coverage,
+    assumptions: Assumptions,
 }
 
 impl Engine {
@@ -49,99 +80,151 @@ impl Engine {
 impl Entry {
     /// Loads a job's program, adding a driver to its class path if the entry needs one.
     pub fn prepare(engine: &Engine, spec: &mut Spec, deadline: &Deadline) -> Result<(Program, Self), Box<Verdict>> {
-        let error = |message: String| Box::new(Verdict::Error(message));
-        let program = engine.program(&spec.classpath).map_err(error)?;
-        let method = select::one(&program, spec.entry.as_deref()).map_err(error)?;
-        let warnings = options::check(&program, spec, method).map_err(error)?;
-        let (class, name) = (program.class(method.id.class), select::name(&program, method));
-        let mut kitchen = Kitchen {
-            program: &program,
-            package: class.package(),
-            stubs: &spec.stubs,
-            all_nullable: spec.nullable_parameters,
-            assumptions: Default::default(),
-            objects: 0,
-        };
-        if select::main_of(&program, class).is_some_and(|main| main.id == method.id) {
-            let arguments = if method.descriptor == "()V" { "" } else { "new String[0]" };
-            let owner = kitchen.spell(&descriptor::of_class(&class.name)).ok().filter(|_| method.is_static());
-            let call = owner.map(|owner| format!("{owner}.main({arguments})")).unwrap_or_default();
-            let intent = Intent::new(&program, spec, None).map_err(error)?;
-            let entry = Self::new(&program, method, name, intent).map_err(error)?;
-            return Ok((program, Self { call, warnings, ..entry }));
-        }
-
-        let location = Some(program.location(method.id, 0));
-        let unknown =
-            |reason, detail| Box::new(Verdict::Unknown(Unknown { reason, detail, location: location.clone() }));
-        let driver = Driver::new(&mut kitchen, method);
-        let driver =
-            driver.map_err(|why| unknown(Reason::Unsupported, format!("its arguments cannot be built: {why}")))?;
-        let assumptions = kitchen.assumptions;
-        let source =
-            File { name: format!("{}.java", driver::CLASS), bytes: driver.source(class.package()).into_bytes().into() };
-        let classes =
-            engine.compiler.compile(&[source], &spec.classpath, None, deadline).map_err(|why| {
-                match deadline.passed() {
-                    true => unknown(Reason::Timeout, "the time ran out while its call was compiled".into()),
-                    false => unknown(Reason::Unsupported, format!("Java code cannot call it: {why}")),
-                }
-            })?;
-        spec.classpath.classes.splice(0..0, classes);
-        let start = format!("{}/{}", class.package(), driver::CLASS);
-
-        let program = engine.program(&spec.classpath).map_err(error)?;
-        let start = program.class(program.load(start.trim_start_matches('/')).map_err(|why| error(why.to_string()))?);
-        let start = start.method(driver::METHOD, "()V").ok_or_else(|| error("the driver has no entry".into()))?;
-        let intent = Intent::new(&program, spec, Some(select::one(&program, Some(&name)).map_err(error)?));
-        let entry = Self::new(&program, start, name, intent.map_err(error)?).map_err(error)?;
-        Ok((program, Self { driver: Some(driver), assumptions, warnings, ..entry }))
+        Self::load(engine, spec, deadline).map_err(|message| Box::new(Verdict::Error(message)))
     }
 
-    fn new(program: &Program, start: &Method, name: String, intent: Intent) -> Result<Self, String> {
+    fn load(engine: &Engine, spec: &mut Spec, deadline: &Deadline) -> Result<(Program, Self), String> {
+        let program = engine.program(&spec.classpath)?;
+        let method = select::one(&program, spec.entry.as_deref())?;
+        let warnings = options::check(&program, spec, method)?;
+        let is_main = select::main_of(&program, program.class(method.id.class)).is_some_and(|it| it.id == method.id);
+        let built = match build(engine, &program, method, is_main, spec, deadline) {
+            Ok(Some(built)) => Ok(built),
+            Err((reason, detail)) => Err(Unknown { reason, detail, location: Some(program.location(method.id, 0)) }),
+            Ok(None) => {
+                let owner = Api::new(&program, method).spell(method.id.class);
+                let arguments = if method.descriptor == "()V" { "" } else { "new String[0]" };
+                let call = owner.filter(|_| method.is_static()).map(|owner| format!("{owner}.main({arguments})"));
+                let entry = Self::new(&program, method, method, is_main, spec)?;
+                return Ok((program, Self { caller: Caller::Launcher(call.unwrap_or_default()), warnings, ..entry }));
+            }
+        };
+
+        // Planning has loaded classes that no run needs, so the program is opened afresh.
+        if let Ok(built) = &built {
+            spec.classpath.classes.splice(0..0, built.classes.iter().cloned());
+        }
+        let (class, index) = (program.class(method.id.class), method.id.index);
+        let driver = format!("{}/{}", class.package(), source::CLASS);
+        let (owner, program) = (&class.name, engine.program(&spec.classpath)?);
+        let load = |name: &str| program.load(name).map(|id| program.class(id)).map_err(|error| error.to_string());
+        let method = program.method(MethodId { class: load(owner)?.id, index });
+        let start = |class, name| load(class)?.method(name, "()V").ok_or(format!("{class} has no method {name}"));
+        let entry = match built {
+            Ok(Built { plan, coverage, assumptions, .. }) => {
+                let start = start(driver.trim_start_matches('/'), source::RUN)?;
+                let entry = Self::new(&program, method, start, is_main, spec)?;
+                let driver = Driver { plan, class: start.id.class, name: entry.class.clone() };
+                Self { caller: Caller::Driver(driver.into()), coverage, assumptions, ..entry }
+            }
+            Err(unknown) => {
+                let entry = Self::new(&program, method, start("cupper/Arbitrary", "drop")?, is_main, spec)?;
+                Self { coverage: Coverage::Uncalled(unknown), ..entry }
+            }
+        };
+        Ok((program, Self { warnings, ..entry }))
+    }
+
+    fn new(program: &Program, target: &Method, start: &Method, is_main: bool, spec: &Spec) -> Result<Self, String> {
+        let launcher = if start.id.class.is_user() { program.launcher(start.id) } else { Ok(start.id) };
         Ok(Self {
-            name,
+            name: select::name(program, target),
+            target: target.id,
+            client: (!is_main).then(|| Client::of(program, target)),
             class: program.class(start.id.class).binary_name(),
             method: start.name.clone(),
-            launcher: program.launcher(start.id).map_err(|error| error.to_string())?,
-            intent,
+            launcher: launcher.map_err(|error| error.to_string())?,
+            intent: Intent::new(program, spec, (!is_main).then_some(target))?,
             assumptions: Assumptions::new(),
             warnings: Vec::new(),
-            driver: None,
-            call: String::new(),
+            coverage: Coverage::Complete,
+            caller: Caller::Nobody,
         })
+    }
+
+    /// Whether the runs from the launcher are all that a client can bring about.
+    pub fn coverage(&self) -> &Coverage {
+        &self.coverage
     }
 
     /// Whether the entry is a method of a library, which may have several faults, and not a whole program.
     pub fn is_driven(&self) -> bool {
-        self.driver.is_some()
+        self.client.is_some()
+    }
+
+    fn driver(&self) -> Option<&Driver> {
+        match &self.caller {
+            Caller::Driver(driver) => Some(driver),
+            Caller::Launcher(_) | Caller::Nobody => None,
+        }
     }
 
     pub fn is_driver(&self, at: &Location) -> bool {
-        self.is_driven()
-            && at.class.strip_prefix(&self.class).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+        self.driver().is_some_and(|driver| driver.contains(at))
     }
 
-    /// Whether an input read here is the size of an argument.
-    pub fn reads_size(&self, program: &Program, site: Site) -> bool {
-        self.is_driven()
-            && program.method(site.method).name == driver::SIZE
-            && program.class(site.method.class).binary_name() == self.class
+    /// What an input that is read here decides, if it is no value.
+    pub fn control(&self, program: &Program, site: Site) -> Option<Control> {
+        self.driver()?.control(program, site)
     }
 
-    /// A run's inputs as the user knows them: those that the driver read become the entry's arguments.
+    /// Whether a state is in one of the client's earlier calls. What goes wrong there is no fault of the entry.
+    pub fn is_preparing(&self, program: &Program, state: &State) -> bool {
+        self.driver().is_some_and(|driver| driver.is_preparing(program, state))
+    }
+
+    /// How many earlier calls, elements of collections and nested values a state has had so far.
+    pub fn extent(&self, program: &Program, state: &State) -> usize {
+        self.driver().map_or(0, |driver| driver.extent(program, state))
+    }
+
+    /// The ranges of a run's inputs that each stand for an earlier call or an element, and could be left out.
+    pub fn optional_inputs(&self, inputs: &[Input]) -> Vec<Range<usize>> {
+        self.driver().map(|driver| driver.optional_inputs(inputs)).unwrap_or_default()
+    }
+
+    /// A run's inputs as the user knows them: those that the driver read become Java.
     pub fn present(&self, witness: Witness) -> Witness {
-        let Some(driver) = &self.driver else { return Witness { call: self.call.clone(), ..witness } };
-        // A stub's results are read in a nested class, while the method runs.
-        let (built, inputs): (Vec<_>, _) =
-            witness.inputs.into_iter().partition(|input| input.location.class == self.class);
-        let (arguments, call) = driver.arguments(built.into_iter().map(|input| input.value));
-        Witness { inputs, arguments, call }
+        match &self.caller {
+            Caller::Driver(driver) => driver.present(witness.inputs),
+            Caller::Launcher(call) => Witness { call: call.clone(), ..witness },
+            Caller::Nobody => witness,
+        }
     }
 }
 
+/// Plans and compiles a driver, unless the entry is a `main` that needs none.
+fn build(
+    engine: &Engine,
+    program: &Program,
+    entry: &Method,
+    is_main: bool,
+    spec: &Spec,
+    deadline: &Deadline,
+) -> Result<Option<Built>, (Reason, String)> {
+    if is_main && !spec.open_world {
+        return Ok(None);
+    }
+    let unsupported = |why| (Reason::Unsupported, format!("no client can call it: {why}"));
+    let api = Api::new(program, entry);
+    let is_stubbed = |name: &str| options::stub_of(&spec.stubs, name).is_some();
+    let options = Options { all_nullable: spec.nullable_parameters && !is_main, is_stubbed: &is_stubbed };
+    let mut planner = match Planner::new(api, entry, options) {
+        Ok(planner) if is_main && !planner.main_has_inputs() => return Ok(None),
+        // The launcher reports what is wrong with it.
+        Err(_) if is_main => return Ok(None),
+        planner => planner.map_err(unsupported)?,
+    };
+    if is_main { planner.plan_main() } else { planner.plan_call() }.map_err(unsupported)?;
+    let classes = driver::compile(engine, &mut planner.plan, planner.api.package, &spec.classpath, deadline)?;
+    let (coverage, assumptions) =
+        if is_main { (Coverage::Complete, Assumptions::new()) } else { coverage::of(&planner) };
+    Ok(Some(Built { plan: planner.plan, classes, coverage, assumptions }))
+}
+
 pub fn stubs(patterns: &[String]) -> Option<Stubs> {
-    let patterns = patterns.to_vec();
-    (!patterns.is_empty())
-        .then(|| Arc::new(move |method: &str| patterns.iter().any(|it| recipe::covers(it, method))) as Stubs)
+    let patterns = Some(patterns.to_vec()).filter(|patterns| !patterns.is_empty())?;
+    let is_stubbed =
+        move |method: &str| !method.contains(source::CLASS) && options::stub_of(&patterns, method).is_some();
+    Some(Arc::new(is_stubbed) as Stubs)
 }

@@ -1,10 +1,16 @@
 //! Checks a job's `--stub` and `--allow` against its program: a slip in one must not pass in silence.
 
 use super::list::Pattern;
-use super::recipe::covers;
+use super::select::wildcard;
 use crate::intent::exception_class;
 use crate::job::Spec;
 use crate::program::{Class, Method, Program};
+
+/// Whether a `--stub` pattern names a class or a method; a class stands for its methods.
+fn covers(pattern: &str, name: &str) -> bool {
+    let class = pattern.strip_suffix(".*").unwrap_or(pattern);
+    wildcard(class)(name) || wildcard(&format!("{class}.*"))(name)
+}
 
 /// The pattern that stubs `com.acme.Log.info`, if any does.
 pub fn stub_of<'a>(stubs: &'a [String], method: &str) -> Option<&'a str> {

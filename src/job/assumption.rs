@@ -20,12 +20,8 @@ pub enum Assumption {
     /// Holds the name of the method.
     #[strum(disabled)]
     Stubbed(String),
-    /// Holds the name of the interface.
-    #[strum(disabled)]
-    StubbedInterface(String),
-    /// How a driver builds a type.
-    #[strum(disabled)]
-    Built(String),
+    WellBehavedImplementations,
+    NoOtherSubclasses,
     UnlimitedMemory,
     NoCollection,
     ExceptionsKeepMessages,
@@ -52,10 +48,10 @@ impl fmt::Display for Assumption {
                 &format!("the {exception} at {file}:{line} is intended")
             }
             Self::Stubbed(method) => &format!("{method} returns an arbitrary result and has no effects"),
-            Self::StubbedInterface(name) => {
-                &format!("the methods of {name} return arbitrary results and have no effects")
+            Self::WellBehavedImplementations => {
+                "a client's implementations of interfaces keep their contracts, do not throw and do not call back"
             }
-            Self::Built(how) => how,
+            Self::NoOtherSubclasses => "clients do not extend the program's concrete classes",
             Self::UnlimitedMemory => "neither the stack nor the heap runs out",
             Self::NoCollection => "the garbage collector clears no reference and runs no finaliser",
             Self::ExceptionsKeepMessages => "the JIT leaves the JVM's exceptions their message and stack trace",

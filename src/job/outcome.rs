@@ -69,6 +69,8 @@ pub struct Witness {
     pub arguments: Vec<Argument>,
     /// A Java statement, without its semicolon, that calls the entry with those arguments.
     pub call: String,
+    /// The same as single statements: the client's earlier calls, and then that of the entry.
+    pub steps: Vec<String>,
 }
 
 /// How likely a finding is to be a bug, the likeliest first.

@@ -61,6 +61,8 @@ pub struct Spec {
     pub stubs: Vec<String>,
     /// Whether every reference parameter of the entry may be null.
     pub nullable_parameters: bool,
+    /// Whether the arguments and the standard input of a `main` are inputs.
+    pub open_world: bool,
     /// Whether to report inputs for the paths that end normally, for generated tests.
     pub examples: bool,
 }

@@ -183,8 +183,9 @@ impl Teams {
         if let Some(error) = cx.error.take() {
             return Verdict::Error(error);
         }
-        if let Some(proof) = self.at_home().find_map(|team| team.proof.take()) {
-            return Verdict::Safe(proof);
+        let proof = self.at_home().find_map(|team| team.proof.take());
+        if let Some(proof) = proof {
+            return self.first.cx.shortfall().map_or(Verdict::Safe(proof), Verdict::Unknown);
         }
         let (reason, detail) = match timed_out || self.first.cx.has(Feature::Exploration) {
             true => (Reason::Timeout, "the time ran out"),

@@ -137,6 +137,11 @@ pub struct Call {
 }
 
 impl Call {
+    /// Whether it is an `invokedynamic` site.
+    pub fn is_dynamic(&self) -> bool {
+        self.bootstrap.is_some()
+    }
+
     pub fn new(dispatch: Dispatch, class: &str, name: &str, descriptor: &str, args: Vec<Arg>) -> Box<Self> {
         let (class, name, descriptor) = (class.into(), name.into(), descriptor.into());
         let resolved = OnceLock::new();

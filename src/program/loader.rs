@@ -8,10 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classfile::{ClassFile, Declaration};
 use super::descriptor::{self, Signature, Storage};
+use super::index::{IndexCache, Part};
 use super::ir::{Code, Insn};
 use super::natives::Natives;
 use super::source::{Files, Image};
-use super::subtypes::{HeaderCache, Hierarchy};
 use super::{
     Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Shape, Site, decode, malformed,
 };
@@ -34,21 +34,17 @@ pub struct Library {
     image: Image,
     natives: OnceLock<Option<Natives>>,
     table: Table,
-    pub(super) headers: HeaderCache,
+    pub(super) index: IndexCache,
 }
 
 impl Library {
     pub fn open(home: &Path) -> Result<Self, String> {
-        let (natives, table, headers) = Default::default();
-        let library = Self { home: home.into(), image: Image::open(home)?, natives, table, headers };
+        let (natives, table, index) = Default::default();
+        let library = Self { home: home.into(), image: Image::open(home)?, natives, table, index };
         match library.image.class("java/lang/Object") {
             Some(_) => Ok(library),
             None => Err(format!("{}: the JDK's class library cannot be read", home.display())),
         }
-    }
-
-    pub(super) fn has_package_of(&self, class: &str) -> bool {
-        class.rsplit_once('/').is_some_and(|(package, _)| self.image.module_of(package).is_some())
     }
 }
 
@@ -58,13 +54,13 @@ pub struct Program {
     files: Files,
     table: Table,
     release: u16,
-    pub(super) hierarchy: OnceLock<Hierarchy>,
+    pub(super) index: OnceLock<Vec<Arc<Part>>>,
 }
 
 impl Program {
     pub fn new(library: Arc<Library>, classpath: &Classpath) -> Linked<Self> {
         let files = Files::open(&Classpath::default(), 0)?;
-        let mut program = Self { library, files, table: Table::default(), release: 0, hierarchy: OnceLock::new() };
+        let mut program = Self { library, files, table: Table::default(), release: 0, index: OnceLock::new() };
         program.release = program.class(program.load("java/lang/Object")?).file.major_version() - 44;
         program.files = Files::open(classpath, program.release)?;
         Ok(program)

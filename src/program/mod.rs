@@ -13,19 +13,21 @@ pub mod descriptor;
 mod digest;
 mod flow;
 mod format;
+mod generics;
+mod index;
 pub mod ir;
 mod link;
 mod loader;
 mod natives;
 mod operands;
 mod source;
-mod subtypes;
 mod verify;
 
 pub use class::*;
 pub use classfile::Attribute;
-pub use declared::{Parameter, Type};
 pub use flow::{Flow, Join};
+pub use generics::{Bindings, Type, TypeVariable};
+pub use index::Relation;
 pub use loader::{Library, Program};
 pub use source::{Disuse, Files, Manifest, Unused, nested_jars};
 

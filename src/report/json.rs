@@ -70,6 +70,7 @@ fn finding(finding: &api::Finding, context: &Context) -> Value {
         "stack": finding.stack.iter().map(location).collect::<Value>(),
         "inputs": witness.arguments.iter().map(argument).chain(witness.inputs.iter().map(input)).collect::<Value>(),
         "call": Some(witness.call).filter(|call| !call.is_empty()),
+        "steps": witness.steps,
         "confirmation": word(finding.confirmation().as_str_name(), "CONFIRMATION_"),
         "rank": if finding.rank() == api::Rank::Low { "low" } else { "normal" },
         "fingerprint": context.fingerprint(finding),

@@ -48,20 +48,23 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
         let violations = outcome.findings.iter().filter_map(|finding| Some((finding.witness.as_ref()?, Some(finding))));
         for (witness, finding) in violations.chain(outcome.examples.iter().map(|example| (example, None))) {
             let reads = |source| witness.inputs.iter().any(|input| input.source() == source);
-            let (call, random) = (&witness.call, reads(InputSource::Random));
-            if call.is_empty() || reads(InputSource::Clock) || random && finding.is_none() {
+            let random = reads(InputSource::Random);
+            if witness.call.is_empty() || reads(InputSource::Clock) || random && finding.is_none() {
                 continue;
             }
-            let supply = supply(&witness.inputs);
-            reads_verifier |= !supply.is_empty();
+            let mut setup = Vec::from_iter(supply(&witness.inputs));
+            reads_verifier |= !setup.is_empty();
+            let alone = format!("{};", witness.call);
+            let (call, earlier) = witness.steps.split_last().unwrap_or((&alone, &[]));
+            setup.extend(earlier.iter().cloned());
             let (name, title, body) = match finding {
                 Some(finding) => {
                     let place = finding.location.as_ref().map(frame).unwrap_or_default();
                     let exception = java_escape(finding.exception.encode_utf16());
-                    let body = if random { hope(&supply, call, &exception) } else { expect(&supply, call, &exception) };
+                    let body = if random { hope(&setup, call, &exception) } else { expect(&setup, call, &exception) };
                     ("Throws", format!("{method} throws {} at {place}", finding.exception), body)
                 }
-                None => ("Returns", format!("{method} returns"), format!("{supply}        {call};\n")),
+                None => ("Returns", format!("{method} returns"), format!("{}        {call}\n", indented(&setup, 8))),
             };
             classes.entry(owner).or_default().add(&(identifier(method) + name), &title, body);
         }
@@ -70,19 +73,24 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
     classes.into_iter().map(|(owner, class)| file(owner, &class)).chain(support).collect()
 }
 
-fn expect(supply: &str, call: &str, exception: &str) -> String {
-    let run = format!("        Throwable thrown = assertThrows(Throwable.class, () -> {{ {call}; }});\n");
-    format!("{supply}{run}        assertEquals(\"{exception}\", thrown.getClass().getName());\n")
+fn indented(statements: &[String], width: usize) -> String {
+    statements.iter().map(|statement| format!("{:width$}{statement}\n", "")).collect()
+}
+
+fn expect(setup: &[String], call: &str, exception: &str) -> String {
+    let run = format!("        Throwable thrown = assertThrows(Throwable.class, () -> {{ {call} }});\n");
+    let setup = indented(setup, 8);
+    format!("{setup}{run}        assertEquals(\"{exception}\", thrown.getClass().getName());\n")
 }
 
 /// A test cannot seed the program's random numbers, so it tries many times, and is skipped if it has no luck.
-fn hope(supply: &str, call: &str, exception: &str) -> String {
-    let supply = if supply.is_empty() { String::new() } else { format!("    {supply}") };
+fn hope(setup: &[String], call: &str, exception: &str) -> String {
+    let setup = indented(setup, 16);
     format!(
         r#"        boolean reproduced = false;
         for (int attempt = 0; attempt < {ATTEMPTS} && !reproduced; attempt++) {{
-{supply}            try {{
-                {call};
+            try {{
+{setup}                {call}
             }} catch (Throwable thrown) {{
                 reproduced = thrown.getClass().getName().equals("{exception}");
             }}
@@ -93,14 +101,14 @@ fn hope(supply: &str, call: &str, exception: &str) -> String {
 }
 
 /// The statement that queues the `Verifier`'s inputs, if there are any.
-fn supply(inputs: &[api::Input]) -> String {
+fn supply(inputs: &[api::Input]) -> Option<String> {
     let boxed = |input: &api::Input| match input.value.as_ref().and_then(|value| value.kind.as_ref()) {
         Some(Kind::ByteValue(value)) => format!("(byte) {value}"),
         Some(Kind::ShortValue(value)) => format!("(short) {value}"),
         _ => input.java.clone(),
     };
     let values: Vec<_> = inputs.iter().filter(|input| input.source() == InputSource::Nondet).map(boxed).collect();
-    if values.is_empty() { String::new() } else { format!("        {VERIFIER}.supply({});\n", values.join(", ")) }
+    (!values.is_empty()).then(|| format!("{VERIFIER}.supply({});", values.join(", ")))
 }
 
 /// A class file may use nearly any character in a name.

@@ -147,9 +147,17 @@ pub fn headline(finding: &api::Finding) -> String {
     finding.message.as_ref().map_or(finding.exception.clone(), |message| format!("{}: {message}", finding.exception))
 }
 
-/// The parameters and then the other inputs, each as `name = value`.
+/// The statements that lead to a finding, if the call of the entry is not the only one.
+fn sequence(finding: &api::Finding) -> &[String] {
+    let has_earlier_calls = |witness: &&api::Witness| witness.steps.len() > usize::from(!witness.call.is_empty());
+    finding.witness.as_ref().filter(has_earlier_calls).map_or(&[], |witness| &witness.steps)
+}
+
+/// The parameters, unless a sequence shows them, and then the other inputs, each as `name = value`.
 pub fn assignments(finding: &api::Finding) -> Vec<String> {
-    let arguments = finding.witness.iter().flat_map(|witness| &witness.arguments).map(|one| (&one.name, &one.java));
+    let is_shown = |witness: &&api::Witness| !sequence(finding).is_empty() && !witness.call.is_empty();
+    let arguments = finding.witness.iter().filter(|witness| !is_shown(witness)).flat_map(|witness| &witness.arguments);
+    let arguments = arguments.map(|one| (&one.name, &one.java));
     let inputs = finding.witness.iter().flat_map(|witness| &witness.inputs).map(|one| (&one.name, &one.java));
     arguments.chain(inputs).map(|(name, java)| format!("{name} = {java}")).collect()
 }
@@ -162,7 +170,12 @@ pub fn sentence(finding: &api::Finding, entry: &str) -> String {
         inputs.splice(SHOWN.., [format!("and {} more", inputs.len() - SHOWN)]);
     }
     let inputs = if inputs.is_empty() { String::new() } else { format!(" with {}", inputs.join(", ")) };
-    format!("{}, when {entry} runs{inputs}", headline(finding))
+    let calls = match sequence(finding) {
+        [] => String::new(),
+        calls if calls.len() > SHOWN => format!(" after {} statements", calls.len() - 1),
+        calls => format!(" in: {}", calls.join(" ")),
+    };
+    format!("{}, when {entry} runs{inputs}{calls}", headline(finding))
 }
 
 /// What goes between the quotes of a Java string, in ASCII.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use console::style;
 
-use super::{Context, Finished, Verdict, assignments, frame, headline, word};
+use super::{Context, Finished, Verdict, assignments, frame, headline, sequence, word};
 use crate::api;
 
 const MAX_INPUTS: usize = 40;
@@ -84,6 +84,7 @@ impl<'a> Printer<'a> {
         }
         self.lines.extend(headline(finding).lines().map(|line| format!("  {}", style(printable(line)).bold())));
         self.quote(&location);
+        self.list("calls:", sequence(finding).to_vec(), MAX_INPUTS);
         self.list("inputs:", assignments(finding), MAX_INPUTS);
         self.list("stack:", finding.stack.iter().map(|one| format!("at {}", frame(one))).collect(), MAX_FRAMES);
         if finding.rank() == api::Rank::Low {

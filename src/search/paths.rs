@@ -188,6 +188,7 @@ impl PathSearch {
             let stop_at_loops = path.compare && !self.merging && cx.has(Feature::Subsumption);
             let mut mode = Mode::Search { summaries: self.summarising, stop_at_loops };
             let stop = cx.machine.run(&mut path.state, &mut mode, QUANTUM);
+            let stop = cx.stop_of_entry(&path.state, stop);
             path.compare = !matches!(stop, Stop::Loop);
             if !path.state.inputs.is_empty() || matches!(stop, Stop::Branch(..)) {
                 cx.board.symbolic.raise();

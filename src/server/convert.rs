@@ -55,9 +55,9 @@ impl From<job::Input> for api::Input {
 }
 
 impl From<job::Witness> for api::Witness {
-    fn from(job::Witness { inputs, arguments, call }: job::Witness) -> Self {
+    fn from(job::Witness { inputs, arguments, call, steps }: job::Witness) -> Self {
         let arguments = arguments.into_iter().map(|job::Argument { name, java }| api::Argument { name, java });
-        Self { inputs: each(inputs), arguments: arguments.collect(), call }
+        Self { inputs: each(inputs), arguments: arguments.collect(), call, steps }
     }
 }
 

@@ -117,6 +117,7 @@ impl Work {
             sources: self.program.all_sources(),
             stubs: spec.stubs.clone(),
             nullable_parameters: spec.nullable_parameters,
+            open_world: spec.open_world,
             examples: spec.examples,
         }
     }

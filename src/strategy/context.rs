@@ -22,6 +22,10 @@ pub struct Board {
     pub covered: Flag,
     /// Whether a path has met something symbolic. Until then every run of the program is the same.
     pub symbolic: Flag,
+    /// Whether a run has got through the client's earlier calls to the entry.
+    pub entered: Flag,
+    /// The first gap that a run has met in those calls.
+    pub dropped: OnceLock<String>,
     nodes: AtomicU64,
 }
 
@@ -165,12 +169,12 @@ impl Context {
         let sizes = state.inputs.iter().filter(|read| read.guard.is_none()).filter_map(|read| {
             let size = match read.value {
                 Value::Text(text) => terms.length(text),
-                Value::Sym(size) if self.entry.reads_size(program, read.site?) => size,
+                Value::Sym(size) if self.entry.control(program, read.site?) == Some(entry::Control::Size) => size,
                 _ => return None,
             };
             Some(state.path.range(terms, size).0)
         });
-        sizes.max().unwrap_or(0)
+        sizes.max().unwrap_or(0).max(self.entry.extent(program, state) as i64)
     }
 
     pub fn statistics(&self) -> Statistics {

@@ -1,6 +1,7 @@
 //! What every way of settling a job builds on: its context, paths and their forks, and the step from a failing path
 //! to a finding.
 
+mod client;
 mod concrete;
 mod context;
 pub mod fork;

@@ -181,7 +181,7 @@ impl Vm<'_> {
     }
 
     /// Whether a runtime exception that leaves the entry is intended; if so that is listed.
-    fn excuse(&mut self, throwable: ObjId) -> Step<bool> {
+    pub(super) fn excuse(&mut self, throwable: ObjId) -> Step<bool> {
         let origin = self.origin(throwable)?;
         Ok(self.session.intent.excuse(self.program, &origin).map(|intended| self.rely_on(intended)).is_some())
     }

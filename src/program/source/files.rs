@@ -13,8 +13,6 @@ use crate::program::{Linked, malformed};
 pub(in crate::program) struct Loose {
     pub class: String,
     pub file: File,
-    /// Its superclass and interfaces.
-    pub parents: Vec<String>,
     /// The release of the `META-INF/versions` folder that it lies in.
     pub version: Option<u16>,
 }
@@ -108,11 +106,6 @@ impl Loose {
     fn read(file: &File) -> Linked<Self> {
         let (_, class) = ClassFile::parse(file.bytes.clone()).map_err(|cause| malformed(&file.name, cause))?;
         let version = file.name.rfind("META-INF/").and_then(|at| split_version(&file.name[at..]));
-        Ok(Self {
-            parents: class.parents().cloned().collect(),
-            class: class.name,
-            file: file.clone(),
-            version: version.map(|(version, _)| version),
-        })
+        Ok(Self { class: class.name, file: file.clone(), version: version.map(|(version, _)| version) })
     }
 }

@@ -8,6 +8,6 @@ mod unused;
 
 pub use files::Files;
 pub use image::Image;
-pub use jar::{OpenJar, nested_jars};
+pub use jar::nested_jars;
 pub use manifest::Manifest;
 pub use unused::{Disuse, Unused};

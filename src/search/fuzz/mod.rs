@@ -71,6 +71,7 @@ impl Fuzzer {
         let (mut state, mut mode, before) =
             (cx.start.clone(), Mode::Concrete(self.feed(cx)), cx.machine.session.instructions);
         let stop = cx.machine.run(&mut state, &mut mode, fuel);
+        let stop = cx.stop_of_entry(&state, stop);
         let length = cx.machine.session.instructions - before;
         self.spent += length + RUN_COST + state.heap.grown as u64 / 16;
         if let Stop::Violation(throwable) = stop

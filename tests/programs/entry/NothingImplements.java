@@ -1,4 +1,4 @@
-// no-runtime-exception: unknown unsupported
+// no-runtime-exception: safe
 // entry: NothingImplements.use
 
 public class NothingImplements {
