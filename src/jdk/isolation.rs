@@ -3,7 +3,7 @@
 //! It may if all it names of the JDK is listed here. Nothing listed starts a thread, reflects or changes a global
 //! setting, so under the bytecode verifier a run leaves nothing behind and learns nothing of the others.
 
-use super::classfile::ClassFile;
+use crate::program::{ClassFile, Declaration, MemberName};
 
 const JDK_ROOTS: &[&str] =
     &["java/", "javax/", "jdk/", "sun/", "com/sun/", "org/ietf/", "org/w3c/", "org/xml/", "netscape/"];
@@ -59,28 +59,25 @@ const MEMBERS: &[(&str, &str)] = &[
     ("java/lang/Class", "cast desiredAssertionStatus getComponentType getName getSimpleName isArray isInstance"),
 ];
 
-pub fn is_self_contained(class: &ClassFile) -> bool {
-    let pool = &class.pool;
-    let forbidden = |text: &[u8]| FORBIDDEN_NAMES.iter().any(|name| name.as_bytes() == text);
-    let mut members = pool.indices().filter_map(|index| pool.member(index));
-    class.supertypes().is_some_and(|types| types.into_iter().all(admits_class))
-        && !pool.indices().filter_map(|index| pool.utf8(index)).any(forbidden)
-        && members.all(|member| admits_class(member.owner) || listed(MEMBERS, member.owner, member.name))
+pub fn is_self_contained(file: &ClassFile, class: &Declaration) -> bool {
+    let admits = |member: MemberName| admits_class(&member.class) || listed(MEMBERS, &member.class, &member.name);
+    class.parents().all(|parent| admits_class(parent))
+        && !file.has_any_name(FORBIDDEN_NAMES)
+        && file.named_members().all(|(_, member)| admits(member))
 }
 
-fn admits_class(name: &[u8]) -> bool {
-    if !JDK_ROOTS.iter().any(|root| name.starts_with(root.as_bytes())) {
+fn admits_class(name: &str) -> bool {
+    if !JDK_ROOTS.iter().any(|root| name.starts_with(root)) {
         return true;
     }
-    let name = String::from_utf8_lossy(name);
     let (package, simple) = name.rsplit_once('/').unwrap_or_default();
     let outer = simple.split('$').next().unwrap_or_default();
     let throwable = outer.ends_with("Exception") || outer.ends_with("Error");
     package == "java/util/function"
         || throwable && matches!(package, "java/lang" | "java/util" | "java/io" | "java/text")
-        || listed(CLASSES, package.as_bytes(), outer.as_bytes())
+        || listed(CLASSES, package, outer)
 }
 
-fn listed(table: &[(&str, &str)], key: &[u8], word: &[u8]) -> bool {
-    table.iter().any(|(row, words)| row.as_bytes() == key && words.split(' ').any(|listed| listed.as_bytes() == word))
+fn listed(table: &[(&str, &str)], key: &str, word: &str) -> bool {
+    table.iter().any(|&(row, words)| row == key && words.split(' ').any(|listed| listed == word))
 }

@@ -2,7 +2,6 @@
 
 mod child;
 mod classes;
-mod classfile;
 mod compile_cache;
 mod compiler;
 mod instrument;

@@ -12,11 +12,11 @@ use parking_lot::Mutex;
 use super::Jdk;
 use super::child::{FAILURE, FIND_CLASS, Jvm, Launch, Link, Message, OUT_OF_MEMORY, SUCCESS};
 use super::classes::Classes;
-use super::classfile::ClassFile;
 use super::instrument::instrument;
 use super::isolation::is_self_contained;
 use super::sandbox::Sandbox;
 use crate::job::{Classpath, Deadline, Input, InputSource, InputValue, Location, Property};
+use crate::program::ClassFile;
 
 const MAX_IDLE: usize = 2;
 /// Bounds what the JDK's own caches and the class metadata can grow to.
@@ -198,9 +198,12 @@ impl Run<'_> {
     /// Empty if there is no such class. One that cannot be instrumented runs as it is, or is refused by the JVM.
     fn load(&mut self, name: &str) -> Vec<u8> {
         let bytes = self.classes.find(name);
-        let class = ClassFile::read(&bytes);
-        self.reusable &= bytes.is_empty() || class.as_ref().is_some_and(is_self_contained);
-        class.and_then(|class| instrument(class, self.replay.property)).unwrap_or(bytes)
+        let Ok((file, class)) = ClassFile::parse(bytes[..].into()) else {
+            self.reusable &= bytes.is_empty();
+            return bytes;
+        };
+        self.reusable &= is_self_contained(&file, &class);
+        instrument(&file, &class, self.replay.property).unwrap_or(bytes)
     }
 }
 

@@ -192,7 +192,8 @@ fn a_job_leaves_nothing_for_the_next() {
 fn only_self_contained_classes_share_a_jvm() {
     let shares = |members| {
         let classes = program(members).classes;
-        classes.iter().all(|class| isolation::is_self_contained(&classfile::ClassFile::read(&class.bytes).unwrap()))
+        let mut parsed = classes.into_iter().map(|class| crate::program::ClassFile::parse(class.bytes).unwrap());
+        parsed.all(|(file, class)| isolation::is_self_contained(&file, &class))
     };
     assert!(shares(
         "void f(Map<String, Integer> m) { m.forEach((k, v) -> System.out.println(k + v)); assert m == null; }"

@@ -138,9 +138,10 @@ impl Declaration {
 
 #[derive(Default)]
 pub struct ClassFile {
-    bytes: Arc<[u8]>,
+    pub(super) bytes: Arc<[u8]>,
     /// The offset of each constant's tag; zero where an index is unusable.
-    pool: Vec<u32>,
+    pub(super) pool: Vec<u32>,
+    pub(super) pool_end: usize,
     pub(super) attributes: Vec<Attribute>,
 }
 
@@ -157,7 +158,8 @@ impl ClassFile {
                 "class file version {major} (Java {found}) is too new; compile with --release {newest} or lower"
             ));
         }
-        let mut file = Self { bytes: bytes.clone(), pool: index_pool(&mut reader)?, attributes: Vec::new() };
+        let pool = index_pool(&mut reader)?;
+        let mut file = Self { bytes: bytes.clone(), pool, pool_end: reader.at, attributes: Vec::new() };
         let member = |reader: &mut Reader| {
             let (flags, name, descriptor) = (reader.u16()?, file.name(reader.u16()?)?, file.name(reader.u16()?)?);
             // The JVM ignores an initialiser's other modifiers.
@@ -187,6 +189,11 @@ impl ClassFile {
     /// The classes in its constant pool.
     pub fn named_classes(&self) -> impl Iterator<Item = String> {
         self.constants().filter_map(|index| self.class(index).ok())
+    }
+
+    /// The fields and methods in its constant pool, with their indices.
+    pub fn named_members(&self) -> impl Iterator<Item = (u16, MemberName)> {
+        self.constants().filter_map(|index| Some((index, self.member(index).ok()?)))
     }
 
     pub fn major_version(&self) -> u16 {
@@ -307,7 +314,7 @@ impl ClassFile {
     }
 
     /// The code of the method with these attributes.
-    pub(super) fn body(&self, attributes: &[Attribute]) -> Parsed<Option<Body<'_>>> {
+    pub fn body(&self, attributes: &[Attribute]) -> Parsed<Option<Body<'_>>> {
         let Some(mut reader) = self.attribute_in(attributes, "Code") else { return Ok(None) };
         let (max_stack, max_locals, length) = (reader.u16()?, reader.u16()?, reader.u32()?);
         if !(1..=0xFFFF).contains(&length) {

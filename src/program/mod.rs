@@ -11,8 +11,10 @@ mod declared;
 mod decode;
 pub mod descriptor;
 mod digest;
+pub mod edit;
 mod flow;
 mod format;
+mod frames;
 mod generics;
 mod index;
 pub mod ir;
@@ -24,7 +26,7 @@ mod source;
 mod verify;
 
 pub use class::*;
-pub use classfile::Attribute;
+pub use classfile::{Attribute, ClassFile, Declaration, MemberName, RawMember};
 pub use flow::{Flow, Join};
 pub use generics::{Bindings, Type, TypeVariable};
 pub use index::Relation;
@@ -47,7 +49,7 @@ pub enum LinkError {
 pub type Linked<T> = Result<T, Box<LinkError>>;
 
 /// What is wrong with some bytes, before the file that holds them is known.
-type Parsed<T> = Result<T, String>;
+pub type Parsed<T> = Result<T, String>;
 
 fn malformed(file: &str, cause: impl ToString) -> Box<LinkError> {
     Box::new(LinkError::Malformed { file: file.into(), cause: cause.to_string() })
