@@ -120,6 +120,15 @@ pub enum Dispatch {
     Virtual,
 }
 
+/// An `invokedynamic` instruction.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CallSite {
+    pub bootstrap: u16,
+    /// The index of its method, and its offset there.
+    pub method: u32,
+    pub at: u32,
+}
+
 #[derive(Debug)]
 pub struct Call {
     pub dispatch: Dispatch,
@@ -132,14 +141,14 @@ pub struct Call {
     /// Whether it is javac's own null check, as before `value::method`, which is no part of the source.
     pub is_inserted_check: bool,
     /// An `invokedynamic` site is a static call of a method that is made when the site is resolved.
-    pub(super) bootstrap: Option<u16>,
+    pub(super) site: Option<CallSite>,
     pub(super) resolved: OnceLock<Linked<MethodId>>,
 }
 
 impl Call {
     /// Whether it is an `invokedynamic` site.
     pub fn is_dynamic(&self) -> bool {
-        self.bootstrap.is_some()
+        self.site.is_some()
     }
 
     pub fn new(dispatch: Dispatch, class: &str, name: &str, descriptor: &str, args: Vec<Arg>) -> Box<Self> {
@@ -153,7 +162,7 @@ impl Call {
             args,
             dst: None,
             is_inserted_check: false,
-            bootstrap: None,
+            site: None,
             resolved,
         })
     }

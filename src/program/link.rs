@@ -91,8 +91,8 @@ impl Program {
     }
 
     fn link_call(&self, from: ClassId, call: &Call) -> Linked<MethodId> {
-        if let Some(index) = call.bootstrap {
-            return bootstrap::link(self, from, index, call);
+        if let Some(site) = call.site {
+            return bootstrap::link(self, from, site, call);
         }
         let mut class = self.load_visible(from, &call.class)?;
         // `super.m()` starts at the direct superclass, whichever class the compiler named.
@@ -140,7 +140,9 @@ impl Program {
     fn most_specific(&self, class: ClassId, name: &str, descriptor: &str) -> Vec<&Method> {
         let interfaces = self.class(class).supertypes.iter().map(|&id| self.class(id)).filter(|c| c.is_interface());
         let declared = interfaces.filter_map(|interface| interface.method(name, descriptor));
-        let all: Vec<_> = declared.filter(|method| !method.flags.has(Flags::PRIVATE | Flags::STATIC)).collect();
+        let mut all: Vec<_> = declared.filter(|method| !method.flags.has(Flags::PRIVATE | Flags::STATIC)).collect();
+        // Ids follow the order of loading, which earlier jobs have a part in.
+        all.sort_by_key(|method| &self.class(method.id.class).name);
         let hides = |a: &Method, b: &Method| a.id != b.id && self.is_subtype(a.id.class, b.id.class);
         all.iter().copied().filter(|method| !all.iter().any(|other| hides(other, method))).collect()
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use parking_lot::{Mutex, RwLock};
+use parking_lot::RwLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classfile::{ClassFile, Declaration};
@@ -24,8 +24,6 @@ const DEEPEST_HIERARCHY: usize = 512;
 struct Table {
     classes: boxcar::Vec<Class>,
     names: RwLock<FxHashMap<String, ClassId>>,
-    /// Numbers the classes made for call sites.
-    made: Mutex<u32>,
 }
 
 /// The JDK's classes and Cupper's models.
@@ -230,18 +228,15 @@ impl Program {
         self.define(Definition { declaration, shape: Shape::Object, user, hidden, path, file, bodies }, depth)
     }
 
-    /// Defines a class for a call site in `host`, with a body for each of its methods.
+    /// Defines a class for a call site in `host`, with a body for each of its methods. `place` tells it from the
+    /// others of its host, so that its name does not depend on the order in which sites are linked.
     pub(super) fn define_hidden(
         &self,
         host: ClassId,
+        place: &str,
         build: impl FnOnce(&str) -> Linked<(Declaration, Vec<Code>)>,
     ) -> Linked<ClassId> {
-        let number = {
-            let mut made = self.table(host.is_user()).made.lock();
-            *made += 1;
-            *made
-        };
-        let (declaration, bodies) = build(&format!("{}$$Lambda${number}", self.class(host).name))?;
+        let (declaration, bodies) = build(&format!("{}$${place}", self.class(host).name))?;
         let path = self.class(host).path.clone();
         let made = Definition::made(declaration, Shape::Object, host.is_user());
         self.define(Definition { hidden: true, bodies, path, ..made }, 0)

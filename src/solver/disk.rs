@@ -27,6 +27,8 @@ struct Store {
     limit: u64,
     /// The young and the old database, opened by the first query that gets this far.
     databases: Option<(sled::Db, Option<sled::Db>)>,
+    /// Names the contents of this binary and its Z3, so that no answer outlives the encoding that gave it.
+    build: Option<Digest>,
     writes: u32,
     notice: Option<String>,
     /// Held until the databases have closed.
@@ -38,7 +40,7 @@ impl Disk {
         let (store, warning) = match folder.map(|folder| (lock(&folder), folder)) {
             None => (None, None),
             Some((Ok(_lock), folder)) => {
-                (Some(Store { folder, limit, databases: None, writes: 0, notice: None, _lock }), None)
+                (Some(Store { folder, limit, databases: None, build: None, writes: 0, notice: None, _lock }), None)
             }
             Some((Err(error), folder)) => (None, Some(unusable(&folder, &error))),
         };
@@ -56,11 +58,12 @@ impl Disk {
 
     pub fn get(&self, digest: &Digest) -> Option<sled::IVec> {
         self.with(|store| {
+            let key = store.key(digest)?;
             let (young, old) = store.open()?;
-            if let Some(record) = young.get(digest)? {
+            if let Some(record) = young.get(key)? {
                 return Ok(Some(record));
             }
-            let record = old.as_ref().map(|old| old.get(digest)).transpose()?.flatten();
+            let record = old.as_ref().map(|old| old.get(key)).transpose()?.flatten();
             record.iter().try_for_each(|record| store.insert(digest, record))?;
             Ok(record)
         })?
@@ -96,6 +99,11 @@ impl Disk {
 }
 
 impl Store {
+    fn key(&mut self, digest: &Digest) -> io::Result<Digest> {
+        let build = self.build.map_or_else(this_build, Ok)?;
+        Ok(blake3::keyed_hash(self.build.insert(build), digest).into())
+    }
+
     fn open(&mut self) -> sled::Result<&(sled::Db, Option<sled::Db>)> {
         let databases = match self.databases.take() {
             Some(databases) => databases,
@@ -138,13 +146,20 @@ impl Store {
             replace(&self.folder.join(YOUNG), &self.folder.join(OLD))?;
         }
         self.writes = self.writes.wrapping_add(1);
-        self.open()?.0.insert(digest, record).map(drop)
+        let key = self.key(digest)?;
+        self.open()?.0.insert(key, record).map(drop)
     }
 
     fn young_size(&mut self) -> sled::Result<u64> {
         self.open()?.0.flush()?;
         Ok(size(&self.folder.join(YOUNG)))
     }
+}
+
+fn this_build() -> io::Result<Digest> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(File::open("/proc/self/exe")?)?.update(super::z3_version().as_bytes());
+    Ok(hasher.finalize().into())
 }
 
 fn lock(folder: &Path) -> io::Result<File> {

@@ -1,18 +1,11 @@
 //! A problem's identity across jobs and restarts: a digest of its structure, with variables numbered by first use.
 
 use std::hash::{Hash, Hasher};
-use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
 use super::chain::Problem;
 use crate::term::{Op, Term, Var};
-
-/// Names this build and its Z3, so that no answer outlives the encoding that gave it.
-static SALT: LazyLock<String> = LazyLock::new(|| {
-    let binary = std::fs::metadata("/proc/self/exe").map(|file| (file.len(), file.modified().ok()));
-    format!("{} {binary:?} {}", env!("CARGO_PKG_VERSION"), super::z3_version())
-});
 
 pub type Digest = [u8; 32];
 
@@ -27,7 +20,6 @@ impl Key {
         let terms = problem.terms;
         let (mut bytes, mut variables) = (Bytes::default(), Vec::new());
         let mut numbers: FxHashMap<Term, u32> = FxHashMap::default();
-        SALT.hash(&mut bytes);
         for (number, term) in (0..).zip(terms.post_order(problem.conjuncts, |_| true)) {
             let node = terms.node(term);
             variables.extend(terms.as_var(term));

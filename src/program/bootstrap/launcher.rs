@@ -21,7 +21,7 @@ impl Program {
         }
         let dispatch = if method.is_static() { Dispatch::Static } else { Dispatch::Virtual };
         code.call(dispatch, class, &method.name, &method.descriptor, &args);
-        let class = self.define_hidden(entry.class, |name| {
+        let class = self.define_hidden(entry.class, &format!("Launcher${}", entry.index), |name| {
             let declaration = Declaration {
                 flags: Flags::FINAL | Flags::SYNTHETIC,
                 name: name.into(),

@@ -10,7 +10,7 @@ mod switch;
 
 use super::classfile::{Constant, Declaration, RawMember};
 use super::descriptor::Signature;
-use super::ir::{Call, Code};
+use super::ir::{Call, CallSite, Code};
 use super::{Class, ClassId, Flags, LinkError, Linked, MethodId, Parsed, Program, malformed};
 
 struct Site<'a> {
@@ -35,10 +35,10 @@ fn member(flags: u16, name: &str, descriptor: &str) -> RawMember {
     RawMember { flags, name: name.into(), descriptor: descriptor.into(), attributes: Vec::new() }
 }
 
-pub fn link(program: &Program, host: ClassId, index: u16, call: &Call) -> Linked<MethodId> {
+pub fn link(program: &Program, host: ClassId, site: CallSite, call: &Call) -> Linked<MethodId> {
     let host = program.class(host);
     let blame = |cause| malformed(&host.path, format!("an invokedynamic site: {cause}"));
-    let (bootstrap, arguments) = host.file.bootstrap(index).map_err(blame)?;
+    let (bootstrap, arguments) = host.file.bootstrap(site.bootstrap).map_err(blame)?;
     let make: fn(&Site) -> Parsed<Made> = match (bootstrap.class.as_str(), bootstrap.name.as_str()) {
         ("java/lang/invoke/LambdaMetafactory", "metafactory" | "altMetafactory") => lambda::make,
         ("java/lang/invoke/StringConcatFactory", "makeConcat" | "makeConcatWithConstants") => concat::make,
@@ -48,7 +48,7 @@ pub fn link(program: &Program, host: ClassId, index: u16, call: &Call) -> Linked
             return Err(Box::new(LinkError::Unsupported(format!("the invokedynamic bootstrap {class}.{name}"))));
         }
     };
-    let class = program.define_hidden(host.id, |class| {
+    let class = program.define_hidden(host.id, &format!("Lambda${}_{}", site.method, site.at), |class| {
         let signature = Signature::parse(&call.descriptor).unwrap_or_default();
         let made = make(&Site { host, class, name: &call.name, signature, arguments }).map_err(blame)?;
         let entry = (member(Flags::STATIC | Flags::SYNTHETIC, "site", &call.descriptor), made.entry);

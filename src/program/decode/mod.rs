@@ -26,6 +26,8 @@ struct Block {
 
 struct Decoder<'a> {
     class: &'a Class,
+    /// The index of the method.
+    method: u32,
     result: Option<Storage>,
     stack: Operands,
     /// The bytecode offset of each block. Jumps name blocks by index until they are laid out.
@@ -56,8 +58,17 @@ pub fn decode_body(class: &Class, method: &Method, body: &Body) -> Parsed<(Code,
 
     let signature = method.signature();
     let (result, stack) = (signature.result.map(Storage::of), Operands::new(max_locals.into()));
-    let mut decoder =
-        Decoder { class, result, stack, starts, blocks, current: 0, pending: Vec::new(), follows_dup: false };
+    let mut decoder = Decoder {
+        class,
+        method: method.id.index,
+        result,
+        stack,
+        starts,
+        blocks,
+        current: 0,
+        pending: Vec::new(),
+        follows_dup: false,
+    };
     let mut code = Code::default();
     let mut next = 0;
     let receiver = (!method.is_static()).then_some(Ty::Ref);

@@ -5,7 +5,9 @@ use crate::program::Parsed;
 use crate::program::bytecode::Raw;
 use crate::program::classfile::Constant;
 use crate::program::descriptor::{self, Signature, Storage};
-use crate::program::ir::{Arg, BinaryOp, Call, Check, ClassRef, Cond, Dispatch, FieldRef, Insn, Number, Switch, Ty};
+use crate::program::ir::{
+    Arg, BinaryOp, Call, CallSite, Check, ClassRef, Cond, Dispatch, FieldRef, Insn, Number, Switch, Ty,
+};
 
 // Families of opcodes list their variants in these orders.
 const TYPES: [Ty; 5] = [Ty::Int, Ty::Long, Ty::Float, Ty::Double, Ty::Ref];
@@ -134,7 +136,7 @@ impl Decoder<'_> {
             0xBA => {
                 let (bootstrap, name, descriptor) = file.call_site(index)?;
                 let mut call = Call::new(Dispatch::Static, "", &name, &descriptor, Vec::new());
-                call.bootstrap = Some(bootstrap);
+                call.site = Some(CallSite { bootstrap, method: self.method, at: raw.at });
                 self.call(call)?;
             }
             0xBB => {
