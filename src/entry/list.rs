@@ -107,6 +107,7 @@ impl<'p> Lister<'p> {
                 // Cupper brings its own `Verifier`.
                 Ok(class) if class.hidden => {}
                 Ok(class) => self.skip(class.binary_name(), "the JDK has a class of the same name".into()),
+                Err(_) if is_local(name) => {}
                 Err(error) => self.skip_unlinkable(name, *error),
             }
         }
@@ -149,6 +150,11 @@ impl<'p> Lister<'p> {
         let skipped = self.skipped.iter().map(|(reason, names)| format!("skipped {}: {reason}", names.join(", ")));
         skipped.chain(self.notes.iter().cloned()).collect()
     }
+}
+
+/// Compilers number local and anonymous classes, which have no entries.
+fn is_local(class: &str) -> bool {
+    class.split('$').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// A pattern for methods, or if it ends in `<init>` for constructors.

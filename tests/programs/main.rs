@@ -10,6 +10,8 @@
 //! // jdk: 21                               the oldest JDK that it runs on
 //! ```
 //!
+//! An `unknown` names a refusal and never `timeout`. To test that the provers refuse, disable `exploration`.
+//!
 //! Each is a test named by its path, so `cargo test --test programs -- proofs/` runs one folder. `CUPPER_JDK` picks the
 //! JDK, and a program that needs a newer one is reported as ignored.
 
@@ -79,6 +81,9 @@ impl Program {
         let property = record["property"].as_str().unwrap();
         let (expected, actual) = (&self.header[property], outcome(record));
         let (verdict, detail) = expected.split_once(' ').unwrap_or((expected, ""));
+        if verdict == "unknown" && (detail.is_empty() || detail.starts_with("timeout")) {
+            return Some(format!("{property}: state a reason other than time, which a slower wrong proof would pass"));
+        }
         let matches = record["verdict"] == verdict && actual.contains(detail);
         (!matches).then(|| format!("{property}: expected {expected}, got {actual}"))
     }

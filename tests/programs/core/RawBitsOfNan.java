@@ -1,5 +1,4 @@
-// valid-assert: unknown
-// timeout: 2
+// valid-assert: unknown precision-loss
 
 public class RawBitsOfNan {
     public static void main(String[] args) {

@@ -1,4 +1,4 @@
-// valid-assert: unknown
+// valid-assert: unknown unsupported exploration is disabled
 // entry: OneStringTwice.check
 // disable: exploration
 

@@ -1,4 +1,4 @@
-// valid-assert: unknown
+// valid-assert: unknown precision-loss
 // disable: static-analysis,fuzzing
 // timeout: 5
 import java.time.*;

@@ -1,6 +1,5 @@
-// valid-assert: unknown
-// disable: exploration
-// timeout: 0.5
+// valid-assert: unknown unsupported exploration is disabled
+// disable: exploration,horn
 import org.sosy_lab.sv_benchmarks.Verifier;
 
 /** Only a call that is deeper than any sample changes the field. */

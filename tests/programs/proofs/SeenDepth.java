@@ -1,6 +1,5 @@
-// valid-assert: unknown
+// valid-assert: unknown unsupported exploration is disabled
 // disable: exploration
-// timeout: 0.5
 import org.sosy_lab.sv_benchmarks.Verifier;
 
 /** A summary is made without the callers' frames, which this method counts. */

@@ -1,4 +1,4 @@
-// valid-assert: unknown
+// valid-assert: unknown unsupported exploration is disabled
 // disable: exploration,induction,summaries
 import java.util.concurrent.ConcurrentHashMap;
 

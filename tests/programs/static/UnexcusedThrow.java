@@ -1,4 +1,4 @@
-// no-runtime-exception: unknown
+// no-runtime-exception: unknown unsupported exploration is disabled
 // entry: UnexcusedThrow.parse
 // disable: exploration,induction,summaries
 public class UnexcusedThrow {

@@ -1,11 +1,11 @@
-// valid-assert: unknown
-// timeout: 1
+// valid-assert: safe exploration
 import org.sosy_lab.sv_benchmarks.Verifier;
 
-public class SummaryIsNoProof {
+public class SummaryIsNoFinding {
     public static void main(String[] args) throws Exception {
-        // True, but not of every result that the summary allows, and there is no end to the exact paths.
+        // True, but not of every result that the summary allows, so only the exact paths settle it.
         String s = Verifier.nondetString();
+        Verifier.assume(s.length() <= 4);
         assert new StringBuilder(s).reverse().indexOf("a") < 0 || s.contains("a");
     }
 }
