@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const REQUIREMENTS: &str = "build/z3-requirements.txt";
+const LIBRARY: &str = "libz3.so";
 const OLDEST: [c_uint; 3] = [5, 4, 1];
 
 pub fn link() -> crate::Result {
@@ -17,7 +18,7 @@ pub fn link() -> crate::Result {
         Some(folder) => std::path::absolute(folder)?,
         None => pinned()?,
     };
-    let library = folder.join("libz3.so");
+    let library = folder.join(LIBRARY);
     let advice = "Unset CUPPER_Z3_DIR to use the pinned Z3, or set it to the folder of a newer libz3.so.";
     let version = version(&library).ok_or_else(|| format!("cannot load {}. {advice}", library.display()))?;
     if version < OLDEST {
@@ -41,7 +42,7 @@ fn pinned() -> crate::Result<PathBuf> {
     let folder = tools.join(format!("z3-{}", version.ok_or("no version of Z3 is pinned")?));
     if !folder.exists() {
         let scratch = tools.join(format!("download-{}", std::process::id()));
-        let fetched = fetch(&scratch).and_then(|()| Ok(std::fs::rename(scratch.join("z3/lib"), &folder)?));
+        let fetched = fetch(&scratch).and_then(|()| install(&scratch.join("z3/lib"), &folder));
         let _ = std::fs::remove_dir_all(scratch);
         // Another build may have fetched it meanwhile.
         if let (Err(error), false) = (fetched, folder.exists()) {
@@ -66,6 +67,12 @@ fn fetch(target: &Path) -> crate::Result {
     ]);
     let status = pip.args(["--requirement", REQUIREMENTS, "--target"]).arg(target).status()?;
     if status.success() { Ok(()) } else { Err(format!("pip ended with {status}").into()) }
+}
+
+/// Cargo takes a watched file that is newer than the start of this script for changed, and would build all again.
+fn install(fetched: &Path, folder: &Path) -> crate::Result {
+    std::fs::File::open(fetched.join(LIBRARY))?.set_modified(std::fs::metadata(REQUIREMENTS)?.modified()?)?;
+    Ok(std::fs::rename(fetched, folder)?)
 }
 
 /// Asks the library itself, since headers and pkg-config may describe another.
