@@ -10,6 +10,9 @@ pub struct Limits {
     /// Time for each job [default: the service's]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     pub timeout: Option<f64>,
+    /// Work for each job, where 1 is about a second; the answers are then the same on any machine
+    #[arg(long, value_name = "N", value_parser = effort)]
+    effort: Option<f64>,
     /// Memory for each job, such as 512M or 4G [default: the service's]
     #[arg(long, value_name = "SIZE", value_parser = bytes)]
     memory: Option<u64>,
@@ -26,6 +29,7 @@ impl Limits {
                 timeout_seconds: self.timeout,
                 memory_bytes: self.memory,
                 tree_events: Some(0),
+                effort: self.effort,
             }),
             disabled_features: self.disable.clone(),
             priority: priority.into(),
@@ -80,6 +84,11 @@ fn features() -> clap::builder::PossibleValuesParser {
 fn seconds(text: &str) -> Result<f64> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
     seconds.ok_or_else(|| "expected a number of seconds above zero".into())
+}
+
+fn effort(text: &str) -> Result<f64> {
+    let effort = text.parse().ok().filter(|effort: &f64| effort.is_finite() && *effort > 0.0);
+    effort.ok_or_else(|| "expected a number above zero".into())
 }
 
 /// A unit is required: a bare 512 could mean bytes or megabytes.

@@ -4,11 +4,13 @@ mod assumption;
 mod event;
 mod feature;
 pub mod literal;
+pub mod meter;
 mod outcome;
 mod spec;
 
 pub use assumption::*;
 pub use event::*;
 pub use feature::*;
+pub use meter::Work;
 pub use outcome::*;
 pub use spec::*;

@@ -1,6 +1,6 @@
 //! How a job ends.
 
-use super::Assumptions;
+use super::{Assumptions, Work};
 
 /// A place in the program, as a stack trace shows it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -162,6 +162,7 @@ pub struct Statistics {
     /// Queries that reached Z3.
     pub solver_calls: u64,
     pub solver_seconds: f64,
+    pub work: Work,
 }
 
 impl std::ops::Add for Statistics {
@@ -180,6 +181,7 @@ impl std::ops::Add for Statistics {
             cache_hits: self.cache_hits + other.cache_hits,
             solver_calls: self.solver_calls + other.solver_calls,
             solver_seconds: self.solver_seconds + other.solver_seconds,
+            work: self.work + other.work,
         }
     }
 }

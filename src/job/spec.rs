@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use super::Features;
+use super::{Features, Work};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "kebab-case")]
@@ -51,6 +51,8 @@ pub struct Spec {
     pub property: Property,
     pub features: Features,
     pub memory_bytes: u64,
+    /// The work that ends the job. With one, nothing but the time limit depends on the clock or on other jobs.
+    pub effort: Option<Work>,
     /// Exceptions, by binary name, that are assumptions and not findings.
     pub allow: Vec<String>,
     /// Whether everything that the program throws on purpose is intended too.

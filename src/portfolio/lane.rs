@@ -1,133 +1,127 @@
 //! Strategies that share one table of terms, and so one thread, and take turns by weight.
 
-use std::time::{Duration, Instant};
-
-use crate::job::{Feature, Proof, Statistics, Unknown};
-use crate::prove::analysis::{Analysis, Tier};
-use crate::prove::induction::Induction;
-use crate::search::{Fuzzer, PathSearch};
-use crate::strategy::Board;
+use super::strategies::{LaneId, Row, STRATEGIES, Scope};
+use super::verdict::Proved;
+use crate::job::{Assumptions, Statistics, Unknown, Work, meter};
 use crate::strategy::{Context, Progress, Strategy};
 
-/// The longest that a strategy works before the next is chosen.
-const TURN: Duration = Duration::from_millis(5);
+/// About the most that a strategy does before the next is chosen.
+const TURN: Work = Work::millis(5);
 
 /// A proof ends a job, so where examples are wanted the provers wait for the search to gather some.
-const EXAMPLES_FIRST: Duration = Duration::from_millis(400);
+const EXAMPLES_FIRST: Work = Work::millis(400);
 
-struct Share {
+struct Running {
+    row: &'static Row,
     strategy: Box<dyn Strategy>,
-    /// The job's running time before which it gets no turn, unless nothing else is left.
-    from: Duration,
-    weight: u32,
-    spent: Duration,
-    role: Role,
+    start: Work,
+    spent: Work,
+    /// What its work so far rests on.
+    assumptions: Assumptions,
 }
 
-#[derive(Clone, Copy)]
-enum Role {
-    Prover,
-    /// Of no use once the paths are covered.
-    Search,
-    /// Like the fuzzer, also of no use while the program has only one path.
-    SecondSearch,
-    Fuzzer,
+/// The least is served first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Priority {
+    /// The job's work that is yet to be done before the strategy starts.
+    pub wait: Work,
+    /// What it has had, for its weight.
+    served: Work,
 }
 
-impl Role {
-    fn is_useful(self, board: &Board) -> bool {
-        match self {
-            Self::Prover => true,
-            Self::Search => !board.covered.is_up(),
-            Self::SecondSearch => !board.covered.is_up() && board.symbolic.is_up(),
-            Self::Fuzzer => board.symbolic.is_up(),
-        }
-    }
-}
-
-/// How long a strategy must yet wait, and how much it has had; the least is served first.
-pub type Claim = (Duration, Duration);
-
-pub struct Team {
+pub struct Lane {
     pub cx: Context,
-    shares: Vec<Share>,
-    /// Whether the search with string summaries is to begin once a path meets one.
-    awaits_summary: bool,
+    running: Vec<Running>,
     /// Why the strategies that have ended could not settle the job.
     obstacle: Option<Unknown>,
-    pub proof: Option<Proof>,
+    /// What the searches that have ended assumed.
+    assumptions: Assumptions,
+    pub proofs: Vec<Proved>,
+    pub spent: Work,
 }
 
-impl Team {
-    fn new(cx: Context) -> Self {
-        Self { cx, shares: Vec::new(), awaits_summary: false, obstacle: None, proof: None }
+impl Lane {
+    pub fn new(id: LaneId, cx: Context) -> Self {
+        let start = |row: &'static Row| Running {
+            row,
+            strategy: (row.make)(),
+            start: if cx.spec.examples && row.is_prover() { row.start + EXAMPLES_FIRST } else { row.start },
+            spent: Work::ZERO,
+            assumptions: Assumptions::new(),
+        };
+        let running = STRATEGIES.iter().filter(|row| row.lane == id && (row.is_wanted)(&cx)).map(start).collect();
+        Self { cx, running, obstacle: None, assumptions: Assumptions::new(), proofs: Vec::new(), spent: Work::ZERO }
     }
 
-    /// The team that settles most jobs before the other begins.
-    pub fn first(cx: Context) -> Self {
-        let (explores, fuzzes) = (cx.has(Feature::Exploration), cx.has(Feature::Fuzzing));
-        let analyses = cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty();
-        let mut team = Self { awaits_summary: explores && cx.has(Feature::Summaries), ..Self::new(cx) };
-        team.add(analyses, 0, 1, Role::Prover, Analysis::new(Tier::Quick));
-        team.add(explores, 0, 4, Role::Search, PathSearch::new(false));
-        team.add(explores && fuzzes, 10, 1, Role::Fuzzer, Fuzzer::new());
-        team.add(analyses, 60, 1, Role::Prover, Analysis::new(Tier::Thorough));
-        team
-    }
-
-    pub fn second(cx: Context) -> Self {
-        let merges = cx.has(Feature::Exploration) && cx.has(Feature::Merging);
-        let proves = cx.has(Feature::Induction) || cx.has(Feature::Summaries);
-        let mut team = Self::new(cx);
-        team.add(merges, 20, 4, Role::SecondSearch, PathSearch::new(true));
-        team.add(proves, 30, 3, Role::Prover, Induction::default());
-        team
-    }
-
-    fn add(&mut self, wanted: bool, millis: u64, weight: u32, role: Role, strategy: impl Strategy + 'static) {
-        let delay = if self.cx.spec.examples && matches!(role, Role::Prover) { EXAMPLES_FIRST } else { Duration::ZERO };
-        let (strategy, from) = (Box::new(strategy), Duration::from_millis(millis) + delay);
-        self.shares.extend(wanted.then(|| Share { strategy, from, weight, spent: Duration::ZERO, role }));
-    }
-
-    fn next(&self, now: Duration) -> Option<(Claim, usize)> {
-        let useful = self.shares.iter().enumerate().filter(|(_, share)| share.role.is_useful(&self.cx.board));
-        useful.map(|(index, share)| ((share.from.saturating_sub(now), share.spent / share.weight), index)).min()
+    fn next(&self, now: Work) -> Option<(Priority, usize)> {
+        let useful = self.running.iter().enumerate().filter(|(_, it)| it.row.is_useful(&self.cx));
+        useful.map(|(index, it)| (Priority { wait: it.start - now, served: it.spent / it.row.weight }, index)).min()
     }
 
     /// `None` once it has nothing more to give.
-    pub fn claim(&self, now: Duration) -> Option<Claim> {
+    pub fn priority(&self, now: Work) -> Option<Priority> {
         self.next(now).map(|next| next.0)
     }
 
-    pub fn turn(&mut self, now: Duration) {
+    /// `now` is the work that the whole job has done.
+    pub fn turn(&mut self, now: Work) {
         let Some((_, index)) = self.next(now) else { return };
-        let (share, cx, began) = (&mut self.shares[index], &mut self.cx, Instant::now());
-        let progress = share.strategy.work(cx, began + TURN);
-        share.spent += began.elapsed();
-        match progress {
-            Progress::Working => {}
-            Progress::Proved(proof) if cx.findings.is_empty() && cx.error.is_none() => self.proof = Some(proof),
-            ended => {
-                let obstacle = self.shares.remove(index).strategy.obstacle(cx);
-                self.obstacle = self.obstacle.take().or(obstacle);
-                if matches!(ended, Progress::Covered) {
-                    cx.board.covered.raise();
-                }
-            }
-        }
-        if self.cx.machine.session.met_summary && std::mem::take(&mut self.awaits_summary) {
-            self.add(true, 0, 2, Role::Prover, PathSearch::summarising());
+        let began = meter::reading();
+        self.cx.effort_ends = self.cx.spec.effort.map_or(Work::UNLIMITED, |effort| began + (effort - now));
+        self.call(index, |strategy, cx| strategy.work(cx, began + TURN));
+        self.cx.effort_ends = Work::UNLIMITED;
+    }
+
+    /// Takes what strategies have reached on their own threads.
+    pub fn poll(&mut self) {
+        (0..self.running.len()).rev().for_each(|index| self.call(index, |strategy, cx| strategy.poll(cx)));
+    }
+
+    fn call(&mut self, index: usize, action: impl FnOnce(&mut dyn Strategy, &mut Context) -> Progress) {
+        let (running, cx, began) = (&mut self.running[index], &mut self.cx, meter::reading());
+        std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
+        let progress = action(&mut *running.strategy, cx);
+        std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
+        running.spent += meter::reading() - began;
+        self.spent += meter::reading() - began;
+        if !matches!(progress, Progress::Working) {
+            let ended = self.running.remove(index);
+            self.end(ended, progress);
         }
     }
 
-    /// Why it has no verdict, if it knows better than "the time ran out".
+    fn end(&mut self, Running { row, strategy, assumptions, .. }: Running, progress: Progress) {
+        self.obstacle = self.obstacle.take().or(strategy.obstacle(&mut self.cx));
+        match progress {
+            Progress::Proved { proof, may_return } => {
+                if row.scope == Scope::Driver {
+                    self.cx.shared.driver_proved.raise();
+                }
+                return self.proofs.push(Proved { scope: row.scope, proof, may_return, assumptions });
+            }
+            Progress::Covered => self.cx.shared.covered.raise(),
+            Progress::Working | Progress::Exhausted => {}
+        }
+        self.assumptions.extend(assumptions.into_iter().filter(|_| !row.is_prover()));
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.cx.is_refuted() || self.proofs.iter().any(|proved| proved.settles(&self.cx))
+    }
+
+    /// Why it has no verdict, if it knows better than that the budget ran out.
     pub fn obstacle(&mut self) -> Option<Unknown> {
-        self.obstacle.take().or_else(|| self.shares.iter().find_map(|share| share.strategy.obstacle(&mut self.cx)))
+        self.obstacle.take().or_else(|| self.running.iter().find_map(|it| it.strategy.obstacle(&mut self.cx)))
+    }
+
+    /// What its searches have assumed. A prover's assumptions count only with its proof.
+    pub fn assumptions(&self) -> Assumptions {
+        let searches = self.running.iter().filter(|it| !it.row.is_prover());
+        searches.flat_map(|it| &it.assumptions).chain(&self.assumptions).cloned().collect()
     }
 
     pub fn statistics(&self) -> Statistics {
-        let frontier = self.shares.iter().map(|share| share.strategy.frontier() as u64).sum();
-        Statistics { frontier, ..self.cx.statistics() }
+        let frontier = self.running.iter().map(|it| it.strategy.frontier() as u64).sum();
+        Statistics { frontier, work: self.spent, ..self.cx.statistics() }
     }
 }

@@ -41,8 +41,9 @@ pub fn record(job: &Finished, context: &Context) -> Value {
             "queries": statistics.queries,
             "cache_hits": statistics.cache_hits,
             "solver_seconds": statistics.solver_seconds,
+            "effort": statistics.effort,
         },
-        "limits": { "timeout_seconds": limits.timeout_seconds, "memory_bytes": limits.memory_bytes },
+        "limits": { "timeout_seconds": limits.timeout_seconds, "effort": limits.effort, "memory_bytes": limits.memory_bytes },
         "disabled": job.spec.disabled_features,
         "versions": { "cupper": versions.cupper, "z3": versions.z3, "jdk": versions.jdk },
     })

@@ -1,6 +1,6 @@
 //! Runs both sides of a branch to the place where they meet again, and merges what arrives.
 
-use super::paths::{PathSearch, Region, work};
+use super::paths::{PathSearch, Region, steps};
 use crate::job::{BranchKind, Event};
 use crate::program::Join;
 use crate::program::ir::Insn;
@@ -9,7 +9,7 @@ use crate::strategy::fork::{Manner, Path};
 use crate::term::Term;
 use crate::vm::{Rendezvous, Site, State};
 
-/// The work after which a region's paths are released unmerged.
+/// The steps after which a region's paths are released unmerged.
 const BUDGET: u64 = 30_000_000;
 /// The same where the branch decides whether a loop or recursion goes on, and so may have no end.
 const LOOP_BUDGET: u64 = 400_000;
@@ -65,7 +65,7 @@ impl PathSearch {
         if pending.len() < 2 {
             return outer.pending.extend(pending);
         }
-        let limit = work(cx) + if plan.repeats { LOOP_BUDGET } else { BUDGET };
+        let limit = steps(cx) + if plan.repeats { LOOP_BUDGET } else { BUDGET };
         let mut region = Region::new(plan.rendezvous, pending, limit, outer.nesting + 1);
         if !self.follow(cx, &mut region) {
             self.unmergeable.insert(site);
@@ -74,7 +74,7 @@ impl PathSearch {
         // Latest first, since those forked from each other last.
         while let Some(mut path) = region.arrived.pop() {
             // A loop leaves hundreds of paths, and each enclosing region would try them all again.
-            let tries = if region.has_time(cx) { TRIES } else { 0 };
+            let tries = if region.has_work_left(cx) { TRIES } else { 0 };
             let mut others = merged.iter_mut().rev().take(tries);
             match others.find_map(|other| Some((merge(cx, other, &mut path, &origin)?, other))) {
                 Some((mut joined, other)) => {

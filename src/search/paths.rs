@@ -1,26 +1,23 @@
 //! Symbolic execution of all paths. Once none is left and none had a gap, the job is safe.
 
-use std::time::{Duration, Instant};
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frontier::{self, Frontier, Promise};
 use super::merging::Plan;
 use super::subsume::Explored;
-use crate::job::{BranchKind, Event, Feature, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown};
+use crate::job::{BranchKind, Event, Feature, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown, Work, meter};
 use crate::solver::{Answer, Effort};
-use crate::strategy::NEVER_RETURNS;
 use crate::strategy::fork::{Manner, Path};
 use crate::strategy::{Context, Progress, Strategy};
 use crate::term::Term;
 use crate::vm::{Mode, Rendezvous, Site, Stop};
 
-/// Work is counted in instructions, so the order of exploration does not depend on the clock.
-const FORK_COST: u64 = 2_000;
-/// The work that a path gets each time it is taken from the frontier.
+/// A region is measured in steps: instructions, and this many for a fork.
+const FORK_STEPS: u64 = 2_000;
+/// The steps that a path gets each time it is taken from the frontier.
 const QUANTUM: u64 = 40_000;
 /// Slow queries must not keep the other strategies waiting for longer than this.
-const LONGEST_REGION: Duration = Duration::from_millis(500);
+const LONGEST_REGION: Work = Work::millis(500);
 
 /// A path that stopped where its feasibility matters, and is not known to be feasible.
 struct Unsettled {
@@ -38,17 +35,17 @@ pub(super) struct Region {
     pub pending: Paths,
     pub arrived: Paths,
     limit: u64,
-    expires: Instant,
+    expires: Work,
     pub nesting: u32,
 }
 
 impl Region {
     pub fn new(rendezvous: Rendezvous, pending: Paths, limit: u64, nesting: u32) -> Self {
-        Self { rendezvous, pending, arrived: Vec::new(), limit, expires: Instant::now() + LONGEST_REGION, nesting }
+        Self { rendezvous, pending, arrived: Vec::new(), limit, expires: meter::reading() + LONGEST_REGION, nesting }
     }
 
-    pub fn has_time(&self, cx: &Context) -> bool {
-        Instant::now() < self.expires && !cx.is_over()
+    pub fn has_work_left(&self, cx: &Context) -> bool {
+        meter::reading() < self.expires && !cx.is_over()
     }
 }
 
@@ -59,8 +56,9 @@ pub struct PathSearch {
     begun: bool,
     frontier: Frontier,
     unsettled: Vec<Unsettled>,
-    /// How much more time has gone into settling than into following paths.
-    settling: (Duration, Duration),
+    /// The work that has gone into the unsettled paths, which is kept level with that for the others.
+    settling: Work,
+    following: Work,
     /// How often each side of each branch was reached.
     seen: FxHashMap<(Site, bool), u32>,
     /// The first reason why the job cannot be safe.
@@ -72,12 +70,12 @@ pub struct PathSearch {
 }
 
 impl Strategy for PathSearch {
-    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
+    fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
         if !std::mem::replace(&mut self.begun, true) {
             self.frontier.push(Path::root(cx), Promise::default());
         }
         loop {
-            let began = Instant::now();
+            let began = meter::reading();
             // A gap may be of the merging's own making, so it is left to the plain search to report.
             if (self.merging || self.summarising) && self.gap.is_some() {
                 return Progress::Exhausted;
@@ -94,13 +92,13 @@ impl Strategy for PathSearch {
                 self.gap.get_or_insert(Unknown { reason: Reason::Memory, detail, location });
                 return Progress::Exhausted;
             }
-            let settles = !self.unsettled.is_empty() && self.settling.0 <= self.settling.1;
+            let settles = !self.unsettled.is_empty() && self.settling <= self.following;
             if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
-                self.follow(cx, &mut Region::new(Rendezvous::default(), vec![path], work(cx) + QUANTUM, 0));
-                self.settling.1 += began.elapsed();
+                self.follow(cx, &mut Region::new(Rendezvous::default(), vec![path], steps(cx) + QUANTUM, 0));
+                self.following += meter::reading() - began;
             } else {
                 self.settle_one(cx);
-                self.settling.0 += began.elapsed();
+                self.settling += meter::reading() - began;
             }
         }
     }
@@ -118,7 +116,11 @@ impl Strategy for PathSearch {
             (0, None) => None,
             (open, _) => Some(Unknown {
                 reason: Reason::Timeout,
-                detail: format!("the time ran out with {open} open {}", if open == 1 { "path" } else { "paths" }),
+                detail: format!(
+                    "the {} ran out with {open} open {}",
+                    cx.limit(),
+                    if open == 1 { "path" } else { "paths" }
+                ),
                 location: self.place(cx),
             }),
         })
@@ -129,13 +131,13 @@ impl Strategy for PathSearch {
     }
 }
 
-pub(super) fn work(cx: &Context) -> u64 {
-    cx.machine.session.instructions + cx.statistics.branches * FORK_COST
+pub(super) fn steps(cx: &Context) -> u64 {
+    cx.machine.session.instructions + cx.statistics.branches * FORK_STEPS
 }
 
 impl PathSearch {
     pub fn new(merging: bool) -> Self {
-        let (unsettled, settling, seen, explored, unmergeable) = Default::default();
+        let (unsettled, settling, following, seen, explored, unmergeable) = Default::default();
         Self {
             merging,
             summarising: false,
@@ -143,6 +145,7 @@ impl PathSearch {
             frontier: Frontier::new(),
             unsettled,
             settling,
+            following,
             seen,
             gap: None,
             may_return: false,
@@ -167,18 +170,18 @@ impl PathSearch {
         cx.location(&self.frontier.any()?.state)
     }
 
-    fn conclude(&mut self, cx: &mut Context) -> Progress {
+    fn conclude(&self, cx: &Context) -> Progress {
         if self.gap.is_some() || cx.error.is_some() || !cx.findings.is_empty() {
             return Progress::Covered;
         }
-        cx.warnings.extend((!self.may_return).then(|| NEVER_RETURNS.into()));
-        Progress::Proved(Proof { method: ProofMethod::Exploration, invariants: Vec::new() })
+        let proof = Proof { method: ProofMethod::Exploration, invariants: Vec::new() };
+        Progress::Proved { proof, may_return: self.may_return }
     }
 
     /// Follows a region's paths. Those still under way when its work is done go to the frontier; returns whether
     /// there were none.
     pub(super) fn follow(&mut self, cx: &mut Context, region: &mut Region) -> bool {
-        while work(cx) < region.limit && region.has_time(cx) {
+        while steps(cx) < region.limit && region.has_work_left(cx) {
             let Some(mut path) = region.pending.pop() else { break };
             if !path.visit(cx) {
                 self.prune(cx, &path, Pruning::Infeasible);
@@ -191,7 +194,7 @@ impl PathSearch {
             let stop = cx.stop_of_entry(&path.state, stop);
             path.compare = !matches!(stop, Stop::Loop);
             if !path.state.inputs.is_empty() || matches!(stop, Stop::Branch(..)) {
-                cx.board.symbolic.raise();
+                cx.shared.symbolic.raise();
             }
             if let Some(what) = path.state.guessed.take() {
                 self.note_gap(cx, &path, Reason::PrecisionLoss, format!("{what} was guessed"));

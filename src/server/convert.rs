@@ -107,6 +107,7 @@ impl From<job::Statistics> for api::Statistics {
             cache_hits: counts.cache_hits,
             solver_calls: counts.solver_calls,
             solver_seconds: counts.solver_seconds,
+            effort: counts.work.effort(),
         }
     }
 }

@@ -15,6 +15,8 @@ use crate::store::{Chunk, NewJob, NewProgram};
 pub const OPTIONS_BYTES: usize = 64 << 10;
 pub const NAME_BYTES: usize = 1024;
 const REQUEST_ID_BYTES: usize = 256;
+/// Beside an effort the time limit is a backstop, which a slow or busy machine should not reach.
+const SECONDS_PER_EFFORT: f64 = 10.0;
 
 pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Result<NewJob, Status> {
     let mut spec = request.spec.ok_or_else(|| Status::invalid_argument("the request has no spec"))?;
@@ -51,7 +53,11 @@ pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Resu
 }
 
 pub fn limits(asked: api::Limits, policy: &Policy) -> Result<api::Limits, Status> {
-    let seconds = asked.timeout_seconds.unwrap_or(policy.timeout.min(policy.max_timeout).as_secs_f64());
+    if asked.effort.is_some_and(|effort| !effort.is_finite() || effort <= 0.0) {
+        return Err(Status::invalid_argument("a job's effort must be a number above zero"));
+    }
+    let usual = policy.timeout.as_secs_f64().max(SECONDS_PER_EFFORT * asked.effort.unwrap_or(0.0));
+    let seconds = asked.timeout_seconds.unwrap_or(usual.min(policy.max_timeout.as_secs_f64()));
     let memory = asked.memory_bytes.unwrap_or(policy.memory.min(policy.max_memory));
     let events = asked.tree_events.unwrap_or(policy.tree_events.min(policy.max_tree_events));
     if seconds.is_nan() || seconds <= 0.0 || memory == 0 {
@@ -60,7 +66,7 @@ pub fn limits(asked: api::Limits, policy: &Policy) -> Result<api::Limits, Status
     at_most("seconds", seconds, policy.max_timeout.as_secs_f64())?;
     at_most("bytes of memory", memory, policy.max_memory)?;
     at_most("tree events", events, policy.max_tree_events)?;
-    Ok(api::Limits { timeout_seconds: Some(seconds), memory_bytes: Some(memory), tree_events: Some(events) })
+    Ok(api::Limits { timeout_seconds: Some(seconds), memory_bytes: Some(memory), tree_events: Some(events), ..asked })
 }
 
 /// Moves the inline files out of `program`, which is left naming them by digest.

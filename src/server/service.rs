@@ -213,6 +213,7 @@ impl Cupper for Service {
                 timeout_seconds: Some(policy.max_timeout.as_secs_f64()),
                 memory_bytes: Some(policy.max_memory),
                 tree_events: Some(policy.max_tree_events),
+                effort: None,
             }),
             workers: self.jobs.metrics.workers as u32,
             features: settings::feature_names(),

@@ -13,7 +13,7 @@ use super::scheduler::Scheduler;
 use crate::api::{self, event::Kind};
 use crate::engine::Engine;
 use crate::job::{Cancel, Deadline, Event, Features, Property, Spec};
-use crate::portfolio::Run;
+use crate::portfolio::Portfolio;
 
 const SLICE: Duration = Duration::from_millis(25);
 
@@ -73,14 +73,14 @@ impl Work {
             Err(outcome) => return drop(done.send(outcome)),
         };
         let (time, spare) = (time.saturating_sub(compile_time), self.scheduler.spare.clone());
-        let mut run = Run::new(self.engine.clone(), spec, time, &self.cancel, spare);
+        let mut portfolio = Portfolio::new(self.engine.clone(), spec, time, &self.cancel, spare);
         let mut room = Some(limits.tree_events()).filter(|&room| room > 0);
         let mut events = Vec::new();
         loop {
-            let outcome = run.advance(SLICE, room.and(Some(&mut events)));
-            self.post(&run, &mut events, &mut room);
+            let outcome = portfolio.advance(SLICE, room.and(Some(&mut events)));
+            self.post(&portfolio, &mut events, &mut room);
             if let Some(outcome) = outcome {
-                // The client need not wait while the run's memory is freed.
+                // The client need not wait while the job's memory is freed.
                 return drop(done.send(outcome.into()));
             }
             if !self.scheduler.take_turn(self.job) {
@@ -90,9 +90,9 @@ impl Work {
     }
 
     /// `room` is how many more tree events may be kept, or `None` when the tree is no longer recorded.
-    fn post(&self, run: &Run, events: &mut Vec<Event>, room: &mut Option<u64>) {
+    fn post(&self, portfolio: &Portfolio, events: &mut Vec<Event>, room: &mut Option<u64>) {
         let mut outbox = self.outbox.lock();
-        outbox.statistics = run.statistics().into();
+        outbox.statistics = portfolio.statistics().into();
         for event in events.drain(..) {
             let Some(left) = *room else { break };
             outbox.events.push(if left == 0 { Kind::Truncated(api::Truncated {}) } else { event.into() });
@@ -112,6 +112,7 @@ impl Work {
             },
             features: disabled.fold(Features::default(), Features::without),
             memory_bytes: spec.limits.unwrap_or_default().memory_bytes(),
+            effort: spec.limits.unwrap_or_default().effort.map(crate::job::Work::of_effort),
             allow: spec.allowed_exceptions.clone(),
             allow_own: spec.allow_own,
             sources: self.program.all_sources(),

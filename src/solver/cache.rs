@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain::{Layer, Problem};
 use super::key::Digest;
-use super::{Answer, Stats};
+use super::{Answer, Answers, Stats};
 use crate::term::{ArrayValue, Const, Sort};
 
 #[derive(Serialize, Deserialize)]
@@ -113,21 +113,41 @@ impl Generations {
     }
 }
 
-pub struct MemoryCache;
+impl Memory {
+    pub fn get(&self, digest: &Digest) -> Option<Arc<[u8]>> {
+        self.0.lock().get(digest)
+    }
+
+    pub fn insert(&self, digest: Digest, record: &[u8]) {
+        self.0.lock().insert(digest, record.into());
+    }
+}
+
+pub struct MemoryCache {
+    /// Used in place of the shared one, where answers must not depend on other jobs.
+    own: Option<Memory>,
+}
+
+impl MemoryCache {
+    pub fn new(answers: Answers) -> Self {
+        Self { own: (answers == Answers::Repeatable).then(Memory::default) }
+    }
+
+    fn memory<'a>(&'a self, problem: &'a Problem) -> &'a Memory {
+        self.own.as_ref().unwrap_or(&problem.shared.memory)
+    }
+}
 
 impl Layer for MemoryCache {
     fn solve(&mut self, problem: &Problem, stats: &mut Stats) -> Option<Answer> {
-        let digest = &problem.key().digest;
-        let record = problem.shared.memory.0.lock().get(digest)?;
-        let answer = decode(problem, &record)?;
+        let answer = decode(problem, &self.memory(problem).get(&problem.key().digest)?)?;
         stats.cache_hits += 1;
         problem.shared.memory_hits.add(1);
         Some(answer)
     }
 
     fn learn(&mut self, problem: &Problem, answer: &Answer) {
-        let record = encode(problem, answer).into();
-        problem.shared.memory.0.lock().insert(problem.key().digest, record);
+        self.memory(problem).insert(problem.key().digest, &encode(problem, answer));
     }
 }
 

@@ -14,8 +14,9 @@ use super::search::QuickSearch;
 use super::slice::Slicer;
 use super::tape::Tape;
 use super::text::cells;
-use super::z3::{Horn, Z3};
-use super::{Answer, Effort, Query, Shared, Stats};
+use super::z3::{Asker, Horn, Z3};
+use super::{Answer, Answers, Effort, Query, Shared, Stats};
+use crate::job::meter::{self, cost};
 use crate::job::{Deadline, Feature, Features};
 use crate::term::{Model, Op, PathCondition, Term, Terms};
 
@@ -29,6 +30,7 @@ pub struct Problem<'a> {
     pub deadline: &'a Deadline,
     pub shared: &'a Shared,
     pub features: Features,
+    pub answers: Answers,
     tape: OnceCell<Tape>,
     key: OnceCell<Key>,
 }
@@ -56,10 +58,11 @@ pub trait Layer: Send {
     fn learn(&mut self, _problem: &Problem, _answer: &Answer) {}
 }
 
-fn layers(features: Features) -> Vec<Box<dyn Layer>> {
+fn layers(features: Features, answers: Answers) -> Vec<Box<dyn Layer>> {
+    let features = if answers == Answers::Fastest { features } else { features.without(Feature::DiskCache) };
     let optional: [(Feature, Box<dyn Layer>); _] = [
         (Feature::KnownModels, Box::new(KnownModels::default())),
-        (Feature::MemoryCache, Box::new(MemoryCache)),
+        (Feature::MemoryCache, Box::new(MemoryCache::new(answers))),
         (Feature::Intervals, Box::new(Intervals)),
         (Feature::Search, Box::new(QuickSearch)),
         (Feature::DiskCache, Box::new(DiskCache)),
@@ -71,6 +74,7 @@ fn layers(features: Features) -> Vec<Box<dyn Layer>> {
 pub struct Solver {
     shared: Arc<Shared>,
     features: Features,
+    answers: Answers,
     slicer: Slicer,
     layers: Vec<Box<dyn Layer>>,
     stats: Stats,
@@ -78,8 +82,15 @@ pub struct Solver {
 
 impl Solver {
     /// A solver serves one table of terms.
-    pub fn new(shared: Arc<Shared>, features: Features) -> Self {
-        Self { shared, features, slicer: Slicer::default(), layers: layers(features), stats: Stats::default() }
+    pub fn new(shared: Arc<Shared>, features: Features, answers: Answers) -> Self {
+        Self {
+            shared,
+            features,
+            answers,
+            slicer: Slicer::default(),
+            layers: layers(features, answers),
+            stats: Stats::default(),
+        }
     }
 
     pub fn stats(&self) -> Stats {
@@ -87,6 +98,7 @@ impl Solver {
     }
 
     pub fn check(&mut self, terms: &mut Terms, query: Query, deadline: &Deadline) -> Answer {
+        meter::charge(cost::QUERY + cost::TERM_VISIT * query.path.len() as u64);
         self.stats.queries += 1;
         self.shared.queries.add(1);
         if query.hint_holds && terms.holds(query.hint, query.goal) {
@@ -115,7 +127,7 @@ impl Solver {
         if complete && terms.holds(&model, query.goal) { Answer::Sat(model) } else { Answer::Unknown }
     }
 
-    /// Guesses at a solution. No cache keeps them.
+    /// Guesses at a solution.
     pub fn horn(
         &mut self,
         terms: &mut Terms,
@@ -123,13 +135,8 @@ impl Solver {
         effort: Effort,
         deadline: &Deadline,
     ) -> Option<Vec<Vec<Term>>> {
-        let began = std::time::Instant::now();
-        let solution = horn.solve(terms, &self.shared, effort, deadline);
-        self.stats.z3_calls += 1;
-        self.stats.z3_seconds += began.elapsed().as_secs_f64();
-        self.shared.z3_calls.add(1);
-        self.shared.z3_micros.add(began.elapsed().as_micros() as u64);
-        solution
+        let Self { shared, features, answers, stats, .. } = self;
+        horn.solve(terms, Asker { shared, features: *features, answers: *answers, effort, deadline }, stats)
     }
 
     fn solve(&mut self, terms: &mut Terms, conjuncts: &[Term], query: Query, deadline: &Deadline) -> Answer {
@@ -163,7 +170,8 @@ impl Solver {
         mut found: Option<Answer>,
     ) -> Option<Answer> {
         let (shared, features, tape, key) = (&*self.shared, self.features, OnceCell::new(), OnceCell::new());
-        let problem = Problem { terms, conjuncts, hint, effort, deadline, shared, features, tape, key };
+        let problem =
+            Problem { terms, conjuncts, hint, effort, deadline, shared, features, answers: self.answers, tape, key };
         for position in layers {
             if let Some(answer) = found.take().or_else(|| self.layers[position].solve(&problem, &mut self.stats)) {
                 self.layers[..position].iter_mut().for_each(|layer| layer.learn(&problem, &answer));

@@ -11,6 +11,8 @@ pub type Digest = [u8; 32];
 
 pub struct Key {
     pub digest: Digest,
+    /// For searches. It is the same in every build.
+    pub seed: u64,
     /// In the order that cached values have.
     pub variables: Vec<Var>,
 }
@@ -36,12 +38,17 @@ impl Key {
         }
         problem.conjuncts.iter().for_each(|conjunct| numbers[conjunct].hash(&mut bytes));
         problem.conjuncts.len().hash(&mut bytes);
-        Self { digest: blake3::hash(&bytes.0).into(), variables }
+        let structure = *blake3::hash(&bytes.0).as_bytes();
+        let seed = u64::from_le_bytes(*structure.first_chunk().expect("a digest has 32 bytes"));
+        Self { digest: digest(&structure), seed, variables }
     }
+}
 
-    pub fn seed(&self) -> u64 {
-        u64::from_le_bytes(*self.digest.first_chunk().expect("a digest has 32 bytes"))
-    }
+/// What a record is kept under, by this build alone.
+pub fn digest(subject: &impl Hash) -> Digest {
+    let mut bytes = Bytes::default();
+    (&*SALT, subject).hash(&mut bytes);
+    blake3::hash(&bytes.0).into()
 }
 
 /// Collects what `Hash` writes.

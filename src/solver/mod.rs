@@ -21,6 +21,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 pub use self::chain::Solver;
 pub use self::z3::{Horn, Rule, run_member};
 
+use crate::job::Work;
+use crate::job::meter::cost;
 use crate::term::{Model, PathCondition, Term};
 
 /// The hidden subcommand that makes the binary a member of the Z3 pool.
@@ -51,9 +53,23 @@ pub enum Answer {
 pub struct Effort(pub u8);
 
 impl Effort {
+    /// About what a query costs that Z3 fails on in this round.
+    pub fn work(self) -> Work {
+        cost::Z3_STEP * self.scale(z3::RLIMIT)
+    }
+
     fn scale(self, budget: u64) -> u64 {
         budget << (2 * self.0.min(12))
     }
+}
+
+/// What a job's answers may depend on.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answers {
+    /// Whatever comes first: what another job found for a like query, or what Z3 finds after earlier ones.
+    Fastest,
+    /// Only the job's own queries. Z3 starts afresh on each, and the shared caches hold its replies word for word.
+    Repeatable,
 }
 
 /// One job's use of the solver.

@@ -37,7 +37,7 @@ fn cycle(terms: &mut Terms, first: u32, gap: i32) -> Term {
 
 /// Solves one satisfiable and one unsatisfiable query as a new job, and counts the calls to Z3.
 fn job(shared: &Arc<Shared>, first: u32) -> u64 {
-    let (mut terms, mut solver) = (Terms::new(z3_only()), Solver::new(shared.clone(), z3_only()));
+    let (mut terms, mut solver) = (Terms::new(z3_only()), Solver::new(shared.clone(), z3_only(), Answers::Fastest));
     let [loose, tight] = [3, 2].map(|gap| cycle(&mut terms, first, gap));
     assert!(matches!(check(&mut solver, &mut terms, loose, 3), Answer::Sat(model) if terms.holds(&model, loose)));
     assert!(matches!(check(&mut solver, &mut terms, tight, 3), Answer::Unsat));
@@ -49,7 +49,8 @@ fn the_chain_never_refutes_what_has_a_model() {
     let (shared, mut found, mut asked) = (shared(None), 0, 0);
     for seed in seeds(90) {
         let mut random = Generator::new(seed, [Theory::Arithmetic, Theory::Bits, Theory::Math][seed as usize % 3], 1);
-        let (mut solver, mut path) = (Solver::new(shared.clone(), Features::default()), PathCondition::new());
+        let (mut solver, mut path) =
+            (Solver::new(shared.clone(), Features::default(), Answers::Fastest), PathCondition::new());
         for _ in 0..5 {
             let sample = random.condition();
             let terms = &mut random.terms;
@@ -76,7 +77,7 @@ fn a_slice_leaves_other_variables_alone() {
     path.assume(&mut terms, large);
     hint.set(9, Const::bv(32, 12345));
     let query = Query { path: &path, goal, hint: &hint, hint_holds: true, effort: Effort(2) };
-    let answer = Solver::new(shared(None), Features::default()).check(&mut terms, query, &deadline());
+    let answer = Solver::new(shared(None), Features::default(), Answers::Fastest).check(&mut terms, query, &deadline());
     assert!(matches!(answer, Answer::Sat(model) if model.get(9, Sort::INT).as_i64() == 12345));
 }
 
@@ -129,7 +130,7 @@ fn the_disk_cache_keeps_to_its_limit_and_keeps_what_is_read() {
 #[test]
 fn a_dead_member_is_replaced() {
     let (shared, features) = (shared(None), z3_only().without(Feature::MemoryCache));
-    let (mut terms, mut solver) = (Terms::new(features), Solver::new(shared.clone(), features));
+    let (mut terms, mut solver) = (Terms::new(features), Solver::new(shared.clone(), features, Answers::Fastest));
     let goal = cycle(&mut terms, 0, 2);
     for _ in 0..3 {
         assert!(matches!(check(&mut solver, &mut terms, goal, 3), Answer::Unsat));
@@ -154,7 +155,7 @@ fn cancelling_ends_a_query_and_its_member() {
             deadline.cancel.cancel();
         });
         let query = Query { path, goal, hint, hint_holds: true, effort: Effort(9) };
-        Solver::new(shared.clone(), z3_only()).check(&mut terms, query, &deadline)
+        Solver::new(shared.clone(), z3_only(), Answers::Fastest).check(&mut terms, query, &deadline)
     });
     assert!(matches!(answer, Answer::Unknown));
     assert_eq!(shared.metrics().members, 0);
@@ -167,6 +168,6 @@ fn strings_come_back_from_z3_unit_for_unit() {
     let (s, t, literal) = (terms.var(0, Sort::Str), terms.var(1, Sort::Str), terms.string(&units));
     let parts = [terms.eq(s, t), terms.eq(t, literal)];
     let goal = terms.all(&parts);
-    let answer = check(&mut Solver::new(shared(None), z3_only()), &mut terms, goal, 3);
+    let answer = check(&mut Solver::new(shared(None), z3_only(), Answers::Fastest), &mut terms, goal, 3);
     assert!(matches!(answer, Answer::Sat(model) if model.get(0, Sort::Str).as_str() == units));
 }

@@ -45,7 +45,7 @@ impl Context {
         let (mut state, mut mode) = (self.start.clone(), script(inputs));
         loop {
             match self.machine.run(&mut state, &mut mode, FUEL) {
-                Stop::Paused if !self.deadline.passed() => {}
+                Stop::Paused if !self.is_spent() => {}
                 stop => return matches!(stop, Stop::Violation(_)) && state.approximated.is_none(),
             }
         }

@@ -1,23 +1,37 @@
-//! What the strategies of one team share.
+//! What the strategies of one lane share.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use crate::engine::Engine;
 use crate::entry::{self, Entry};
-use crate::job::{Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Witness};
+use crate::job::{
+    Assumptions, Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Witness, Work, meter,
+};
 
-use crate::prove::analysis::Facts;
-use crate::solver::{Answer, Effort, Query, Solver};
+use crate::program::MethodId;
+use crate::program::ir::Pc;
+use crate::solver::{Answer, Answers, Effort, Query, Solver};
 use crate::term::{Model, PathCondition, Term};
-use crate::vm::{Machine, State, Stop, Value};
+use crate::vm::{Machine, OnReturn, State, Stop, Value};
 
-/// What both of a job's teams know at once.
+/// Deeper stacks are not worth copying at every branch.
+const DEEPEST_STEERED: usize = 64;
+
+/// What a prover that has failed can tell the searches.
+pub struct Steering {
+    /// How far a stack, outermost frame first, is from something that could break the property, if it can reach any.
+    pub distances: Box<dyn Fn(&[(MethodId, Pc)]) -> Option<u32> + Send + Sync>,
+    /// What it rests on, to say that nothing can be reached.
+    pub assumptions: Assumptions,
+}
+
+/// What both of a job's lanes know at once.
 #[derive(Default)]
-pub struct Board {
-    /// From the static analysis: the first facts that steer the search, and those that hold a proof.
-    pub facts: OnceLock<Facts>,
-    pub proved: OnceLock<Facts>,
+pub struct Shared {
+    pub steering: OnceLock<Steering>,
+    /// Whether a prover has shown that no run of the driver fails.
+    pub driver_proved: Flag,
     /// Whether a search has followed every path, some to a gap.
     pub covered: Flag,
     /// Whether a path has met something symbolic. Until then every run of the program is the same.
@@ -51,10 +65,11 @@ pub struct Context {
     pub start: State,
     pub solver: Solver,
     pub deadline: Deadline,
-    pub board: Arc<Board>,
+    /// The reading of the meter at which the job's effort is spent; set for each turn.
+    pub effort_ends: Work,
+    pub shared: Arc<Shared>,
     pub findings: Vec<Finding>,
     pub examples: Vec<Witness>,
-    pub warnings: Vec<String>,
     /// A class that some run needs is missing or malformed.
     pub error: Option<String>,
     pub statistics: Statistics,
@@ -63,31 +78,31 @@ pub struct Context {
 }
 
 impl Context {
-    /// A context for each of a job's teams. Fails with the verdict of a job that cannot begin.
+    /// A context for each of a job's lanes. Fails with the verdict of a job that cannot begin.
     pub fn pair(engine: Arc<Engine>, mut spec: Spec, deadline: &Deadline) -> Result<[Self; 2], Box<Verdict>> {
         let (program, entry) = Entry::prepare(&engine, &mut spec, deadline)?;
         let (program, entry, spec) = (Arc::new(program), Arc::new(entry), Arc::new(spec));
-        let (booted, board) = (engine.booted().map_err(Verdict::Error)?, Arc::default());
+        let (booted, shared) = (engine.booted().map_err(Verdict::Error)?, Arc::default());
+        let answers = if spec.effort.is_some() { Answers::Repeatable } else { Answers::Fastest };
         let context = || -> Result<Self, Box<Verdict>> {
             let mut machine = booted.machine(program.clone(), spec.property, spec.features);
             (machine.session.intent, machine.session.stubs) = (entry.intent.clone(), entry::stubs(&spec.stubs));
-            machine.session.assumptions.extend(entry.assumptions.iter().cloned());
             let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
                 Stop::Error(error) => Verdict::Error(error.to_string()),
                 other => Verdict::Error(format!("{} cannot be started: {other:?}", entry.name)),
             })?;
             Ok(Self {
-                solver: Solver::new(engine.solver.clone(), spec.features),
+                solver: Solver::new(engine.solver.clone(), spec.features, answers),
                 engine: engine.clone(),
                 spec: spec.clone(),
                 entry: entry.clone(),
                 machine,
                 start,
                 deadline: deadline.clone(),
-                board: Arc::clone(&board),
+                shared: Arc::clone(&shared),
+                effort_ends: Work::UNLIMITED,
                 findings: Vec::new(),
                 examples: Vec::new(),
-                warnings: Vec::new(),
                 error: None,
                 statistics: Statistics::default(),
                 events: None,
@@ -122,17 +137,41 @@ impl Context {
         !self.findings.is_empty() && !self.entry.is_driven()
     }
 
-    /// Whether the job has its verdict, or no time left to find one.
+    /// Whether the job has its verdict, or nothing left to find one with.
     pub fn is_over(&self) -> bool {
-        self.is_refuted() || self.deadline.passed()
+        self.is_refuted() || self.is_spent()
+    }
+
+    pub fn is_spent(&self) -> bool {
+        meter::reading() >= self.effort_ends || self.deadline.passed()
+    }
+
+    /// The limit that ends the job, for messages.
+    pub fn limit(&self) -> &'static str {
+        if self.spec.effort.is_some() && !self.deadline.passed() { "effort" } else { "time" }
+    }
+
+    /// How far a state is from something that could break the property; `None` if it can reach nothing of the kind.
+    pub fn distance(&mut self, state: &State) -> Option<u32> {
+        let frames = &state.thread.frames;
+        let plain = frames.len() <= DEEPEST_STEERED
+            && frames.iter().all(|frame| frame.method.class.is_user() && frame.on_return == OnReturn::Deliver);
+        let Some(steering) = self.shared.steering.get().filter(|_| plain && self.has(Feature::Steering)) else {
+            return Some(0);
+        };
+        let distance = (steering.distances)(&frames.iter().map(|frame| (frame.method, frame.pc)).collect::<Vec<_>>());
+        if distance.is_none() {
+            self.machine.session.assumptions.extend(steering.assumptions.iter().cloned());
+        }
+        distance
     }
 
     pub fn node(&mut self) -> NodeId {
-        NodeId(self.board.nodes.fetch_add(1, Ordering::Relaxed) + 1)
+        NodeId(self.shared.nodes.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
     pub fn emit(&mut self, event: impl FnOnce(&Self) -> Event) {
-        if let Some(event) = self.events.is_some().then(|| event(self)) {
+        if let Some(event) = self.events.is_some().then(|| meter::unmetered(|| event(self))) {
             self.events.get_or_insert_default().push(event);
         }
     }
@@ -155,6 +194,12 @@ impl Context {
         hint_holds: bool,
         effort: Effort,
     ) -> Answer {
+        // A query cannot be cut short at a point that repeats, so a long one must fit what is left.
+        let left = self.effort_ends - meter::reading();
+        if effort > Effort(1) && effort.work() / 2 > left {
+            meter::charge(left);
+            return Answer::Unknown;
+        }
         self.solver.check(&mut self.machine.terms, Query { path, goal, hint, hint_holds, effort }, &self.deadline)
     }
 

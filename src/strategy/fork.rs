@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Context, names};
+use crate::job::meter::{self, cost};
 use crate::job::{Branch, BranchKind, Event, Feasibility, Feature, NodeId, Side};
 use crate::solver::{Answer, Effort};
 use crate::term::{Model, PathCondition, Term};
@@ -85,7 +86,7 @@ impl Path {
         let mut effort = Effort(0);
         loop {
             match cx.check(&self.state.path, condition, &self.model, self.feasible, effort) {
-                Answer::Unknown if !cx.has(Feature::LazyBranches) && !cx.deadline.passed() => {
+                Answer::Unknown if !cx.has(Feature::LazyBranches) && !cx.is_spent() => {
                     effort.0 = effort.0.saturating_add(1);
                 }
                 answer => return Some(answer),
@@ -131,10 +132,12 @@ impl Path {
         let open = answers.each_ref().map(|answer| !matches!(answer, Some(Answer::Unsat)));
         let (id, parent, nodes) = (self.node, self.parent, [cx.node(), cx.node()]);
         let described = cx.events.is_some().then(|| {
-            (cx.location(&self.state).unwrap_or_default(), names::describe(&cx.machine, &self.state, condition))
+            let text = meter::unmetered(|| names::describe(&cx.machine, &self.state, condition));
+            (cx.location(&self.state).unwrap_or_default(), text)
         });
         let forks = open == [true, true];
         cx.statistics.branches += 1;
+        meter::charge(cost::FORK + cost::HEAP_WORD * (self.state.stack_bytes() as u64 / 8));
         self.parent = Some(id);
         self.depth += u32::from(forks);
         let mut sides = match open {

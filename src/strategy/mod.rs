@@ -1,6 +1,7 @@
 //! What every way of settling a job builds on: its context, paths and their forks, and the step from a failing path
 //! to a finding.
 
+mod background;
 mod client;
 mod concrete;
 mod context;
@@ -8,25 +9,28 @@ pub mod fork;
 pub mod names;
 mod witness;
 
-use std::time::Instant;
+pub use background::Background;
+pub use context::{Context, Steering};
 
-pub use context::{Board, Context};
-
-use crate::job::{Proof, Unknown};
-
-pub const NEVER_RETURNS: &str = "no path returns normally from the entry, so the verdict may hold vacuously";
+use crate::job::{Proof, Unknown, Work};
 
 /// The analysis and the merging search recurse as the program does. A stack is address space until it is used.
 pub fn thread(name: &str) -> std::thread::Builder {
     std::thread::Builder::new().name(name.into()).stack_size(512 << 20)
 }
 
-/// One way to settle a job. It reports a violation through [`Context::confirm`].
+/// One way to settle a job. It reports a violation through [`Context::confirm`], and what its work rests on through
+/// the machine's session. It never makes a verdict.
 pub trait Strategy: Send {
-    /// Works until about `until`.
-    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress;
+    /// Works until the meter reads about `until`.
+    fn work(&mut self, cx: &mut Context, until: Work) -> Progress;
 
-    /// Why it has no verdict yet, if it knows better than "the time ran out".
+    /// What it has reached on a thread of its own, without being given a turn.
+    fn poll(&mut self, _cx: &mut Context) -> Progress {
+        Progress::Working
+    }
+
+    /// Why it has no result yet, if it knows better than that its budget ran out.
     fn obstacle(&self, _cx: &mut Context) -> Option<Unknown> {
         None
     }
@@ -39,7 +43,12 @@ pub trait Strategy: Send {
 
 pub enum Progress {
     Working,
-    Proved(Proof),
+    /// None of the runs that it looks at breaks the property.
+    Proved {
+        proof: Proof,
+        /// False if none of them returns normally.
+        may_return: bool,
+    },
     /// It has nothing more to give.
     Exhausted,
     /// It has followed every path as far as that can be done, so no other search of paths can do better.

@@ -3,6 +3,7 @@
 use super::{Context, names};
 use crate::intent::Origin;
 use crate::jdk::{Divergence, Replay, Replayed};
+use crate::job::meter::{self, cost};
 use crate::job::{Confirmation, Finding, Input, Location, Property, Rank, Reason, Unknown, Witness};
 use crate::solver::{Answer, Effort};
 use crate::term::{Const, Model, Op, Sort, Term, Var};
@@ -56,6 +57,7 @@ impl Context {
         let witness = self.witness(state, model);
         let (class, method) = (&self.entry.class, &self.entry.method);
         let (classpath, property) = (&self.spec.classpath, self.spec.property);
+        meter::charge(cost::REPLAY);
         let replay = Replay { classpath, class, method, property, inputs: &witness.inputs };
         let (exception, message, mut stack, confirmation) = match self.engine.replayer.replay(&replay, &self.deadline) {
             Replayed::Failed { exception, message, stack } => (exception, message, stack, Confirmation::Jvm),

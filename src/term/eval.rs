@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{ArrayValue, Const, Model, Op, Sort, Term, Terms, scalar, text};
+use crate::job::meter::{self, cost};
 
 #[derive(Default)]
 pub(super) struct Memo {
@@ -73,6 +74,7 @@ impl Evaluator<'_> {
         stack.push((root, 0));
         while let Some((term, position)) = stack.last_mut() {
             let term = *term;
+            meter::charge(cost::TERM_VISIT / 2);
             match if self.word(term).is_ok() { Ok(()) } else { self.step(term, position) } {
                 Ok(()) => drop(stack.pop()),
                 Err(needed) => stack.push((needed, 0)),

@@ -10,6 +10,7 @@ use super::compare::Probes;
 use super::eval::Memo;
 use super::{Const, Facts, Op, Sort, Var, scalar, text};
 use crate::job::Features;
+use crate::job::meter::{self, cost};
 
 /// Equal ids mean equal structure. A term's id is greater than its arguments'.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -274,6 +275,7 @@ impl Terms {
                 }
             }
         }
+        meter::charge(cost::TERM_VISIT * order.len() as u64);
         order
     }
 
@@ -312,6 +314,7 @@ impl Terms {
     }
 
     pub(super) fn find(&self, op: Op, sort: Sort, args: &[Term]) -> Option<Term> {
+        meter::charge(cost::TERM_LOOKUP);
         self.ids.get(&Node { op, sort, args: args.into() }).copied()
     }
 
@@ -326,6 +329,7 @@ impl Terms {
     }
 
     fn insert(&mut self, op: Op, sort: Sort, args: &[Term], facts: Facts) -> Term {
+        meter::charge(cost::NEW_TERM);
         let node = Node { op, sort, args: args.into() };
         if node.args.spilled() {
             self.heap_bytes += 2 * size_of_val(args);

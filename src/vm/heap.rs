@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use triomphe::Arc;
 
 use super::{Site, Value};
+use crate::job::meter::{self, cost};
 use crate::program::ClassId;
 use crate::term::Term;
 
@@ -131,7 +132,9 @@ impl Heap {
         let branch = Arc::make_mut(Arc::make_mut(&mut self.root).get_mut(branch)?.as_mut()?);
         let object = Arc::make_mut(branch[leaf].as_mut()?)[slot].as_mut()?;
         if !object.is_unique() {
-            self.grown += object.bytes() + size_of::<Leaf>();
+            let bytes = object.bytes() + size_of::<Leaf>();
+            meter::charge(cost::HEAP_WORD * (bytes as u64 / 8));
+            self.grown += bytes;
         }
         Some(Arc::make_mut(object))
     }
@@ -155,6 +158,7 @@ impl Heap {
     }
 
     pub fn charge(&mut self, bytes: usize) {
+        meter::charge(cost::HEAP_WORD * (bytes as u64 / 8));
         self.grown += bytes;
         self.headroom -= bytes as isize;
     }

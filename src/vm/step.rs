@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Frame, Rendezvous, Step, Stop, Value, Vm, models};
+use crate::job::meter::{self, cost};
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Cond, Insn, Number, Pc, Switch, Ty};
 use crate::program::{ClassId, Flags};
@@ -17,7 +18,14 @@ pub(super) enum Next {
 
 impl Vm<'_> {
     pub fn run(&mut self, fuel: u64) -> Stop {
-        self.limit = self.session.instructions.saturating_add(fuel);
+        let before = self.session.instructions;
+        self.limit = before.saturating_add(fuel);
+        let stop = self.run_frames();
+        meter::charge(cost::INSTRUCTION * (self.session.instructions - before));
+        stop
+    }
+
+    fn run_frames(&mut self) -> Stop {
         loop {
             let Some(&frame) = self.state.thread.frames.last() else { return Stop::Returned };
             if self.state.thread.frames.len() < self.state.rendezvous.depth {
@@ -47,6 +55,7 @@ impl Vm<'_> {
         loop {
             pc = self.fast_path(insns, class, base, pc);
             self.session.instructions += 1;
+            meter::charge(cost::GENERAL_STEP);
             match self.step(&insns[pc as usize], class, base, pc) {
                 Ok(Next::Following) => pc += 1,
                 Ok(Next::Jump(target)) => pc = target,

@@ -80,6 +80,8 @@ impl Distances {
         Self { entry, methods, direct }
     }
 
+    /// `None` if no target can be reached. `stack` is outermost first: the pending call of each frame, then the next
+    /// instruction of the innermost.
     pub fn from(&self, stack: &[Place]) -> Option<u32> {
         if stack.first().is_none_or(|outermost| outermost.0 != self.entry) {
             return Some(0);

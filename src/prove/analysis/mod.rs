@@ -25,7 +25,6 @@ use self::domain::Effort;
 pub use self::strategy::Analysis;
 use crate::intent::Intent;
 use crate::job::{Assumptions, Deadline, Invariant, Property};
-use crate::program::ir::Pc;
 use crate::program::{MethodId, Program};
 
 /// What is to be proved.
@@ -61,7 +60,7 @@ impl Tier {
 }
 
 #[derive(Debug, Default)]
-pub struct Facts {
+pub struct Conclusions {
     /// The invariants that show the job safe, if it is proved.
     pub proof: Option<Vec<Invariant>>,
     /// What the proof, or else the distances, rest on.
@@ -71,23 +70,14 @@ pub struct Facts {
     distances: Option<Distances>,
 }
 
-impl Facts {
-    /// How far a state is from the nearest target, or `None` if it can reach none.
-    ///
-    /// `stack` is outermost first: the pending call of each frame, then the next instruction of the innermost.
-    pub fn distance(&self, stack: &[(MethodId, Pc)]) -> Option<u32> {
-        self.distances.as_ref().map_or(Some(0), |distances| distances.from(stack))
-    }
-}
-
-pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Facts {
-    let (program, entry, mut facts) = (&*goal.program, goal.entry, Facts::default());
+pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Conclusions {
+    let (program, entry, mut found) = (&*goal.program, goal.entry, Conclusions::default());
     for strategy in tier.strategies() {
         let mut analyser = Analyser::new(goal, strategy, deadline);
         let outcome = analyser.run(entry);
         let (work, entry_name) = (analyser.supply.spent(), program.describe(entry));
         match outcome {
-            Ok(returns) => facts.never_returns = !returns,
+            Ok(returns) => found.never_returns = !returns,
             Err(Stop::Declined(cause)) => {
                 tracing::debug!(entry = entry_name, work, "the static analysis declines: {cause}");
                 break;
@@ -99,18 +89,18 @@ pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Facts {
         }
         let Some(Note::Violation(method, pc)) = analyser.notes.iter().find(|note| matches!(note, Note::Violation(..)))
         else {
-            facts.proof = Some(invariants::describe(program, &analyser.notes));
-            facts.assumptions = analyser.assumptions();
+            found.proof = Some(invariants::describe(program, &analyser.notes));
+            found.assumptions = analyser.assumptions();
             break;
         };
         tracing::debug!(entry = entry_name, work, at = ?program.location(*method, *pc), "a target may be reached");
-        (facts.distances, facts.assumptions) = (Some(Distances::new(entry, &analyser)), analyser.assumptions());
+        (found.distances, found.assumptions) = (Some(Distances::new(entry, &analyser)), analyser.assumptions());
     }
-    if facts.proof.is_none()
+    if found.proof.is_none()
         && goal.property == Property::ValidAssert
         && let Some(assumptions) = no_assertions::prove(program, entry)
     {
-        (facts.proof, facts.assumptions) = (Some(Vec::new()), assumptions);
+        (found.proof, found.assumptions) = (Some(Vec::new()), assumptions);
     }
-    facts
+    found
 }

@@ -19,13 +19,12 @@ mod system;
 mod unfold;
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use self::prover::{Outcome, Prover};
 use self::unfold::{GaveUp, Policy, Unfolding};
-use crate::job::{Assumptions, Proof, ProofMethod};
+use crate::job::meter::{self, cost};
+use crate::job::{Proof, ProofMethod, Work};
 use crate::solver::{Answer, Effort};
-use crate::strategy::NEVER_RETURNS;
 use crate::strategy::{Context, Progress, Strategy};
 use crate::term::{Model, PathCondition, Term};
 
@@ -46,34 +45,24 @@ pub struct Induction {
     attempts: VecDeque<Attempt>,
     /// The sizes of the systems made so far, as another policy often makes the same.
     sizes: Vec<(usize, usize)>,
-    /// What its paths have assumed, which is listed only with its proof.
-    assumptions: Assumptions,
 }
 
 impl Default for Induction {
     fn default() -> Self {
-        Self {
-            attempts: POLICIES.into_iter().map(Attempt::Planned).collect(),
-            sizes: Vec::new(),
-            assumptions: Assumptions::new(),
-        }
+        Self { attempts: POLICIES.into_iter().map(Attempt::Planned).collect(), sizes: Vec::new() }
     }
 }
 
 impl Strategy for Induction {
-    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
+    fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
         // These paths start from states that no run may reach, so they are no part of the tree that a user sees.
         let (events, statistics) = (cx.events.take(), cx.statistics);
-        std::mem::swap(&mut self.assumptions, &mut cx.machine.session.assumptions);
         let mut progress = Progress::Working;
-        while matches!(progress, Progress::Working) && Instant::now() < until && !cx.is_over() {
+        while matches!(progress, Progress::Working) && meter::reading() < until && !cx.is_over() {
+            meter::charge(cost::INDUCTION_STEP);
             progress = self.step(cx);
         }
         (cx.events, cx.statistics) = (events, statistics);
-        std::mem::swap(&mut self.assumptions, &mut cx.machine.session.assumptions);
-        if matches!(progress, Progress::Proved(_)) {
-            cx.machine.session.assumptions.append(&mut self.assumptions);
-        }
         progress
     }
 }
@@ -101,7 +90,9 @@ impl Induction {
             },
             Attempt::Proving(mut prover, retries) => match prover.step(cx) {
                 None => Some(Attempt::Proving(prover, retries)),
-                Some(Outcome::Proved) => return Progress::Proved(proof(cx, &prover)),
+                Some(Outcome::Proved) => {
+                    return Progress::Proved { proof: proof(cx, &prover), may_return: prover.system.may_return };
+                }
                 Some(Outcome::Failed { undecided: true }) if retries < RETRIES => {
                     prover.try_harder();
                     self.attempts.push_back(Attempt::Proving(prover, retries + 1));
@@ -120,7 +111,6 @@ impl Induction {
 
 fn proof(cx: &mut Context, prover: &Prover) -> Proof {
     let system = &prover.system;
-    cx.warnings.extend((!system.may_return).then(|| NEVER_RETURNS.into()));
     let recursive = system.clauses.iter().any(|clause| clause.enters_call);
     Proof {
         method: if recursive { ProofMethod::Summaries } else { ProofMethod::Induction },

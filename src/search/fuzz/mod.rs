@@ -3,12 +3,11 @@
 mod values;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use values::{Dictionary, Habit};
 
-use crate::job::InputValue;
+use crate::job::{InputValue, Work, meter};
 use crate::strategy::{Context, Progress, Strategy};
 use crate::term::Model;
 use crate::vm::{Feed, InputType, Mode, Site, State, Stop};
@@ -36,9 +35,9 @@ pub struct Fuzzer {
 }
 
 impl Strategy for Fuzzer {
-    fn work(&mut self, cx: &mut Context, until: Instant) -> Progress {
-        while Instant::now() < until && !cx.is_over() {
-            let budget = if cx.board.covered.is_up() { BUDGET / 32 } else { BUDGET };
+    fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
+        while meter::reading() < until && !cx.is_over() {
+            let budget = if cx.shared.covered.is_up() { BUDGET / 32 } else { BUDGET };
             let crowded = cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 8;
             if self.spent > budget || self.false_alarms > MOST_FALSE_ALARMS || crowded || !self.run(cx) {
                 return Progress::Exhausted;
@@ -66,6 +65,7 @@ impl Fuzzer {
     /// False if the program reads no input, so that another run would be the same.
     fn run(&mut self, cx: &mut Context) -> bool {
         self.runs += 1;
+        meter::charge(meter::cost::FORK);
         // Runs four times as long are a quarter as frequent, so each length gets the same share.
         let fuel = SHORTEST_RUN << (self.runs.trailing_zeros() / 2 * 2).min(10);
         let (mut state, mut mode, before) =

@@ -18,6 +18,7 @@ use super::chain::{Layer, Problem};
 use super::search::Point;
 use super::tape::{Instruction, Kind, Slot};
 use super::{Answer, Stats};
+use crate::job::meter::{self, cost};
 use crate::term::{Const, Op, Term};
 
 /// Narrowing can creep one value at a time, so it stops after this many passes.
@@ -82,6 +83,11 @@ impl<'a> Splitter<'a> {
     /// Whether going on can still lead to a refutation.
     pub fn is_promising(&self) -> bool {
         !self.stuck
+    }
+
+    fn spend(&mut self, steps: u64) {
+        self.work += steps;
+        meter::charge(cost::SEARCH_STEP * steps);
     }
 
     /// Goes on for about `work` instructions.
@@ -150,7 +156,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn forward(&mut self, at: &Instruction, domains: &[Domain]) -> Option<Domain> {
-        self.work += 1;
+        self.spend(1);
         match at.kind {
             Kind::Scalar => {
                 Some(self.image(at, &at.args.iter().map(|&arg| domains[arg]).collect::<SmallVec<[_; 3]>>()))
@@ -159,7 +165,7 @@ impl<'a> Splitter<'a> {
                 let (Domain { lo, hi, .. }, elements) = (domains[at.args[0]], &at.args[1..]);
                 let position = |index: i64| (index as u32 as usize).min(elements.len() - 1);
                 let reached = if lo < 0 && hi >= 0 { elements } else { &elements[position(lo)..=position(hi)] };
-                self.work += reached.len() as u64 / 4;
+                self.spend(reached.len() as u64 / 4);
                 reached.iter().map(|&element| domains[element]).reduce(Domain::join)
             }
             _ => None,
@@ -167,7 +173,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn image(&mut self, at: &Instruction, args: &[Domain]) -> Domain {
-        self.work += if matches!(at.op, Op::Math(_)) { 24 } else { 6 };
+        self.spend(if matches!(at.op, Op::Math(_)) { 24 } else { 6 });
         image(at, args)
     }
 

@@ -5,7 +5,7 @@ use crate::jdk::Jdk;
 use crate::job::{Feature, Features};
 use crate::solver::tape::{Kind, Tape, from_ordinal};
 use crate::solver::tests::{check, shared};
-use crate::solver::{Answer, Solver};
+use crate::solver::{Answer, Answers, Solver};
 use crate::term::random::{Generator, Theory, seeds, value};
 use crate::term::{Const, MathFn, Model, Sort, Term, Terms, scalar};
 
@@ -60,7 +60,7 @@ fn orders_are_decided_as_by_enumeration() {
             (0..3).for_each(|id| model.set(id, Const::bv(3, values >> (3 * id))));
             terms.holds(&model, goal)
         });
-        let mut solver = Solver::new(shared.clone(), Features::default().without(Feature::Search));
+        let mut solver = Solver::new(shared.clone(), Features::default().without(Feature::Search), Answers::Fastest);
         let answer = check(&mut solver, terms, goal, 0);
         assert!(!matches!((answer, possible), (Answer::Unsat, true) | (Answer::Sat(_), false)), "seed {seed}");
         z3_calls += solver.stats().z3_calls;
@@ -121,7 +121,10 @@ fn refuted(lo: f64, hi: f64, claim: impl Fn(&mut Terms, Term) -> Term) -> bool {
     let (x, lo, hi) = (terms.var(0, Sort::F64), terms.double(lo), terms.double(hi));
     let parts = [terms.fle(lo, x), terms.fle(x, hi), claim(&mut terms, x)];
     let goal = terms.all(&parts);
-    matches!(check(&mut Solver::new(shared(None), Features::default()), &mut terms, goal, 0), Answer::Unsat)
+    matches!(
+        check(&mut Solver::new(shared(None), Features::default(), Answers::Fastest), &mut terms, goal, 0),
+        Answer::Unsat
+    )
 }
 
 fn exceeds(terms: &mut Terms, value: Term, limit: f64) -> Term {

@@ -12,6 +12,7 @@ pub use self::point::Point;
 use super::chain::{Layer, Problem};
 use super::tape::{Kind, Slot, from_ordinal, ordinal, ordinal_limits};
 use super::{Answer, Stats, text};
+use crate::job::meter::{self, cost};
 use crate::term::{Const, Model, Op, Sort, scalar};
 
 /// The instructions run before a problem goes on to Z3; they take about as long as its quickest answer.
@@ -48,14 +49,20 @@ impl<'a> Search<'a> {
         let point = Point::new(problem);
         let slots = point.tape.instructions.iter().enumerate();
         let constants = slots.filter(|(_, at)| at.kind == Kind::Const).map(|(slot, _)| point.value(slot)).collect();
-        let (rng, weights) = (Rng::with_seed(problem.key().seed() ^ round), vec![1.0; point.tape.roots.len()]);
+        let (rng, weights) = (Rng::with_seed(problem.key().seed ^ round), vec![1.0; point.tape.roots.len()]);
         Self { problem, point, rng, constants, weights, best: f64::INFINITY, stalled: 0, restarts: 0 }
     }
 
     /// Goes on for about `work` instructions.
     pub fn run(&mut self, work: u64) -> Option<Model> {
-        let (tape, end) = (self.point.tape, self.point.work + work);
-        let mut failing = Vec::new();
+        let before = self.point.work;
+        let found = self.run_until(before + work);
+        meter::charge(cost::SEARCH_STEP * (self.point.work - before));
+        found
+    }
+
+    fn run_until(&mut self, end: u64) -> Option<Model> {
+        let (tape, mut failing) = (self.point.tape, Vec::new());
         while self.point.work < end && !tape.inputs.is_empty() && !self.problem.deadline.passed() {
             self.point.work += 16 + tape.roots.len() as u64 / 2;
             failing.clear();

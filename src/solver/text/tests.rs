@@ -2,7 +2,7 @@ use super::holds_only_java_chars;
 use crate::job::{Feature, Features};
 use crate::solver::lower::lower;
 use crate::solver::tests::{check, shared, z3_only};
-use crate::solver::{Answer, Solver};
+use crate::solver::{Answer, Answers, Solver};
 use crate::term::text::random::Generator;
 use crate::term::text::{Notation, TextOp};
 use crate::term::{Sort, Term, Terms};
@@ -35,7 +35,8 @@ fn confine(random: &mut Generator) -> Vec<Term> {
 fn decided(features: Features, seeds: u64, confined: bool) -> f64 {
     let (shared, mut asked, mut answered) = (shared(None), 0, 0);
     for seed in 0..seeds {
-        let (mut random, mut solver) = (Generator::new(seed, features), Solver::new(shared.clone(), features));
+        let (mut random, mut solver) =
+            (Generator::new(seed, features), Solver::new(shared.clone(), features, Answers::Fastest));
         let ((condition, value), facts) =
             (random.condition(1), if confined { confine(&mut random) } else { Vec::new() });
         for wanted in [value.as_bool(), !value.as_bool()].into_iter().take(1 + usize::from(confined)) {
@@ -107,7 +108,7 @@ fn the_narrow_range_is_asserted() {
     let length = terms.length(length);
     let parts = [terms.at_least(length, 1), terms.is_within(gap, 0x10000, 0x11000), terms.sle(sum, a)];
     let goal = terms.all(&parts);
-    let answer = check(&mut Solver::new(shared(None), theory_only()), &mut terms, goal, 3);
+    let answer = check(&mut Solver::new(shared(None), theory_only(), Answers::Fastest), &mut terms, goal, 3);
     assert!(matches!(answer, Answer::Unsat), "{answer:?}");
 }
 
@@ -161,7 +162,7 @@ fn the_encodings_print_edge_values() {
         let shifted = terms.add(number, offset);
         let parts = [terms.eq(shifted, expected), terms.eq(offset, zero), terms.ne(text, printed)];
         let goal = terms.all(&parts);
-        let answer = check(&mut Solver::new(shared.clone(), theory_only()), &mut terms, goal, 4);
+        let answer = check(&mut Solver::new(shared.clone(), theory_only(), Answers::Fastest), &mut terms, goal, 4);
         assert!(matches!(answer, Answer::Unsat), "radix {radix}: {answer:?}");
     }
 }

@@ -4,16 +4,13 @@
 //! is only a guess, which the caller has to check.
 
 use std::fmt::Write;
-use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashMap;
 
-use super::pool::TICK;
+use super::ask::{Asker, Meanwhile, Question, Reply};
 use super::reply::{self, Expression, Expression::*};
-use super::{KILL_MILLIS, RLIMIT, kill_time, record};
-use crate::job::Deadline;
+use crate::solver::Stats;
 use crate::solver::lower::Int;
-use crate::solver::{Effort, Shared};
 use crate::term::{Op, Sort, Term, Terms};
 
 /// With the transformations, Z3 removes predicates and words their solutions with quantifiers. Without global
@@ -44,26 +41,13 @@ impl Horn {
     pub(in crate::solver) fn solve(
         &self,
         terms: &mut Terms,
-        shared: &Shared,
-        effort: Effort,
-        deadline: &Deadline,
+        asker: Asker,
+        stats: &mut Stats,
     ) -> Option<Vec<Vec<Term>>> {
-        let check =
-            format!("(set-option :rlimit {})(check-sat-using {TACTIC})(set-option :rlimit 0)", effort.scale(RLIMIT));
-        let frames = [self.script(terms)];
-        record(shared, &frames, &check);
-        let mut lease = shared.pool.start(&frames, &check, deadline).ok()?;
-        let kill_at = kill_time(&lease, Duration::from_millis(effort.scale(KILL_MILLIS)));
-        let wait = |lease: &mut super::Lease| loop {
-            match lease.receive(TICK).ok()? {
-                None if deadline.passed() || Instant::now() > kill_at => return None,
-                None => {}
-                output => return output,
-            }
-        };
-        (wait(&mut lease)?.trim() == "sat").then_some(())?;
-        lease.send("(get-model)").ok()?;
-        let (output, mut solution) = (wait(&mut lease)?, vec![Vec::new(); self.signatures.len()]);
+        let (frames, check) = ([self.script(terms)], format!("(check-sat-using {TACTIC})"));
+        let question = Question { frames: &frames, check: &check, read: "(get-model)", size: 0 };
+        let Ok(Reply::Sat(output)) = asker.ask(&question, stats, || Meanwhile::Idled) else { return None };
+        let mut solution = vec![Vec::new(); self.signatures.len()];
         for definition in reply::list(&output)? {
             let List(parts) = definition else { continue };
             let [_, Atom(name), List(parameters), _, body] = &parts[..] else { continue };

@@ -13,6 +13,9 @@ const MEMORY_MEGABYTES: u64 = 2048;
 /// Z3 recurses on the depth of a term.
 const STACK_BYTES: usize = 256 << 20;
 
+/// The message, which gets no reply, for a new context: what Z3 finds depends on all that a context has seen.
+pub const START_AFRESH: &str = "";
+
 pub fn run_member() -> ExitCode {
     let Ok(socket) = io::stdin().as_fd().try_clone_to_owned().map(UnixStream::from) else { return ExitCode::FAILURE };
     for (resource, limit) in [(libc::RLIMIT_DATA, (2 * MEMORY_MEGABYTES) << 20), (libc::RLIMIT_CORE, 0)] {
@@ -44,13 +47,23 @@ pub fn poll(socket: BorrowedFd, events: i16, timeout: Duration) -> bool {
 pub fn serve(mut socket: UnixStream) -> io::Result<()> {
     z3::set_global_param("ctrl_c", "false");
     z3::set_global_param("memory_max_size", &MEMORY_MEGABYTES.to_string());
+    loop {
+        z3::with_z3_config(&z3::Config::new(), || serve_context(&mut socket))?;
+    }
+}
+
+fn serve_context(socket: &mut UnixStream) -> io::Result<()> {
     let context = z3::Context::thread_local();
     loop {
-        let commands = CString::new(receive(&mut socket)?)?;
+        let commands = receive(socket)?;
+        if commands == START_AFRESH {
+            return Ok(());
+        }
+        let commands = CString::new(commands)?;
         // SAFETY: the context is alive, and the output is copied before the next call reuses its buffer.
         let output =
             unsafe { CStr::from_ptr(z3_sys::Z3_eval_smtlib2_string(context.get_z3_context(), commands.as_ptr())) };
-        send(&mut socket, &output.to_string_lossy())?;
+        send(socket, &output.to_string_lossy())?;
     }
 }
 

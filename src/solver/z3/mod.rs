@@ -1,5 +1,6 @@
 //! The last layer: Z3 in a child process, while this thread goes on searching.
 
+mod ask;
 mod horn;
 mod member;
 mod plan;
@@ -9,28 +10,22 @@ mod reply;
 mod tests;
 
 use std::io::{self, ErrorKind};
-use std::time::{Duration, Instant};
 
+pub use self::ask::Asker;
+use self::ask::{Meanwhile, Question, Reply};
 pub use self::horn::{Horn, Rule};
 pub use self::member::run_member;
 use self::plan::Plan;
 pub use self::pool::Pool;
-use self::pool::{Lease, TICK};
 use super::chain::{Layer, Problem};
 use super::interval::Splitter;
 use super::lower::Script;
 use super::search::Search;
-use super::{Answer, Shared, Stats};
+use super::{Answer, Answers, Stats};
 use crate::job::Feature;
 
 /// Z3's `rlimit` in round 0.
-const RLIMIT: u64 = 200_000;
-
-/// When a member is killed in round 0; some of Z3's work does not count towards `rlimit`.
-const KILL_MILLIS: u64 = 150;
-
-/// What a member may take beyond that to start on a loaded machine.
-const START_UP: Duration = Duration::from_secs(2);
+pub const RLIMIT: u64 = 200_000;
 
 /// The instructions of search in round 0, for floats and for the rest, and how many pass between looks at Z3.
 const FLOAT_SEARCH_WORK: u64 = 1_000_000;
@@ -49,10 +44,15 @@ impl Layer for Z3 {
         let work = problem.effort.scale(if floats { FLOAT_SEARCH_WORK } else { SEARCH_WORK });
         let search = wanted(Feature::Search).then(|| Search::new(problem, 1 + u64::from(problem.effort.0)));
         let splitter = wanted(Feature::Intervals).then(|| Splitter::new(problem));
-        let mut race = Race { problem, stats, search, splitter, slices: work / SEARCH_SLICE, found: None };
+        let mut race = Race { problem, search, splitter, slices: work / SEARCH_SLICE, found: None };
+        // Which of the two wins a race depends on the machine, so a repeatable query is searched first.
+        while problem.answers == Answers::Repeatable && race.search_on() {}
+        if race.found.is_some() {
+            return race.found;
+        }
         let mut thorough = true;
         for &plan in plan::plans(problem) {
-            match race.attempt(plan) {
+            match race.attempt(plan, stats) {
                 Ok(Answer::Unknown) => {}
                 Ok(answer) => return Some(answer),
                 Err(_) if race.found.is_some() => break,
@@ -65,16 +65,15 @@ impl Layer for Z3 {
     }
 }
 
-struct Race<'a, 'b> {
+struct Race<'a> {
     problem: &'a Problem<'a>,
-    stats: &'b mut Stats,
     search: Option<Search<'a>>,
     splitter: Option<Splitter<'a>>,
     slices: u64,
     found: Option<Answer>,
 }
 
-impl Race<'_, '_> {
+impl Race<'_> {
     /// Runs one slice of splitting and search, if any is left.
     fn search_on(&mut self) -> bool {
         let idle = self.search.is_none() && !self.splitter.as_ref().is_some_and(Splitter::is_promising);
@@ -87,21 +86,15 @@ impl Race<'_, '_> {
         true
     }
 
-    fn attempt(&mut self, plan: Plan) -> io::Result<Answer> {
+    fn attempt(&mut self, plan: Plan, stats: &mut Stats) -> io::Result<Answer> {
         let problem = self.problem;
         if problem.deadline.passed() {
             return Err(ErrorKind::TimedOut.into());
         }
         let (mut script, check) = plan.script(problem);
-        // A limit left in force would apply to the next scope as a whole.
-        let rlimit = problem.effort.scale(RLIMIT).min(u32::MAX.into());
-        let check = format!("(set-option :rlimit {rlimit})\n{check}\n(set-option :rlimit 0)\n");
         let mut crashes = 0;
         loop {
-            let started = Instant::now();
-            let result = self.converse(&mut script, &check);
-            self.stats.z3_seconds += started.elapsed().as_secs_f64();
-            problem.shared.z3_micros.add(started.elapsed().as_micros() as u64);
+            let result = self.converse(&mut script, check, stats);
             match result.as_ref().map_err(|error| (error.kind(), error)) {
                 Ok(_) | Err((ErrorKind::TimedOut | ErrorKind::Interrupted, _)) => return result,
                 Err((kind, _)) if kind != ErrorKind::InvalidData && crashes < RETRIES => crashes += 1,
@@ -113,24 +106,21 @@ impl Race<'_, '_> {
         }
     }
 
-    fn converse(&mut self, script: &mut Script, check: &str) -> io::Result<Answer> {
-        let problem = self.problem;
+    fn converse(&mut self, script: &mut Script, check: &str, stats: &mut Stats) -> io::Result<Answer> {
+        let problem @ &Problem { shared, features, answers, effort, deadline, .. } = self.problem;
+        let asker = Asker { shared, features, answers, effort, deadline };
         // Where the script is not exact, a wrong model would only be followed by another.
         for _ in 0..=if script.exact { RETRIES } else { 0 } {
-            record(problem.shared, &script.frames, check);
-            let mut lease = problem.shared.pool.start(&script.frames, check, problem.deadline)?;
-            self.stats.z3_calls += 1;
-            problem.shared.z3_calls.add(1);
-            match self.wait(&mut lease)?.trim() {
-                "unsat" => return Ok(Answer::Unsat),
-                "sat" => {}
-                _ => break,
-            }
             let unknowns = script.unknowns.iter();
             let asked: Vec<&str> =
                 unknowns.flat_map(|it| it.index.iter().chain([&it.value])).map(String::as_str).collect();
-            lease.send(&format!("(get-value ({} true))", asked.join(" ")))?;
-            let output = self.wait(&mut lease)?;
+            let (read, size) = (format!("(get-value ({} true))", asked.join(" ")), problem.tape().instructions.len());
+            let question = Question { frames: &script.frames, check, read: &read, size: size as u64 };
+            let output = match asker.ask(&question, stats, || self.meanwhile())? {
+                Reply::Sat(output) => output,
+                Reply::Unsat => return Ok(Answer::Unsat),
+                Reply::Unknown => break,
+            };
             let values = reply::values(&output).ok_or(ErrorKind::InvalidData)?;
             match reply::model(problem.hint, &script.unknowns, &values) {
                 Some(model) if problem.accepts(&model) => return Ok(Answer::Sat(model)),
@@ -145,35 +135,10 @@ impl Race<'_, '_> {
         Ok(Answer::Unknown)
     }
 
-    fn wait(&mut self, lease: &mut Lease) -> io::Result<String> {
-        let size = self.problem.tape().instructions.len() as u64;
-        let allowed = Duration::from_millis(self.problem.effort.scale(KILL_MILLIS) + size / 4);
-        let kill_at = kill_time(lease, allowed);
-        // Most answers come at once, and a model found meanwhile would cost the member its life.
-        let mut pause = Duration::from_millis(2);
-        loop {
-            if let Some(output) = lease.receive(pause)? {
-                return Ok(output);
-            } else if self.found.is_some() {
-                return Err(ErrorKind::Interrupted.into());
-            } else if self.problem.deadline.passed() || Instant::now() > kill_at {
-                return Err(ErrorKind::TimedOut.into());
-            }
-            pause = if self.search_on() { Duration::ZERO } else { TICK };
+    fn meanwhile(&mut self) -> Meanwhile {
+        if self.found.is_some() {
+            return Meanwhile::Answered;
         }
-    }
-}
-
-fn kill_time(lease: &Lease, allowed: Duration) -> Instant {
-    Instant::now() + allowed + if lease.is_new() { START_UP } else { Duration::ZERO }
-}
-
-/// Writes a query to the folder of `--record-queries`, if there is one.
-fn record(shared: &Shared, frames: &[String], check: &str) {
-    let Some(folder) = &shared.record_queries else { return };
-    let text = frames.concat() + check;
-    let file = folder.join(format!("{}.smt2", &blake3::hash(text.as_bytes()).to_hex()[..16]));
-    if let Err(error) = std::fs::create_dir_all(folder).and_then(|()| std::fs::write(&file, text)) {
-        tracing::warn!(%error, file = %file.display(), "cannot record a query");
+        if self.search_on() { Meanwhile::Searched } else { Meanwhile::Idled }
     }
 }

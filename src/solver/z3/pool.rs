@@ -11,7 +11,7 @@ use parking_lot::{Condvar, Mutex};
 
 use super::member;
 use crate::job::Deadline;
-use crate::solver::Counter;
+use crate::solver::{Answers, Counter};
 
 /// How often a wait looks at the deadline.
 pub const TICK: Duration = Duration::from_millis(20);
@@ -42,6 +42,8 @@ struct Member {
     /// One for each open scope.
     frames: Vec<blake3::Hash>,
     queries: u32,
+    /// What its context has counted towards `rlimit` so far.
+    steps: u64,
 }
 
 impl Member {
@@ -56,7 +58,7 @@ impl Member {
         command.arg0("cupper").arg(crate::solver::MEMBER_COMMAND);
         // In a group of its own, it does not get the terminal's interrupt while the server drains.
         command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
-        Ok(Self { process: command.spawn()?, socket, frames: Vec::new(), queries: 0 })
+        Ok(Self { process: command.spawn()?, socket, frames: Vec::new(), queries: 0, steps: 0 })
     }
 
     fn shared_frames(&self, frames: &[blake3::Hash]) -> usize {
@@ -88,13 +90,23 @@ impl Pool {
     }
 
     /// Sends the frames and then `check` to the member that has most of the frames already.
-    pub fn start(&self, frames: &[String], check: &str, deadline: &Deadline) -> io::Result<Lease<'_>> {
+    pub fn start(
+        &self,
+        frames: &[String],
+        check: &str,
+        answers: Answers,
+        deadline: &Deadline,
+    ) -> io::Result<Lease<'_>> {
         let hashes: Vec<_> = frames.iter().map(|frame| blake3::hash(frame.as_bytes())).collect();
         let mut lease = self.lease(&hashes, deadline)?;
         let member = match lease.member.take() {
             Some(member) => lease.member.insert(member),
             None => lease.member.insert(Member::start()?),
         };
+        if answers == Answers::Repeatable && member.queries > 0 {
+            member::send(&mut member.socket, member::START_AFRESH)?;
+            (member.frames, member.steps) = Default::default();
+        }
         let kept = member.shared_frames(&hashes);
         let mut commands = format!("(pop {})\n", member.frames.len() - kept);
         commands.extend(frames[kept..].iter().flat_map(|frame| ["(push)\n", frame]).chain([check]));
@@ -136,8 +148,32 @@ pub struct Lease<'a> {
 }
 
 impl Lease<'_> {
+    fn member(&mut self) -> &mut Member {
+        self.member.as_mut().expect("a started lease has a member")
+    }
+
     fn socket(&mut self) -> &mut UnixStream {
-        &mut self.member.as_mut().expect("a started lease has a member").socket
+        &mut self.member().socket
+    }
+
+    /// How many steps Z3 has taken since it last gave its count.
+    pub fn steps_up_to(&mut self, count: u64) -> u64 {
+        count.saturating_sub(std::mem::replace(&mut self.member().steps, count))
+    }
+
+    /// How long the member has run in all, which unlike the clock does not depend on the machine's load.
+    pub fn processor_time(&mut self) -> io::Result<Duration> {
+        let (mut clock, mut time) = (0, libc::timespec { tv_sec: 0, tv_nsec: 0 });
+        // SAFETY: both pointers are to live values.
+        let failed = unsafe {
+            libc::clock_getcpuclockid(self.member().process.id() as i32, &mut clock) != 0
+                || libc::clock_gettime(clock, &mut time) != 0
+        };
+        if failed {
+            Err(io::ErrorKind::BrokenPipe.into())
+        } else {
+            Ok(Duration::new(time.tv_sec as u64, time.tv_nsec as u32))
+        }
     }
 
     /// Whether the member has answered nothing yet, and so may still be starting.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Pool, member};
 use crate::solver::lower::{lower, lower_to_order};
 use crate::solver::tests::{check, deadline, shared};
-use crate::solver::{Answer, Solver};
+use crate::solver::{Answer, Answers, Solver};
 use crate::term::random::{Generator, Theory, seeds, value};
 use crate::term::{MathFn, Model, Op, Rounding, Sort, Term, Terms};
 
@@ -35,7 +35,8 @@ fn a_member_keeps_its_assertions() {
 fn z3_agrees_with_the_evaluator() {
     let pool = Pool::new(1);
     let ask = |frames: &[String]| {
-        let mut lease = pool.start(&[frames.concat()], "(check-sat-using default)", &deadline()).unwrap();
+        let mut lease =
+            pool.start(&[frames.concat()], "(check-sat-using default)", Answers::Fastest, &deadline()).unwrap();
         lease.receive(Duration::MAX).unwrap().unwrap()
     };
     for seed in seeds(60) {
@@ -89,7 +90,8 @@ fn the_laws_of_rounding_allow_every_result() {
             }
         }
         let frames = [lower_to_order(terms, &conjuncts, &[]).frames.concat()];
-        let answer = pool.start(&frames, "(check-sat)", &deadline()).unwrap().receive(Duration::MAX).unwrap();
+        let answer =
+            pool.start(&frames, "(check-sat)", Answers::Fastest, &deadline()).unwrap().receive(Duration::MAX).unwrap();
         assert_eq!(answer.unwrap().trim(), "sat", "seed {seed}, {op:?}:\n{}", frames[0]);
     }
 }
@@ -104,5 +106,8 @@ fn the_first_round_proves_what_follows_from_order() {
     let parts = [(zero, x), (x, y), (zero, scale), (scale, one)].map(|(a, b)| terms.fle(a, b));
     let (given, reversed) = (terms.all(&parts), terms.flt(greater, lesser));
     let goal = terms.and(given, reversed);
-    assert!(matches!(check(&mut Solver::new(shared(None), Default::default()), &mut terms, goal, 0), Answer::Unsat));
+    assert!(matches!(
+        check(&mut Solver::new(shared(None), Default::default(), Answers::Fastest), &mut terms, goal, 0),
+        Answer::Unsat
+    ));
 }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use super::poly::{Poly, Sym, gcd};
+use crate::job::meter::{self, cost};
 use crate::program::descriptor::Storage;
 
 /// Beyond every bound that matters, and far from overflow.
@@ -101,6 +102,7 @@ impl Supply {
 
     pub fn spend(&self, work: usize) {
         self.work.set(self.work.get() + work as u64);
+        meter::charge(cost::ANALYSIS_STEP * work as u64);
     }
 
     pub fn spent(&self) -> u64 {

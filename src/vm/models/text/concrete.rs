@@ -5,6 +5,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use crate::job::meter;
 use crate::program::MethodId;
 use crate::term::Sort;
 use crate::vm::{Machine, OnReturn, State, Stop, Value};
@@ -66,6 +67,7 @@ impl Inner {
         self.state.thread.registers.clear();
         let mut vm = self.machine.vm(&mut self.state);
         vm.push_frame(method, &[argument], OnReturn::Deliver).ok()?;
-        matches!(vm.run(FUEL), Stop::Returned).then(|| self.state.thread.result.take()).flatten()
+        // Which job fills the tables, or initialises a class here, is a matter of chance.
+        matches!(meter::unmetered(|| vm.run(FUEL)), Stop::Returned).then(|| self.state.thread.result.take()).flatten()
     }
 }

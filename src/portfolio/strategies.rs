@@ -1,0 +1,135 @@
+//! The table of strategies: where each runs, from when, and with what share of the work.
+
+use crate::job::{Feature, Work};
+use crate::prove::analysis::{Analysis, Tier};
+use crate::prove::induction::Induction;
+use crate::search::{Fuzzer, PathSearch};
+use crate::strategy::{Context, Strategy};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LaneId {
+    /// Settles most jobs before the second begins.
+    First,
+    /// May move to the core of an idle worker.
+    Second,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Prover,
+    /// A prover that has nothing to add until a path meets a method with a summary.
+    SummaryProver,
+    /// Of no use once the paths are covered.
+    Search,
+    /// Like the fuzzer, also of no use while the program has only one path.
+    SecondSearch,
+    Fuzzer,
+}
+
+/// The runs that a strategy looks at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// Those of the entry's launcher: a `main`, or the calls that its driver makes.
+    Driver,
+}
+
+pub struct Row {
+    pub lane: LaneId,
+    /// The job's work before which it gets no turn, unless nothing else is left.
+    pub start: Work,
+    pub weight: u64,
+    pub role: Role,
+    pub scope: Scope,
+    pub is_wanted: fn(&Context) -> bool,
+    pub make: fn() -> Box<dyn Strategy>,
+}
+
+pub const STRATEGIES: &[Row] = &[
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
+        weight: 1,
+        role: Role::Prover,
+        scope: Scope::Driver,
+        is_wanted: analyses,
+        make: || Box::new(Analysis::new(Tier::Quick)),
+    },
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
+        weight: 4,
+        role: Role::Search,
+        scope: Scope::Driver,
+        is_wanted: |cx| cx.has(Feature::Exploration),
+        make: || Box::new(PathSearch::new(false)),
+    },
+    Row {
+        lane: LaneId::First,
+        start: Work::millis(10),
+        weight: 1,
+        role: Role::Fuzzer,
+        scope: Scope::Driver,
+        is_wanted: |cx| cx.has(Feature::Exploration) && cx.has(Feature::Fuzzing),
+        make: || Box::new(Fuzzer::new()),
+    },
+    Row {
+        lane: LaneId::First,
+        start: Work::millis(60),
+        weight: 1,
+        role: Role::Prover,
+        scope: Scope::Driver,
+        is_wanted: analyses,
+        make: || Box::new(Analysis::new(Tier::Thorough)),
+    },
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
+        weight: 2,
+        role: Role::SummaryProver,
+        scope: Scope::Driver,
+        is_wanted: |cx| cx.has(Feature::Exploration) && cx.has(Feature::Summaries),
+        make: || Box::new(PathSearch::summarising()),
+    },
+    Row {
+        lane: LaneId::Second,
+        start: Work::millis(20),
+        weight: 4,
+        role: Role::SecondSearch,
+        scope: Scope::Driver,
+        is_wanted: |cx| cx.has(Feature::Exploration) && cx.has(Feature::Merging),
+        make: || Box::new(PathSearch::new(true)),
+    },
+    Row {
+        lane: LaneId::Second,
+        start: Work::millis(30),
+        weight: 3,
+        role: Role::Prover,
+        scope: Scope::Driver,
+        is_wanted: |cx| cx.has(Feature::Induction) || cx.has(Feature::Summaries),
+        make: || Box::new(Induction::default()),
+    },
+];
+
+/// The analysis knows nothing of stubs.
+fn analyses(cx: &Context) -> bool {
+    cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty()
+}
+
+impl Row {
+    pub fn is_prover(&self) -> bool {
+        matches!(self.role, Role::Prover | Role::SummaryProver)
+    }
+
+    pub fn is_useful(&self, cx: &Context) -> bool {
+        let (covered, symbolic) = (cx.shared.covered.is_up(), cx.shared.symbolic.is_up());
+        let is_done = self.scope == Scope::Driver && cx.shared.driver_proved.is_up();
+        !is_done
+            && match self.role {
+                Role::Prover => true,
+                Role::SummaryProver => cx.machine.session.met_summary,
+                Role::Search => !covered,
+                Role::SecondSearch => !covered && symbolic,
+                Role::Fuzzer => symbolic,
+            }
+    }
+}
