@@ -44,10 +44,10 @@ impl Key {
     }
 }
 
-/// What a record is kept under, by this build alone.
+/// What a record is kept under.
 pub fn digest(subject: &impl Hash) -> Digest {
     let mut bytes = Bytes::default();
-    (&*SALT, subject).hash(&mut bytes);
+    subject.hash(&mut bytes);
     blake3::hash(&bytes.0).into()
 }
 
