@@ -1,6 +1,10 @@
 //! What all jobs share.
 
+use std::any::{Any, TypeId};
 use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 
 use crate::jdk::{Compiler, Jdk, Replayer};
 use crate::program::Library;
@@ -15,13 +19,28 @@ pub struct Engine {
     pub solver: Arc<solver::Shared>,
     pub library: Arc<Library>,
     booted: OnceLock<Result<Booted, String>>,
+    caches: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
 }
 
 impl Engine {
     /// Fails, with a message for the user, if the JDK's class library cannot be read.
     pub fn new(jdk: Arc<Jdk>, compiler: Compiler, replayer: Replayer, solver: solver::Shared) -> Result<Self, String> {
         let library = Arc::new(Library::open(&jdk.home)?);
-        Ok(Self { jdk, compiler, replayer, solver: Arc::new(solver), library, booted: OnceLock::new() })
+        Ok(Self {
+            jdk,
+            compiler,
+            replayer,
+            solver: Arc::new(solver),
+            library,
+            booted: OnceLock::new(),
+            caches: Mutex::default(),
+        })
+    }
+
+    /// The one value of a type in which a strategy keeps results for later jobs.
+    pub fn cache<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let cache = self.caches.lock().entry(TypeId::of::<T>()).or_insert_with(|| Arc::new(T::default())).clone();
+        cache.downcast().expect("a cache is kept under its own type")
     }
 
     pub fn booted(&self) -> Result<&Booted, String> {

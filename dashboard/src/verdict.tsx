@@ -17,6 +17,7 @@ const PROOFS: Record<number, string> = {
   [ProofMethod.STATIC_ANALYSIS]: "Proved by static analysis.",
   [ProofMethod.INDUCTION]: "Proved by induction.",
   [ProofMethod.SUMMARIES]: "Proved with method summaries.",
+  [ProofMethod.CLASS_INVARIANTS]: "Proved for all objects that the invariants of their classes allow.",
 };
 
 /** A witness or a stack may have thousands of rows; the JSON report has them all. */

@@ -23,11 +23,13 @@ pub use coverage::Coverage;
 use driver::Driver;
 use list::Listing;
 use plan::{Options, Plan, Planner};
-pub use source::Control;
+pub use source::{CLASS as DRIVER, Control};
 
 use crate::engine::Engine;
 use crate::intent::Intent;
-use crate::job::{Assumptions, Classpath, Deadline, File, Input, Location, Reason, Spec, Unknown, Verdict, Witness};
+use crate::job::{
+    Assumptions, Classpath, Deadline, Feature, File, Input, Location, Reason, Spec, Unknown, Verdict, Witness,
+};
 use crate::program::{Method, MethodId, Program, Site};
 use crate::vm::{State, Stubs};
 
@@ -204,6 +206,10 @@ fn build(
 ) -> Result<Option<Built>, (Reason, String)> {
     if is_main && !spec.open_world {
         return Ok(None);
+    }
+    let users = [Feature::Exploration, Feature::StaticAnalysis, Feature::Induction, Feature::Summaries];
+    if !is_main && !users.into_iter().any(|feature| spec.features.has(feature)) {
+        return Err((Reason::Unsupported, "exploration is disabled, and no prover that is left succeeded".into()));
     }
     let unsupported = |why| (Reason::Unsupported, format!("no client can call it: {why}"));
     let api = Api::new(program, entry);

@@ -37,6 +37,12 @@ pub enum Assumption {
     NoModelFrames,
     ThreadIdsFromOne,
     ShortEncodedText,
+    NoReflectiveWrites,
+    GenericTypes,
+    SmallCollections,
+    OwnClassesKeepContracts,
+    ModifiableCollections,
+    Injected,
 }
 
 impl fmt::Display for Assumption {
@@ -66,6 +72,14 @@ impl fmt::Display for Assumption {
             Self::PrintingSucceeds => "printing succeeds",
             Self::NoModelFrames => "stack traces lack the frames of the JDK methods that are modelled",
             Self::ThreadIdsFromOne => "thread ids count from one",
+            Self::NoReflectiveWrites => "no caller makes objects or sets fields by reflection or deserialisation",
+            Self::GenericTypes => "what callers provide has its declared generic type",
+            Self::SmallCollections => "a collection holds fewer than 2^31 - 1 elements",
+            Self::OwnClassesKeepContracts => {
+                "an object that is known only by a type of the JDK keeps that type's contract, even if its class is the program's"
+            }
+            Self::ModifiableCollections => "the collections that callers provide are modifiable",
+            Self::Injected => "injected fields are filled before any method is called",
             Self::ShortEncodedText => "text that is encoded or decoded is shorter than 2^29",
         };
         out.write_str(text)

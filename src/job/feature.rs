@@ -22,6 +22,7 @@ pub enum Feature {
     Induction,
     Summaries,
     Horn,
+    ClassInvariants,
     /// Following paths one by one; without it only the provers run.
     Exploration,
 }

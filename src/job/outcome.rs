@@ -122,6 +122,7 @@ pub enum ProofMethod {
     StaticAnalysis,
     Induction,
     Summaries,
+    ClassInvariants,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 use crate::job::{Feature, Work};
 use crate::prove::analysis::{Analysis, Tier};
 use crate::prove::induction::Induction;
+use crate::prove::objects::Objects;
 use crate::search::{Fuzzer, PathSearch};
 use crate::strategy::{Context, Strategy};
 
@@ -31,6 +32,8 @@ pub enum Role {
 pub enum Scope {
     /// Those of the entry's launcher: a `main`, or the calls that its driver makes.
     Driver,
+    /// Those of the entry on anything that any client can bring about.
+    AllClients,
 }
 
 pub struct Row {
@@ -45,6 +48,15 @@ pub struct Row {
 }
 
 pub const STRATEGIES: &[Row] = &[
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
+        weight: 4,
+        role: Role::Prover,
+        scope: Scope::AllClients,
+        is_wanted: |cx| cx.has(Feature::ClassInvariants) && cx.spec.stubs.is_empty() && cx.entry.client.is_some(),
+        make: || Box::new(Objects::default()),
+    },
     Row {
         lane: LaneId::First,
         start: Work::ZERO,

@@ -25,6 +25,7 @@ impl Proved {
     pub fn settles(&self, cx: &Context) -> bool {
         let is_about_all = match self.scope {
             Scope::Driver => cx.shortfall().is_none(),
+            Scope::AllClients => true,
         };
         is_about_all && cx.findings.is_empty() && cx.error.is_none()
     }

@@ -12,8 +12,10 @@ pub enum Type {
     Class(ClassId, Vec<Type>),
     Array(Box<Type>),
     Variable(String),
-    /// With its upper or lower bound, if it has one.
+    /// With its upper bound, if it has one.
     Wildcard(Option<Box<Type>>),
+    /// A wildcard with a lower bound.
+    Super(Box<Type>),
 }
 
 #[derive(Clone, Debug)]
@@ -49,7 +51,7 @@ impl Type {
     pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
         test(self)
             || match self {
-                Self::Array(inner) | Self::Wildcard(Some(inner)) => inner.contains(test),
+                Self::Array(inner) | Self::Wildcard(Some(inner)) | Self::Super(inner) => inner.contains(test),
                 _ => self.arguments().iter().any(|argument| argument.contains(test)),
             }
     }
@@ -61,6 +63,7 @@ impl Type {
             }
             Self::Array(element) => Self::Array(element.substitute(bindings).into()),
             Self::Variable(name) => bindings.iter().rfind(|bound| bound.0 == *name).map_or(self, |it| &it.1).clone(),
+            Self::Super(bound) => Self::Super(bound.substitute(bindings).into()),
             Self::Wildcard(bound) => Self::Wildcard(bound.as_ref().map(|bound| bound.substitute(bindings).into())),
         }
     }
@@ -79,7 +82,7 @@ impl Program {
         match ty {
             Type::Class(class, _) => Some(*class),
             Type::Array(element) => self.array_of(self.erasure(element)?).ok(),
-            Type::Variable(_) | Type::Wildcard(_) => None,
+            Type::Variable(_) | Type::Wildcard(_) | Type::Super(_) => None,
         }
     }
 
@@ -211,7 +214,8 @@ impl<'a> Parser<'a> {
         let first;
         (first, self.rest) = self.rest.split_at_checked(1).filter(|_| depth < DEEPEST)?;
         match first {
-            "+" | "-" => Some(Type::Wildcard(Some(self.ty(depth + 1)?.into()))),
+            "+" => Some(Type::Wildcard(Some(self.ty(depth + 1)?.into()))),
+            "-" => Some(Type::Super(self.ty(depth + 1)?.into())),
             "*" => Some(Type::Wildcard(None)),
             "[" => Some(Type::Array(self.ty(depth + 1)?.into())),
             "T" => {

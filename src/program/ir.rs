@@ -384,6 +384,17 @@ impl Insn {
         }
     }
 
+    /// The field that it reads or writes.
+    pub fn field(&self) -> Option<&FieldRef> {
+        match self {
+            Self::GetField { field, .. }
+            | Self::PutField { field, .. }
+            | Self::GetStatic { field, .. }
+            | Self::PutStatic { field, .. } => Some(field),
+            _ => None,
+        }
+    }
+
     pub fn falls_through(&self) -> bool {
         !matches!(self, Self::Goto(_) | Self::Switch(..) | Self::Return(_) | Self::Throw(_) | Self::Unsupported(_))
     }

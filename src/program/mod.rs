@@ -20,6 +20,7 @@ mod index;
 pub mod ir;
 mod link;
 mod loader;
+mod mentions;
 mod natives;
 mod operands;
 mod source;
@@ -31,6 +32,7 @@ pub use flow::{Flow, Join};
 pub use generics::{Bindings, Type, TypeVariable};
 pub use index::Relation;
 pub use loader::{Library, Program};
+pub use mentions::Mention;
 pub use source::{Disuse, Files, Manifest, Unused, nested_jars};
 
 /// Why a class, member or method body cannot be used.

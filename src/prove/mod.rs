@@ -2,3 +2,5 @@
 
 pub mod analysis;
 pub mod induction;
+pub mod objects;
+mod usage;

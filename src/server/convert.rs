@@ -79,7 +79,7 @@ impl From<job::Proof> for api::Proof {
     fn from(job::Proof { method, invariants }: job::Proof) -> Self {
         let invariant = |job::Invariant { location, text }| api::Invariant { location: Some(location.into()), text };
         Self {
-            method: same_variant!(method, ProofMethod => ProofMethod: Exploration, StaticAnalysis, Induction, Summaries),
+            method: same_variant!(method, ProofMethod => ProofMethod: Exploration, StaticAnalysis, Induction, Summaries, ClassInvariants),
             invariants: invariants.into_iter().map(invariant).collect(),
         }
     }

@@ -9,5 +9,6 @@ mod lsp;
 mod packaging;
 mod server;
 mod soundness;
+mod stateful;
 mod strings;
 mod support;

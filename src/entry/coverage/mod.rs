@@ -97,7 +97,7 @@ impl<'p> Checker<'_, 'p> {
             self.program.method_type(self.program.method(method)).map(|it| it.parameters).unwrap_or_default();
         let is_read = |maker: Option<MakerId>| maker.is_none_or(|it| self.planner.draft(it).purpose != Purpose::Unread);
         let mut read = declared.iter().rev().zip(template.operands.iter().rev()).filter(|it| is_read(it.1.maker));
-        let is_open = |ty: &Type| matches!(ty, Type::Variable(_) | Type::Wildcard(_));
+        let is_open = |ty: &Type| matches!(ty, Type::Variable(_) | Type::Wildcard(_) | Type::Super(_));
         require(!read.any(|it| it.0.contains(&is_open)), || Omission::TypeArguments(self.program.describe(method)))
     }
 

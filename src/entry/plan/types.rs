@@ -47,7 +47,7 @@ impl Planner<'_> {
                 Type::Class(*class, bindings.into_iter().map(|binding| binding.1).collect())
             }
             Type::Array(element) => Type::Array(self.concrete_inside(element)?.into()),
-            Type::Wildcard(Some(bound)) => self.concrete_inside(bound)?,
+            Type::Wildcard(Some(bound)) | Type::Super(bound) => self.concrete_inside(bound)?,
             Type::Variable(_) | Type::Wildcard(None) => self.unbounded.clone(),
         })
     }
@@ -140,7 +140,7 @@ impl Planner<'_> {
                     true
                 }
             },
-            (Type::Wildcard(Some(bound)), _) => self.unify(bound, wanted, bindings),
+            (Type::Wildcard(Some(bound)) | Type::Super(bound), _) => self.unify(bound, wanted, bindings),
             (Type::Wildcard(None), _) => Some(wanted) == self.named_type("java/lang/Object").as_ref(),
             (Type::Array(pattern), Type::Array(wanted)) => self.unify(pattern, wanted, bindings),
             (Type::Class(a, patterns), Type::Class(b, arguments)) => {

@@ -9,6 +9,7 @@ use super::Goal;
 use super::domain::{Effort, State, Supply, Sym, Value};
 use super::flow::Body;
 use super::library::Summary;
+use super::open::Open;
 use super::recursion::Recursion;
 use super::sites::{Context, Sites};
 use crate::intent::Intent;
@@ -108,8 +109,10 @@ pub struct Analyser<'p> {
     pub thresholds: BTreeSet<i128>,
     /// How many class initialisers are running.
     pub initialising: usize,
+    /// `None` for a closed program.
+    pub open: Option<Open<'p>>,
     /// How many calls and loops enclose the current instruction.
-    nesting: usize,
+    pub nesting: usize,
     deadline: &'p Deadline,
     next_look_at_clock: u64,
 }
@@ -136,6 +139,7 @@ impl<'p> Analyser<'p> {
             recursions: Vec::new(),
             thresholds: BTreeSet::new(),
             initialising: 0,
+            open: None,
             nesting: 0,
             deadline,
             next_look_at_clock: 0,
@@ -227,6 +231,8 @@ impl<'p> Analyser<'p> {
             let mut state = state.fork();
             state.result = state.reference(self.sites.raised(class));
             thrown.push(state);
+        } else if self.is_surveying() && !self.program.is_subtype(class, self.class("java/lang/Error")?) {
+            self.leave_by_exception(state.fork(), &Value::Null)?;
         }
         Ok(())
     }
@@ -246,6 +252,8 @@ impl<'p> Analyser<'p> {
         if sheltered {
             state.result = throwable;
             thrown.push(state);
+        } else if self.is_surveying() {
+            self.leave_by_exception(state, &throwable)?;
         }
         Ok(())
     }

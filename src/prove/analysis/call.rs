@@ -28,6 +28,9 @@ impl Analyser<'_> {
 
     /// A virtual call on the objects of the first argument.
     pub fn dispatch(&mut self, state: State, resolved: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
+        if self.is_open_world() {
+            return self.dispatch_openly(state, resolved, arguments, exits);
+        }
         let mut groups: Vec<(Option<MethodId>, Vec<Object>)> = Vec::new();
         for object in self.target(&state, &arguments[0])?.objects {
             self.supply.spend(4);
@@ -59,6 +62,8 @@ impl Analyser<'_> {
     }
 
     pub fn call(&mut self, state: State, callee: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
+        let state = if self.is_open_world() { self.intercept(state, callee, arguments, exits)? } else { Some(state) };
+        let Some(state) = state else { return Ok(()) };
         if let Some(summary) = self.summary(callee) {
             return self.nested(|this| this.apply(summary, state, callee, arguments, exits));
         }
@@ -114,6 +119,10 @@ impl Analyser<'_> {
     /// The states in which `class` is ready for use (JVMS 5.5).
     pub fn initialise(&mut self, mut state: State, class: ClassId, thrown: &mut Vec<State>) -> Step<Vec<State>> {
         if !self.tracks_statics(class) {
+            return Ok(vec![state]);
+        }
+        if self.is_open_world() && class.is_user() {
+            self.initialise_if_new(&mut state, class, thrown)?;
             return Ok(vec![state]);
         }
         let statics = self.sites.object(class, Origin::Statics);

@@ -170,15 +170,17 @@ impl<'p> Analyser<'p> {
         for handler in code.handlers_at(pc) {
             let class = handler.class.as_ref().map(|class| self.program.resolve_class(self.current().class, class));
             let class = class.transpose()?;
-            let fits = |object| class.map_or(Some(true), |class| self.is_instance(object, class));
+            let fits = |this: &Self, object| class.map_or(Some(true), |class| this.is_instance(object, class));
             let mut caught = state.fork();
-            if caught.restrict(&throwable, false, |object| fits(object) != Some(false)) {
+            if caught.restrict(&throwable, false, |object| fits(self, object) != Some(false))
+                && class.map_or(Ok(true), |class| self.narrow(&mut caught, &throwable, class))?
+            {
                 let throwable = std::mem::take(&mut caught.result);
                 is_inspected |= self.is_inspected(&caught, &throwable, code, handler);
                 caught.set(handler.dst, throwable);
                 out.jumps.push((handler.target, caught));
             }
-            escapes = state.restrict(&throwable, false, |object| fits(object) != Some(true));
+            escapes = state.restrict(&throwable, false, |object| fits(self, object) != Some(true));
             if !escapes {
                 break;
             }

@@ -11,6 +11,7 @@ mod flow;
 mod invariants;
 mod library;
 mod no_assertions;
+mod open;
 mod origins;
 mod recursion;
 mod sites;
@@ -19,18 +20,24 @@ mod strategy;
 
 use std::sync::Arc;
 
-use self::analyser::{Analyser, Note, Stop, Strategy};
+pub(super) use self::analyser::Strategy;
+use self::analyser::{Analyser, Note, Stop};
 use self::distance::Distances;
 use self::domain::Effort;
+pub(super) use self::domain::{Numbers, Poly, Range, Supply};
+pub(super) use self::open::{Clause, Failure, Linear, Surveyor, Term, prove as prove_openly};
 pub use self::strategy::Analysis;
 use crate::intent::Intent;
 use crate::job::{Assumptions, Deadline, Invariant, Property};
 use crate::program::{MethodId, Program};
 
+pub(super) const QUICK: Effort = Effort { depth: 3, tries: 24, related: 4, tested: 0 };
+pub(super) const THOROUGH: Effort = Effort { depth: 4, tries: 200, related: 8, tested: 2 };
+
 /// What is to be proved.
 pub struct Goal {
     pub program: Arc<Program>,
-    /// A launcher: a static method without parameters, whose class needs no initialising.
+    /// In a closed program, a launcher: a static method without parameters, whose class needs no initialising.
     pub entry: MethodId,
     pub property: Property,
     pub intent: Intent,
@@ -48,10 +55,8 @@ pub enum Tier {
 impl Tier {
     /// Tried in order until one proves the job.
     fn strategies(self) -> Vec<Strategy> {
-        let effort = Effort { depth: 3, tries: 24, related: 4, tested: 0 };
-        let quick = Strategy { effort, budget: 150_000, paths: 1, unrolling: 0, careful_loops: false };
-        let effort = Effort { depth: 4, tries: 200, related: 8, tested: 2 };
-        let relational = Strategy { effort, budget: 5_000_000, careful_loops: true, ..quick };
+        let quick = Strategy { effort: QUICK, budget: 150_000, paths: 1, unrolling: 0, careful_loops: false };
+        let relational = Strategy { effort: THOROUGH, budget: 5_000_000, careful_loops: true, ..quick };
         match self {
             Self::Quick => vec![quick],
             Self::Thorough => vec![relational, Strategy { paths: 8, unrolling: 16, ..relational }],

@@ -9,8 +9,9 @@ use crate::program::{ClassId, Site};
 use crate::vm::{LARGE_ARRAY, LONGEST_ARRAY, is_implicit};
 
 impl Analyser<'_> {
-    fn sites_on_stack(&self) -> Vec<Site> {
-        self.stack.iter().rev().map(|frame| Site { method: frame.method, pc: frame.pc }).collect()
+    pub fn sites_on_stack(&self) -> Vec<Site> {
+        let own = self.stack.iter().rev().map(|frame| Site { method: frame.method, pc: frame.pc });
+        own.chain(self.open.iter().flat_map(|open| open.outer.iter().copied())).collect()
     }
 
     /// The assumption that excuses an exception of this class or a subclass, raised by the current instruction.
@@ -36,6 +37,7 @@ impl Analyser<'_> {
             let cause = self.program.find_field(class, &|field| field.name == "cause" && !field.id.class.is_user())?;
             let others = state.target(state.cell(object, cause.slot as usize + 1))?.objects;
             for other in others.into_iter().filter(|other| other.site() != object.site()) {
+                self.is_known_cause(other).then_some(())?;
                 causes.push(self.origin(state, other, depth - 1)?);
             }
         }
@@ -48,7 +50,10 @@ impl Analyser<'_> {
         let (runtime, Some(target)) = (self.class("java/lang/RuntimeException")?, state.target(throwable)) else {
             return Ok(false);
         };
-        let counted = target.objects.iter().filter(|&&object| self.is_instance(object, runtime) != Some(false));
+        let counted = target
+            .objects
+            .iter()
+            .filter(|&&object| self.is_instance(object, runtime) != Some(false) && !self.is_permitted(object));
         let excuse = |&object| self.intent.excuse(self.program, &self.origin(state, object, Origin::LONGEST_CHAIN)?);
         let excuses: Option<Vec<_>> = counted.map(excuse).collect();
         Ok(excuses.map(|excuses| self.notes.extend(excuses.into_iter().map(Note::Assumed))).is_some())
@@ -56,8 +61,9 @@ impl Analyser<'_> {
 
     /// Whether the JDK made each of these objects for reasons of its own.
     pub fn are_jdks(&self, state: &State, throwable: &Value) -> bool {
-        let is_jdks =
-            |&object: &Object| self.origin(state, object, 0).is_some_and(|it| it.is_jdks() || !it.is_constructed);
+        let is_jdks = |&object: &Object| {
+            !object.is_foreign() && self.origin(state, object, 0).is_some_and(|it| it.is_jdks() || !it.is_constructed)
+        };
         state.target(throwable).is_some_and(|target| target.objects.iter().all(is_jdks))
     }
 

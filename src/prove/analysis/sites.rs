@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::analyser::Analyser;
 use super::domain::{Object, Poly, State, Target, Value};
 use super::library;
+use super::open::Input;
 use crate::program::descriptor::Storage;
 use crate::program::ir::Pc;
 use crate::program::{ClassId, Flags, MethodId, Shape};
@@ -27,6 +28,8 @@ pub enum Origin {
     Library,
     /// A throwable from the JVM or a summarised method, of the class or one of the JDK's subclasses of it.
     Raised,
+    /// In the open world, an object that other code can reach.
+    Input(Input),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -89,12 +92,15 @@ impl Analyser<'_> {
     /// An instance with the default value in each field.
     pub fn allocate(&mut self, state: &mut State, class: ClassId) -> Value {
         let linked = self.program.class(class);
-        let cells = if library::is_opaque(&linked.name) {
+        let object = self.here(class);
+        let cells = if self.is_container(object) {
+            Self::container_cells()
+        } else if library::is_opaque(&linked.name) {
             vec![Value::Unknown; 2]
         } else {
             [Value::Unknown].into_iter().chain(linked.instance_slots.iter().map(|&slot| Value::zero(slot))).collect()
         };
-        state.allocate(self.here(class), cells)
+        state.allocate(object, cells)
     }
 
     pub fn allocate_array(&mut self, state: &mut State, class: ClassId, length: Value, elements: Value) -> Value {
@@ -124,6 +130,9 @@ impl Analyser<'_> {
 
     /// Whether `object` is an instance of `class`; `None` if it may or may not be.
     pub fn is_instance(&self, object: Object, class: ClassId) -> Option<bool> {
+        if !self.has_exact_class(object) {
+            return self.is_inexact_instance(object, class);
+        }
         let (program, site) = (self.program, self.sites.of(object));
         let is = program.is_subtype(site.class, class);
         let below = || program.is_subtype(class, site.class) || program.class(class).is_interface();
@@ -150,6 +159,6 @@ impl Analyser<'_> {
     }
 }
 
-fn array_cells(length: Value, elements: Value) -> Vec<Value> {
+pub fn array_cells(length: Value, elements: Value) -> Vec<Value> {
     vec![length, Value::int(0), Value::Empty, elements]
 }

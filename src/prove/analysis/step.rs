@@ -3,6 +3,7 @@
 use super::analyser::{Analyser, Exits, Step};
 use super::domain::{LENGTH, Object, Poly, Range, State, Target, Value};
 use super::flow::Outflow;
+use super::open::Access;
 use super::sites::Origin;
 use super::{arithmetic, library};
 use crate::program::descriptor::Storage;
@@ -97,32 +98,48 @@ impl Analyser<'_> {
             }
             Insn::Load { array, index, .. } => {
                 let (array, index) = (operand(&state, array), self.integer(&mut state, index, Storage::Int)?);
-                state.load(&array, &index)
+                let element = state.load(&array, &index);
+                self.fit_element(&mut state, &array, element)?
             }
             Insn::Store { storage, array, index, value } => {
                 let (array, index) = (operand(&state, array), self.integer(&mut state, index, Storage::Int)?);
                 let value = self.element_value(&mut state, &array, storage, value)?;
+                let value = self.share_element(&mut state, &array, value)?;
                 state.store(&array, Some(&index), value);
                 Value::Unknown
             }
-            Insn::GetField { object, ref field, .. } => {
+            Insn::GetField { dst, object, ref field } => {
+                let Some(local) = self.access_input(state, object, field, Access::Read(dst), next)? else {
+                    return Ok(());
+                };
+                state = local;
                 let object = operand(&state, object);
                 let cell = self.field_cell(&state, &object, field)?;
                 state.read(&object, cell)
             }
             Insn::PutField { object, value, ref field } => {
+                let Some(local) = self.access_input(state, object, field, Access::Write(value), next)? else {
+                    return Ok(());
+                };
+                state = local;
                 let (object, value) = (operand(&state, object), self.narrowed(&mut state, value, field.storage)?);
                 let cell = self.field_cell(&state, &object, field)?;
                 state.write(&object, cell, value);
                 Value::Unknown
             }
-            Insn::GetStatic { dst, ref field } => return self.access_static(state, field, Ok(dst), next, thrown),
-            Insn::PutStatic { value, ref field } => return self.access_static(state, field, Err(value), next, thrown),
+            Insn::GetStatic { dst, ref field } => {
+                return self.access_static(state, field, Access::Read(dst), next, thrown);
+            }
+            Insn::PutStatic { value, ref field } => {
+                return self.access_static(state, field, Access::Write(value), next, thrown);
+            }
             Insn::InstanceOf { dst, object, ref class } => {
                 let (object, class) = (operand(&state, object), program.resolve_class(from, class)?);
                 self.target(&state, &object)?;
                 for (truth, mut state) in [(true, state.fork()), (false, state)] {
-                    if state.restrict(&object, !truth, |object| self.is_instance(object, class) != Some(!truth)) {
+                    if state.restrict(&object, !truth, |object| self.is_instance(object, class) != Some(!truth))
+                        && (!truth || self.narrow(&mut state, &object, class)?)
+                    {
                         state.flag = Some(truth);
                         self.finish(state, Some(dst), Value::int(truth), next)?;
                     }
@@ -131,7 +148,10 @@ impl Analyser<'_> {
             }
             Insn::Invoke(ref call) => {
                 let mut exits = Exits::default();
-                self.invoke(state, call, &mut exits)?;
+                match self.is_surveying() {
+                    true => self.survey_call(state, call, &mut exits)?,
+                    false => self.invoke(state, call, &mut exits)?,
+                }
                 thrown.append(&mut exits.thrown);
                 for mut state in exits.returned {
                     let result = std::mem::take(&mut state.result);
@@ -155,7 +175,7 @@ impl Analyser<'_> {
         self.finish(state, insn.dst(), result, next)
     }
 
-    fn finish(&self, mut state: State, dst: Option<Reg>, result: Value, next: &mut Vec<State>) -> Step {
+    pub fn finish(&self, mut state: State, dst: Option<Reg>, result: Value, next: &mut Vec<State>) -> Step {
         match (dst, result) {
             (None, _) => {}
             // It was read from a place that does not exist.
@@ -229,7 +249,7 @@ impl Analyser<'_> {
     }
 
     /// What a field of type `storage` holds once `value` is written to it.
-    fn narrowed(&self, state: &mut State, value: Arg, storage: Storage) -> Step<Value> {
+    pub fn narrowed(&self, state: &mut State, value: Arg, storage: Storage) -> Step<Value> {
         if !matches!(storage, Storage::Boolean | Storage::Byte | Storage::Char | Storage::Short) {
             return Ok(operand(state, value));
         }
@@ -265,7 +285,8 @@ impl Analyser<'_> {
     fn assume(&mut self, state: &mut State, cond: Cond, ty: Ty, a: Arg, b: Arg) -> Step<bool> {
         if ty == Ty::Ref {
             let (a, b) = (operand(state, a), operand(state, b));
-            return self.assume_identity(state, cond == Cond::Eq, &a, &b);
+            let same = cond == Cond::Eq;
+            return Ok(self.assume_identity(state, same, &a, &b)? && (!same || self.equate_classes(state, &a, &b)?));
         }
         let Some(storage) = integral(ty) else { return Ok(true) };
         let (a, b) = (self.integer(state, a, storage)?, self.integer(state, b, storage)?);
@@ -291,6 +312,7 @@ impl Analyser<'_> {
                 let literal = |object| matches!(self.sites.of(object).origin, Origin::Literal(_));
                 let twins = |x, y| {
                     x == y
+                        || self.may_be_same_input(x, y)
                         || self.sites.of(x).class == self.sites.of(y).class
                             && (self.is_shareable(x) || self.is_shareable(y))
                             && !(literal(x) && literal(y))
@@ -346,7 +368,7 @@ impl Analyser<'_> {
     /// Whether every array of `arrays` can hold every object of `values`.
     pub fn can_hold(&self, arrays: &Target, values: &Target) -> bool {
         arrays.objects.iter().all(|&array| {
-            let element = self.element(self.sites.of(array).class);
+            let element = self.element(self.sites.of(array).class).filter(|_| self.has_exact_class(array));
             let fits = |&value: &Object| element.and_then(|element| self.is_instance(value, element.0)) == Some(true);
             values.objects.iter().all(fits)
         })
@@ -383,11 +405,14 @@ impl Analyser<'_> {
                 {
                     self.raise(state, "java/lang/ClassCastException", thrown)?;
                 }
-                Ok(state.restrict(&value, true, |object| self.is_instance(object, class) != Some(false)))
+                let passes = state.restrict(&value, true, |object| self.is_instance(object, class) != Some(false));
+                Ok(passes && self.narrow(state, &value, class)?)
             }
             Check::Store { array, value } => {
                 let [arrays, values] = [array, value].map(|arg| self.target(state, &operand(state, arg)));
-                if !self.can_hold(&arrays?, &values?) {
+                if !self.can_hold(&arrays?, &values?)
+                    && !state.is_element(&operand(state, array), &operand(state, value))
+                {
                     self.raise(state, "java/lang/ArrayStoreException", thrown)?;
                 }
                 Ok(true)
@@ -395,29 +420,31 @@ impl Analyser<'_> {
         }
     }
 
-    /// Reads a static field into a register, or else writes an operand to it.
     fn access_static(
         &mut self,
         mut state: State,
         field: &FieldRef,
-        access: Result<Reg, Arg>,
+        access: Access,
         next: &mut Vec<State>,
         thrown: &mut Vec<State>,
     ) -> Step {
         let (id, slot) = self.program.resolve_field(self.current().class, field)?;
+        if self.is_open_world() && (id.class.is_user() || self.program.class(id.class).hidden) {
+            return self.access_open_static(state, self.program.field(id), access, next, thrown);
+        }
         if !self.tracks_statics(id.class) {
-            let Ok(dst) = access else { return self.decline("a static field of the JDK is written") };
+            let Access::Read(dst) = access else { return self.decline("a static field of the JDK is written") };
             let value = self.library_static(&mut state, id)?;
             return self.finish(state, Some(dst), value, next);
         }
         let (statics, cell) = (self.sites.object(id.class, Origin::Statics), slot as usize + 1);
         for mut state in self.initialise(state, id.class, thrown)? {
             match access {
-                Ok(dst) => {
+                Access::Read(dst) => {
                     let value = state.read_single(statics, cell);
                     self.finish(state, Some(dst), value, next)?;
                 }
-                Err(value) => {
+                Access::Write(value) => {
                     let value = self.narrowed(&mut state, value, field.storage)?;
                     state.set_cell(statics, cell, value);
                     next.push(state);

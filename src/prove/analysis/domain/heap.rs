@@ -17,26 +17,46 @@ const FILLED: usize = 1;
 const PREFIX: usize = 2;
 /// The elements from the cut on.
 const REST: usize = 3;
+/// The cells that hold a number from zero up in any foreign object, such as the size of a collection.
+pub const COUNTS: [usize; 3] = [1, 4, 5];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Object(u32);
 
 impl Object {
+    const MANY: u32 = 1;
+    const FOREIGN: u32 = 2;
+    const SHARED: u32 = 4;
+    const FLAG_BITS: u32 = 3;
+
     pub fn latest(site: usize) -> Self {
-        Self(site as u32 * 2)
+        Self((site as u32) << Self::FLAG_BITS)
     }
 
     pub fn older(self) -> Self {
-        Self(self.0 | 1)
+        Self(self.0 | Self::MANY)
+    }
+
+    /// Stands for objects that other code can reach. A shared one may be any other shared one.
+    pub fn foreign(self, is_shared: bool) -> Self {
+        Self(self.0 | Self::MANY | Self::FOREIGN | if is_shared { Self::SHARED } else { 0 })
     }
 
     pub fn site(self) -> usize {
-        self.0 as usize / 2
+        (self.0 >> Self::FLAG_BITS) as usize
+    }
+
+    pub fn is_foreign(self) -> bool {
+        self.0 & Self::FOREIGN != 0
+    }
+
+    pub fn is_shared(self) -> bool {
+        self.0 & Self::SHARED != 0
     }
 
     /// Whether it stands for one run-time object at most.
     pub fn is_single(self) -> bool {
-        self.0 & 1 == 0
+        self.0 & Self::MANY == 0
     }
 }
 
@@ -120,7 +140,7 @@ impl State {
     pub fn cell(&self, object: Object, index: usize) -> &Value {
         match self.heap.get(&object) {
             Some(cells) => cells.get(index).unwrap_or(&Value::Unknown),
-            None if index == LENGTH => &Value::Ints(Range::LENGTH),
+            None if index == LENGTH || object.is_foreign() && COUNTS.contains(&index) => &Value::Ints(Range::LENGTH),
             None => &Value::Unknown,
         }
     }

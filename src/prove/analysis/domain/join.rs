@@ -122,7 +122,11 @@ impl<'a> Joiner<'a> {
         self.grew |= classes != a.classes;
         let remembered = self.remembered();
         let (numbers, flag) = (Numbers::new(a.numbers.supply.clone()), a.flag.filter(|_| a.flag == b.flag));
-        State { numbers, targets: Vec::new(), frames, heap, remembered, classes, result, flag, survivors: a.survivors }
+        let (targets, marks, survivors) = (Vec::new(), Vec::new(), a.survivors);
+        let mut joined = State { numbers, targets, frames, heap, remembered, classes, marks, result, flag, survivors };
+        a.marks.iter().chain(&b.marks).for_each(|mark| joined.add_mark(mark.before(self.mark)));
+        self.grew |= joined.marks != a.marks;
+        joined
     }
 
     fn cells(&mut self, a: &'a Cells, b: &'a Cells) -> Cells {

@@ -84,11 +84,14 @@ pub struct Supply {
     work: Cell<u64>,
     /// Earlier symbols are never forgotten, since a recursion's summary speaks of them.
     pub pinned: Cell<Sym>,
+    /// How many expressions a state remembers the values of.
+    pub most_remembered: Cell<usize>,
 }
 
 impl Supply {
     pub fn new(effort: Effort) -> Self {
-        Self { effort, next: Cell::new(1), work: Cell::new(0), pinned: Cell::new(Sym::ONE) }
+        let most_remembered = Cell::new(32);
+        Self { effort, next: Cell::new(1), work: Cell::new(0), pinned: Cell::new(Sym::ONE), most_remembered }
     }
 
     pub fn fresh(&self) -> Sym {
@@ -172,8 +175,13 @@ impl Numbers {
         Range::new(lo, (-self.lower(&-value, -lo, 2)).clamp(lo, hi))
     }
 
+    /// A lower bound, which is sought no further once it is zero.
+    pub fn least(&self, value: &Poly) -> i128 {
+        self.lower(value, 0, self.supply.effort.depth)
+    }
+
     pub fn proves(&self, claim: &Poly) -> bool {
-        self.lower(claim, 0, self.supply.effort.depth) >= 0
+        self.least(claim) >= 0
     }
 
     pub fn proves_nonzero(&self, value: &Poly) -> bool {

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
+use super::foreign::Mark;
 use super::heap::{LENGTH, Object};
 use super::numbers::{Numbers, Range, Supply};
 use super::poly::{Poly, Sym};
@@ -36,7 +37,8 @@ impl Target {
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.objects.iter().any(|object| other.objects.contains(object))
+        let has_shared = |target: &Self| target.objects.iter().any(|object| object.is_shared());
+        self.objects.iter().any(|object| other.objects.contains(object)) || has_shared(self) && has_shared(other)
     }
 
     /// The one run-time object that it is, if not null.
@@ -147,8 +149,6 @@ impl Initialised {
 
 pub(super) type Cells = Rc<Vec<Value>>;
 
-const MOST_REMEMBERED: usize = 32;
-
 #[derive(Clone, Debug)]
 pub struct State {
     pub numbers: Numbers,
@@ -159,6 +159,7 @@ pub struct State {
     pub(super) remembered: Rc<Vec<(Key, Value)>>,
     /// By the object that holds the class's static fields.
     pub(super) classes: BTreeMap<Object, Initialised>,
+    pub marks: Vec<Mark>,
     /// What is being returned or thrown.
     pub result: Value,
     /// The truth value just computed. States that differ in it stay apart until it is tested.
@@ -169,8 +170,9 @@ pub struct State {
 
 impl State {
     pub fn new(supply: Rc<Supply>) -> Self {
-        let (targets, frames, heap, remembered, classes, result, flag, survivors) = Default::default();
-        Self { numbers: Numbers::new(supply), targets, frames, heap, remembered, classes, result, flag, survivors }
+        let (targets, frames, heap, remembered, classes, marks, result, flag, survivors) = Default::default();
+        let numbers = Numbers::new(supply);
+        Self { numbers, targets, frames, heap, remembered, classes, marks, result, flag, survivors }
     }
 
     /// A copy, charged to the budget.
@@ -299,7 +301,7 @@ impl State {
     pub fn remember(&mut self, key: Key, value: Value) {
         self.numbers.supply.spend(1 + self.remembered.len() / 4);
         let remembered = Rc::make_mut(&mut self.remembered);
-        if remembered.len() == MOST_REMEMBERED {
+        if remembered.len() >= self.numbers.supply.most_remembered.get() {
             let expendable = remembered.iter().position(|entry| !matches!(entry.0, Key::Cell(_, LENGTH)));
             remembered.remove(expendable.unwrap_or(0));
         }
@@ -320,6 +322,7 @@ impl State {
             cells.iter().for_each(|value| value.mark(&mut live));
         }
         self.result.mark(&mut live);
+        live.extend(self.marks.iter().filter_map(|mark| mark.object()));
         let pinned = self.numbers.supply.pinned.get();
         let mut remembered = Vec::new();
         for (key, value) in self.remembered.iter() {

@@ -41,7 +41,9 @@ impl Analyser<'_> {
         let sites: Vec<_> = self.target(state, value)?.objects.iter().map(|&object| self.sites.of(object)).collect();
         match sites.first().map(|site| site.class) {
             Some(class)
-                if sites.iter().all(|site| site.class == class && matches!(site.origin, Origin::Allocated(..))) =>
+                if sites.iter().all(|site| site.class == class && matches!(site.origin, Origin::Allocated(..)))
+                    || self.element(class).is_some_and(|it| it.1 != Storage::Ref)
+                        && sites.iter().all(|site| site.class == class) =>
             {
                 Ok(class)
             }

@@ -145,6 +145,7 @@ impl Analyser<'_> {
             let name = self.program.class(class).name.as_str();
             matches!(name, STRING | "java/lang/StringBuilder" | "java/lang/StringBuffer" | CHARSET | LOCALE)
                 || Storage::of_box(name).is_some()
+                || self.is_well_behaved(object)
                 || self.element(class).is_some_and(|element| element.1 != Storage::Ref)
         })
     }
@@ -199,6 +200,7 @@ impl Analyser<'_> {
             ("java/lang/Throwable", "UNASSIGNED_STACK" | "SUPPRESSED_SENTINEL") => {
                 Ok(Value::Refs(self.library_object(self.class("java/lang/Object")?)))
             }
+            _ if let Some(value) = self.library_constant(state, field)? => Ok(value),
             _ => self.decline(format_args!("{}.{} is read", class.binary_name(), field.name)),
         }
     }

@@ -1,0 +1,106 @@
+//! Runs the analysis in the open world, to prove a method or to survey one.
+
+use rustc_hash::FxHashSet;
+
+use super::{Clause, Invariants, Open, Purpose, Survey};
+use crate::job::{Assumptions, Deadline, Invariant, Location};
+use crate::program::{FieldId, MethodId};
+use crate::prove::analysis::analyser::{Analyser, Note, Stop, Strategy};
+use crate::prove::analysis::{Goal, THOROUGH, invariants};
+use crate::prove::usage::Usage;
+
+/// Every field of an input is remembered, so a state needs more room than in a closed program.
+const MOST_REMEMBERED: usize = 96;
+const SURVEY: Strategy = Strategy { effort: THOROUGH, budget: 400_000, paths: 6, unrolling: 0, careful_loops: true };
+
+pub struct Proved {
+    pub loops: Vec<Invariant>,
+    pub clauses: Vec<Clause>,
+    /// The fields of inputs that were used.
+    pub fields: Vec<FieldId>,
+    pub assumptions: Assumptions,
+    pub may_return: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    /// The property may be violated here, in a state that may not be reachable.
+    #[error("it may fail in {}.{} at line {}", .0.class, .0.method, .0.line)]
+    Unproved(Location),
+    /// The method does something that the analysis cannot account for.
+    #[error("{0}")]
+    Declined(String),
+    #[error("it takes too much work")]
+    Budget,
+}
+
+fn analyser<'p>(goal: &'p Goal, strategy: Strategy, deadline: &'p Deadline, open: Open<'p>) -> Analyser<'p> {
+    let mut analyser = Analyser::new(goal, strategy, deadline);
+    analyser.supply.most_remembered.set(MOST_REMEMBERED);
+    analyser.open = Some(open);
+    analyser
+}
+
+/// Proves the goal's entry, which is any method, for all that a client can bring about.
+pub fn prove<'p>(
+    goal: &'p Goal,
+    usage: &'p Usage<'p>,
+    invariants: Invariants<'p>,
+    strategy: Strategy,
+    deadline: &'p Deadline,
+) -> Result<Proved, Failure> {
+    let mut analyser = analyser(goal, strategy, deadline, Open::new(usage, Purpose::Proof(invariants), Vec::new()));
+    let outcome = analyser.prove_openly(goal.entry);
+    let violation = analyser
+        .notes
+        .iter()
+        .find_map(|note| if let Note::Violation(method, pc) = *note { Some((method, pc)) } else { None });
+    let may_return = match (outcome, violation) {
+        (_, Some((method, pc))) => return Err(Failure::Unproved(goal.program.location(method, pc))),
+        (Err(Stop::Declined(cause)), _) => return Err(Failure::Declined(cause)),
+        (Err(Stop::Budget | Stop::Restart), _) => return Err(Failure::Budget),
+        (Ok(may_return), None) => may_return,
+    };
+    let (loops, mut assumptions) = (invariants::describe(&goal.program, &analyser.notes), analyser.assumptions());
+    let open = analyser.world();
+    assumptions.append(&mut open.assumptions.take());
+    Ok(Proved {
+        loops,
+        clauses: open.clauses.clone(),
+        fields: open.cells.keys().copied().collect(),
+        assumptions,
+        may_return,
+    })
+}
+
+pub struct Surveyor<'p> {
+    goal: &'p Goal,
+    usage: &'p Usage<'p>,
+    deadline: &'p Deadline,
+    work: u64,
+    /// What the surveys so far rest on.
+    pub assumptions: Assumptions,
+}
+
+impl<'p> Surveyor<'p> {
+    pub fn new(goal: &'p Goal, usage: &'p Usage<'p>, deadline: &'p Deadline) -> Self {
+        Self { goal, usage, deadline, work: 0, assumptions: Assumptions::new() }
+    }
+
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    /// Which of the clauses a method may break, if they hold when it begins. `None` if it cannot be followed.
+    pub fn survey(&mut self, root: MethodId, clauses: Vec<Clause>, inlined: FxHashSet<MethodId>) -> Option<Survey> {
+        let purpose = Purpose::Survey(Survey { inlined, ..Survey::default() });
+        let mut analyser = analyser(self.goal, SURVEY, self.deadline, Open::new(self.usage, purpose, clauses));
+        let outcome = analyser.survey(root);
+        self.work += analyser.supply.spent();
+        if let Err(Stop::Declined(cause)) = &outcome {
+            tracing::debug!("a survey declines: {cause}");
+        }
+        self.assumptions.append(&mut analyser.world().assumptions.take());
+        outcome.ok().and_then(|()| analyser.survey_mut().map(std::mem::take))
+    }
+}

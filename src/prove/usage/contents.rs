@@ -1,0 +1,373 @@
+//! What a field or parameter may hold, found by following each value back to where it is made or comes in.
+
+use rustc_hash::FxHashSet;
+
+use super::sources::Source;
+use super::{Container, Generic, Usage, is_virtual, memoised, stored_value};
+use crate::program::ir::{Arg, Call, Dispatch, Insn};
+use crate::program::{ClassId, Field, FieldId, Flags, Method, MethodId, Shape, Site, descriptor};
+
+/// How many values one question may follow.
+const MOST_FOLLOWED: usize = 400;
+/// How many calls deep a result is followed.
+const DEEPEST: usize = 5;
+/// How many implementations of a method have their results followed.
+const MOST_CALLEES: usize = 4;
+/// How many classes are told apart.
+const MOST_KINDS: usize = 12;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// An instance of this very class.
+    Exact(ClassId),
+    /// A value of this type that a client has provided.
+    Given(Generic),
+    /// Any instance of the declared type.
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    pub kinds: Vec<Kind>,
+    pub null: bool,
+}
+
+impl Contents {
+    pub fn anything() -> Self {
+        Self { kinds: vec![Kind::Unknown], null: true }
+    }
+
+    pub fn add(&mut self, kind: Kind) {
+        if !self.kinds.contains(&kind) {
+            self.kinds.push(kind);
+        }
+    }
+}
+
+/// A method, and the calls that lead to it where they are known; the last is its own.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Frame {
+    method: MethodId,
+    calls: Vec<Site>,
+}
+
+impl Frame {
+    fn any(method: MethodId) -> Self {
+        Self { method, calls: Vec::new() }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Node {
+    Local(Frame, Source),
+    Field(FieldId),
+}
+
+/// Collects the values that reach some sites. Each node comes with whether null is ruled out between it and them.
+pub(super) struct Flow<'u, 'p> {
+    usage: &'u Usage<'p>,
+    pending: Vec<(Node, bool)>,
+    seen: FxHashSet<(Node, bool)>,
+    pub found: Contents,
+}
+
+impl<'u, 'p> Flow<'u, 'p> {
+    pub fn new(usage: &'u Usage<'p>) -> Self {
+        Self { usage, pending: Vec::new(), seen: FxHashSet::default(), found: Contents::default() }
+    }
+
+    pub fn add_operand(&mut self, site: Site, operand: Arg, tested: bool) {
+        self.operand(&Frame::any(site.method), site.pc, operand, tested);
+    }
+
+    pub fn add_results(&mut self, method: MethodId, tested: bool) {
+        self.results(&Frame::any(method), tested);
+    }
+
+    pub fn finish(mut self) -> Contents {
+        let mut followed = 0;
+        while let Some((node, tested)) = self.pending.pop() {
+            self.usage.spend(8);
+            followed += 1;
+            let is_hopeless = self.found.kinds.contains(&Kind::Unknown) && (tested || self.found.null);
+            if !is_hopeless && (followed > MOST_FOLLOWED || self.follow(node, tested).is_none()) {
+                self.unknown(tested);
+            }
+        }
+        if self.found.kinds.contains(&Kind::Unknown) || self.found.kinds.len() > MOST_KINDS {
+            self.found.kinds = vec![Kind::Unknown];
+        }
+        self.found
+    }
+
+    pub fn unknown(&mut self, tested: bool) {
+        self.found.add(Kind::Unknown);
+        self.found.null |= !tested;
+    }
+
+    fn push(&mut self, node: Node, tested: bool) {
+        if self.seen.insert((node.clone(), tested)) {
+            self.pending.push((node, tested));
+        }
+    }
+
+    fn operand(&mut self, frame: &Frame, pc: u32, operand: Arg, tested: bool) {
+        let Some(sources) = self.usage.sources(frame.method) else { return self.unknown(tested) };
+        for operand in sources.at(pc, operand) {
+            self.push(Node::Local(frame.clone(), operand.source), tested || operand.tested);
+        }
+    }
+
+    fn results(&mut self, frame: &Frame, tested: bool) {
+        let Some(code) = self.usage.code(frame.method) else { return self.unknown(tested) };
+        for (insn, pc) in code.insns.iter().zip(0..) {
+            if let Insn::Return(Some(result)) = *insn {
+                self.operand(frame, pc, result, tested);
+            }
+        }
+    }
+
+    /// `None` if the value may be anything.
+    fn follow(&mut self, node: Node, tested: bool) -> Option<()> {
+        match node {
+            Node::Field(field) => {
+                let field = self.usage.program.field(field);
+                self.found.null |= !tested && !self.usage.is_injected(field) && self.usage.shows_default(field);
+                self.stored(field, tested)?;
+            }
+            Node::Local(_, Source::Null) => self.found.null |= !tested,
+            Node::Local(_, Source::Caught) => self.unknown(true),
+            Node::Local(frame, Source::Parameter(index)) => self.parameter(frame, index, tested)?,
+            Node::Local(frame, Source::Made(pc)) => self.made(&frame, pc, tested)?,
+        }
+        Some(())
+    }
+
+    fn stored(&mut self, field: &Field, tested: bool) -> Option<()> {
+        let (usage, program) = (self.usage, self.usage.program);
+        for site in usage.writes(field)? {
+            self.add_operand(site, stored_value(usage.instruction(site)?)?, tested);
+        }
+        if program.class(field.id.class).constant_value(field).is_some() {
+            self.exact("java/lang/String")?;
+        }
+        if usage.client_writes(field) || usage.is_injected(field) {
+            self.found.add(Kind::Given(Generic::of_field(program, field, None)?));
+            self.found.null |= !tested && usage.client_writes(field) && !usage.is_injected(field);
+        }
+        Some(())
+    }
+
+    fn exact(&mut self, class: &str) -> Option<()> {
+        self.found.add(Kind::Exact(self.usage.program.load(class).ok()?));
+        Some(())
+    }
+
+    fn parameter(&mut self, mut frame: Frame, index: usize, tested: bool) -> Option<()> {
+        let (usage, method) = (self.usage, self.usage.program.method(frame.method));
+        let declared = index.checked_sub(usize::from(!method.is_static()));
+        let tested = tested || declared.is_none();
+        let argument = |site: Site| match usage.instruction(site) {
+            Some(Insn::Invoke(call)) => call.args.get(index).copied(),
+            _ => None,
+        };
+        if let Some(call) = frame.calls.pop() {
+            self.operand(&Frame { method: call.method, ..frame }, call.pc, argument(call)?, tested);
+            return Some(());
+        }
+        let Some(declared) = declared else {
+            self.found.add(Kind::Given(Generic::raw(method.id.class)));
+            return Some(());
+        };
+        if usage.has_unseen_callers(method) {
+            return None;
+        }
+        if usage.client_calls(method) {
+            self.found.add(Kind::Given(Generic::of_parameter(usage.program, method, declared)?));
+            self.found.null |= !tested && usage.client_passes_null(method, declared);
+        }
+        for &call in usage.callers(method)?.iter() {
+            self.add_operand(call, argument(call)?, tested);
+        }
+        Some(())
+    }
+
+    fn made(&mut self, frame: &Frame, pc: u32, tested: bool) -> Option<()> {
+        let (usage, program) = (self.usage, self.usage.program);
+        let site = Site { method: frame.method, pc };
+        match usage.instruction(site)? {
+            Insn::New { class, .. } | Insn::NewArray { class, .. } => {
+                let class = program.resolve_class(frame.method.class, class).ok()?;
+                let is_summarised = |container: Container| {
+                    usage.constructor_at(site).is_some_and(|it| container.is_made_by(&it.descriptor))
+                };
+                match Container::of(&program.class(class).name) {
+                    Some(container) if !is_summarised(container) => self.unknown(true),
+                    _ => self.found.add(Kind::Exact(class)),
+                }
+            }
+            Insn::Text { .. } => self.exact("java/lang/String")?,
+            Insn::Mirror { .. } => self.exact("java/lang/Class")?,
+            Insn::GetField { field, .. } | Insn::GetStatic { field, .. } => {
+                let field = program.field(program.resolve_field(frame.method.class, field).ok()?.0);
+                match field.id.class.is_user() {
+                    true => self.push(Node::Field(field.id), tested),
+                    false => self.unknown(tested || usage.is_library_constant(field)),
+                }
+            }
+            Insn::Invoke(call) => self.result(frame, site, call, tested)?,
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn result(&mut self, frame: &Frame, site: Site, call: &Call, tested: bool) -> Option<()> {
+        let (usage, program) = (self.usage, self.usage.program);
+        if let Some(lambda) = usage.lambda_at(site) {
+            self.found.add(Kind::Exact(lambda));
+            return Some(());
+        }
+        let named = program.method(program.resolve_call(frame.method.class, call).ok()?);
+        if !named.id.class.is_user() {
+            return self.library_result(frame, site.pc, call, named, tested);
+        }
+        let callees = if call.dispatch == Dispatch::Virtual { usage.overriders(named)? } else { vec![named.id] };
+        (callees.len() <= MOST_CALLEES && frame.calls.len() < DEEPEST).then_some(())?;
+        for callee in callees.into_iter().map(|callee| program.method(callee)) {
+            if callee.flags.has(Flags::ABSTRACT) {
+                callee.id.class.is_user().then_some(())?;
+                self.found.add(Kind::Given(Generic::of_result(program, callee, None)?));
+                self.found.null |= !tested && usage.stranger_returns_null(callee);
+            } else {
+                let calls = frame.calls.iter().copied().chain([site]).collect();
+                callee.id.class.is_user().then(|| self.results(&Frame { method: callee.id, calls }, tested))?;
+            }
+        }
+        Some(())
+    }
+
+    fn library_result(&mut self, frame: &Frame, pc: u32, call: &Call, callee: &Method, tested: bool) -> Option<()> {
+        let program = self.usage.program;
+        let (class, result) = (program.class(callee.id.class), descriptor::class_name(callee.signature().result?));
+        if let Some(container) = Container::returned_by(&class.name, &callee.name) {
+            return self.exact(container);
+        }
+        let is_array = || program.load(&call.class).is_ok_and(|it| program.class(it).shape != Shape::Object);
+        let is_text = matches!(class.name.as_str(), "java/lang/String" | "java/lang/StringBuilder");
+        match (class.name.as_str(), callee.name.as_str()) {
+            // A copy has the class of its original.
+            ("java/util/Objects", "requireNonNull") => self.operand(frame, pc, call.args[0], true),
+            ("java/lang/Object", "clone") if is_array() => self.operand(frame, pc, call.args[0], true),
+            ("java/util/Arrays", "copyOf" | "copyOfRange") if !callee.descriptor.contains("Class") => {
+                self.operand(frame, pc, call.args[0], true);
+            }
+            (name, "valueOf") if descriptor::Storage::of_box(name).is_some() => self.exact(name)?,
+            // `String.valueOf` passes on the null of a `toString`.
+            _ if is_text && result == "java/lang/String" && !callee.descriptor.contains("(Ljava/lang/Object;)") => {
+                self.exact(result)?;
+            }
+            ("java/util/Collections" | "java/util/Arrays" | "java/util/Optional" | "java/util/regex/Pattern", name) => {
+                self.unknown(tested || callee.is_static() && !matches!(name, "min" | "max"));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+}
+
+impl<'p> Usage<'p> {
+    /// What a reference field may hold, at any time at which code may read it.
+    pub fn field_contents(&self, field: &Field) -> Contents {
+        memoised(&self.fields, field.id, || {
+            let mut flow = Flow::new(self);
+            flow.push(Node::Field(field.id), false);
+            flow.finish()
+        })
+    }
+
+    /// Whether a static field is not null once its class has been initialised.
+    pub fn is_set_by_initialiser(&self, field: &Field) -> bool {
+        let mut flow = Flow::new(self);
+        self.initialiser_assigns(field) && flow.stored(field, false).is_some() && !flow.finish().null
+    }
+
+    /// What the client or the program may pass for a reference parameter. The receiver has index zero.
+    pub fn parameter_contents(&self, method: MethodId, index: usize) -> Contents {
+        let mut flow = Flow::new(self);
+        flow.push(Node::Local(Frame::any(method), Source::Parameter(index)), false);
+        flow.finish()
+    }
+
+    /// What a method may return, whoever calls it.
+    pub fn result_contents(&self, method: MethodId) -> Contents {
+        let mut flow = Flow::new(self);
+        flow.add_results(method, false);
+        flow.finish()
+    }
+
+    pub fn client_passes_null(&self, method: &Method, index: usize) -> bool {
+        self.client.passes_null || self.program.class(method.id.class).nullable_parameters(method)[index]
+    }
+
+    /// Whether a client's implementation of an abstract method may return null.
+    pub fn stranger_returns_null(&self, method: &Method) -> bool {
+        let inherited = |parent: &ClassId| {
+            !parent.is_user() && self.program.class(*parent).methods.iter().any(|it| it.name == method.name)
+        };
+        let class = self.program.class(method.id.class);
+        // The contract of the JDK's method may allow it, as that of `Map.get` does.
+        let may_by_contract =
+            class.supertypes.iter().any(inherited) && method.descriptor.ends_with("Ljava/lang/Object;");
+        class.is_nullable(&method.attributes) || method.id.class.is_user() && may_by_contract
+    }
+
+    /// Whether a container fills the field of each instance before it is used. It does not if the program makes one.
+    pub fn is_injected(&self, field: &Field) -> bool {
+        let class = self.program.class(field.id.class);
+        let mut classes = self.subtypes(class.id).iter().chain([&class.id]).map(|&it| self.program.class(it));
+        let is_made = |constructor: &Method| {
+            let callers = self.callers(constructor);
+            let makes = |call: &Site| match (self.instruction(*call), self.sources(call.method)) {
+                (Some(Insn::Invoke(made)), Some(sources)) => {
+                    self.program.method(call.method).name != "<init>"
+                        || !sources.must_be(call.pc, made.args[0], Source::Parameter(0))
+                }
+                _ => true,
+            };
+            self.has_unseen_callers(constructor) || callers.is_none_or(|callers| callers.iter().any(makes))
+        };
+        class.is_injected(&field.attributes)
+            && !classes.any(|it| it.methods.iter().filter(|it| it.name == "<init>").any(is_made))
+    }
+
+    /// Whether a field is one of the JDK's constants, none of which is null.
+    pub fn is_library_constant(&self, field: &Field) -> bool {
+        [Flags::PUBLIC, Flags::STATIC, Flags::FINAL].into_iter().all(|flag| field.flags.has(flag))
+    }
+
+    /// The call that initialises the object of a `new`.
+    pub(super) fn constructor_at(&self, site: Site) -> Option<&'p Call> {
+        let sources = self.sources(site.method)?;
+        sources.uses(Source::Made(site.pc)).find_map(|(pc, operand)| match self.instruction(Site { pc, ..site })? {
+            Insn::Invoke(call) if call.name == "<init>" && call.args[0] == operand => Some(&**call),
+            _ => None,
+        })
+    }
+
+    /// The methods that a virtual call of one of the program's methods may run. An abstract one stands for a client's.
+    pub fn overriders(&self, named: &Method) -> Option<Vec<MethodId>> {
+        let mut found = vec![named.id];
+        if is_virtual(named) {
+            let lambdas = self
+                .lambdas(named.id.class)
+                .filter(|_| !named.id.class.is_user() || self.knows_subtypes(named.id.class))?;
+            self.spend(self.subtypes(named.id.class).len());
+            for &class in self.subtypes(named.id.class).iter().chain(lambdas.iter()) {
+                // A class that declares the method abstract again leaves it to a client.
+                let again = || self.program.find_method(class, &named.name, &named.descriptor).map(|it| it.id);
+                found.extend(self.program.select(class, named.id).ok().or_else(again).filter(|it| !found.contains(it)));
+            }
+        }
+        Some(found)
+    }
+}
