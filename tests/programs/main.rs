@@ -5,7 +5,7 @@
 //! // no-runtime-exception: violation       or `violation EXCEPTION`, `unknown REASON`, `error TEXT`
 //! // entry: Dates.parse                    optional, as are the rest
 //! // disable: merging,steering
-//! // timeout: 1
+//! // effort: 0.5                           for a job that does not end by itself
 //! // flags: --nullable --allow java.lang.ArithmeticException
 //! // jdk: 21                               the oldest JDK that it runs on
 //! ```
@@ -64,7 +64,7 @@ impl Program {
         let header = &self.header;
         let flags = header.get("flags").into_iter().flat_map(|flags| flags.split_whitespace());
         let mut args: Vec<String> = flags.map(String::from).collect();
-        for key in ["entry", "timeout"] {
+        for key in ["entry", "effort", "timeout"] {
             args.extend(header.get(key).map(|value| format!("--{key}={value}")));
         }
         let disabled = header.get("disable").map(|names| names.replace(", ", ",").replace(' ', ","));

@@ -20,8 +20,18 @@ const ASSERT: &str = "valid-assert";
 const EXCEPTION: &str = "no-runtime-exception";
 /// Programs for each start of javac and the JVM.
 const BATCH: u64 = 500;
-/// With more programs than this, most jobs get little time.
+/// With more programs than this, most jobs get little effort.
 const LONG_RUN: u64 = 100;
+
+/// Who must reach which verdict, on at least one in how many of the jobs that deserve it. A prover that proves nothing
+/// is never wrong, so agreement alone would say nothing of it.
+const SHARES: [(&str, &str, u32); 5] = [
+    ("static-analysis", "safe", 4),
+    ("induction", "safe", 4),
+    ("summaries", "safe", 4),
+    ("horn", "safe", 4),
+    ("search", "violation", 2),
+];
 
 /// A task with one property.
 struct Job {
@@ -40,15 +50,15 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
     let setting = std::env::var("CUPPER_SOUNDNESS").unwrap_or_else(|_| "18".into());
     let (count, first) = setting.split_once(',').unwrap_or((&setting, "0"));
     let (count, first): (u64, u64) = (count.parse().unwrap(), first.parse().unwrap());
-    // A long run buys its number of programs with less time for each. A short one must prove some on a busy machine.
-    let (brief, searches_apart) = if count > LONG_RUN { ("0.25", 24) } else { ("2", 6) };
+    // A long run buys its number of programs with less effort for each.
+    let (brief, searches_apart) = if count > LONG_RUN { ("0.1", 24) } else { ("0.4", 6) };
     let (mut tally, mut seconds) = (BTreeMap::new(), BTreeMap::new());
     for start in (first..first + count).step_by(BATCH as usize) {
         let folder = scratch();
         let programs = generate(folder.path(), start..(start + BATCH).min(first + count));
         let mut wrong = Vec::new();
-        let mut check = |name: String, disabled: &[&str], timeout, jobs: Vec<&Job>| {
-            for (job, record) in jobs.iter().zip(run(folder.path(), &jobs, disabled, timeout)) {
+        let mut check = |name: String, disabled: &[&str], effort, jobs: Vec<&Job>| {
+            for (job, record) in jobs.iter().zip(run(folder.path(), &jobs, disabled, effort)) {
                 *seconds.entry(name.clone()).or_insert(0.0) += record["wall_seconds"].as_f64().unwrap();
                 let verdict = record["verdict"].as_str().unwrap().to_owned();
                 let diverged = record["reason"].to_string().contains("divergence");
@@ -65,15 +75,18 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
                 false => hurried.extend(jobs.iter().take(1).chain(jobs[1..].last())),
             }
         }
-        check(PROVERS[0].into(), &all_but(PROVERS[0]), "5", thorough);
-        check(PROVERS[0].into(), &all_but(PROVERS[0]), "0.05", hurried);
-        // The rest cost far more, so each program goes to one of them, with one of its jobs.
+        check(PROVERS[0].into(), &all_but(PROVERS[0]), "2", thorough);
+        check(PROVERS[0].into(), &all_but(PROVERS[0]), "0.02", hurried);
+        // The rest cost far more, so each program goes to one of them, with some of its jobs.
         let share = |style| programs.iter().zip(start..).filter(move |(_, seed)| Style::of(*seed) == style);
         let styles = [Style::Loops, Style::Recursion, Style::LoopsAndRecursion];
         for (prover, style) in PROVERS[1..].iter().zip(styles) {
-            // Failing jobs come first, and the safe ones show that the prover gets as far as a proof.
-            let jobs =
-                share(style).zip(0..).map(|((jobs, _), turn)| &jobs[if turn % 3 == 0 { jobs.len() - 1 } else { 0 }]);
+            // One job that fails must not be proved, and those that are safe show how far the prover gets.
+            let jobs = share(style).flat_map(|(jobs, seed)| {
+                let wants_safe = count <= LONG_RUN || seed / 6 % 3 == 0;
+                let safe = jobs.iter().filter(move |job| job.safe && wants_safe);
+                jobs.iter().find(|job| !job.safe).into_iter().chain(safe)
+            });
             check(prover.to_string(), &all_but(prover), brief, jobs.collect());
         }
         for (turn, off) in [None].into_iter().chain(MECHANISMS.map(Some)).enumerate() {
@@ -81,13 +94,18 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
             let disabled: Vec<_> = PROVERS[usize::from(off.is_none())..].iter().copied().chain(off).collect();
             let programs = share(Style::Everything).skip(turn).step_by(searches_apart);
             let jobs = programs.zip(0..).map(|((jobs, _), index)| &jobs[(index + turn) % jobs.len()]);
-            check(format!("search without {}", off.unwrap_or("nothing")), &disabled, "3", jobs.collect());
+            check(format!("search without {}", off.unwrap_or("nothing")), &disabled, "1", jobs.collect());
         }
         assert!(wrong.is_empty(), "wrong verdicts in {}:\n{}", folder.keep().display(), wrong.join("\n"));
         eprintln!("{} programs: {tally:?}\nseconds: {seconds:.1?}", (start + BATCH).min(first + count) - first);
     }
-    let any = |name: &str, verdict: &str| tally.keys().any(|key| key.0.starts_with(name) && key.2 == verdict);
-    assert!(any("static", "safe") && any("search", "violation"), "too little was decided to mean anything: {tally:?}");
+    for (name, verdict, one_in) in SHARES {
+        let deserving =
+            tally.iter().filter(|((who, safe, _), _)| who.starts_with(name) && *safe == (verdict == "safe"));
+        let all: u32 = deserving.clone().map(|(_, count)| count).sum();
+        let reached: u32 = deserving.filter(|((.., got), _)| got == verdict).map(|(_, count)| count).sum();
+        assert!(reached > 0 && reached * one_in >= all, "{name} calls only {reached} of {all} jobs {verdict}");
+    }
 }
 
 fn scratch() -> tempfile::TempDir {
@@ -169,14 +187,14 @@ fn define(folder: &Path, inputs: &[PathBuf], property: &str, note: &str) -> Path
 }
 
 /// The JSON object of each job, in order.
-fn run(folder: &Path, jobs: &[&Job], disabled: &[&str], timeout: &str) -> Vec<Value> {
+fn run(folder: &Path, jobs: &[&Job], disabled: &[&str], effort: &str) -> Vec<Value> {
     if jobs.is_empty() {
         return Vec::new();
     }
     let out = folder.join("results.jsonl");
     let _ = std::fs::remove_file(&out);
     let mut batch = support::cupper();
-    batch.args(["batch", "--server", support::server(), "--timeout", timeout, "--out"]).arg(&out);
+    batch.args(["batch", "--server", support::server(), "--effort", effort, "--out"]).arg(&out);
     batch.args(disabled.iter().flat_map(|feature| ["--disable", feature]));
     jvm::stdout(batch.args(jobs.iter().map(|job| &job.definition)));
     let records = std::fs::read_to_string(out).unwrap();

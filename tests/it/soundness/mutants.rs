@@ -46,12 +46,12 @@ fn no_prover_calls_a_failing_mutant_safe() {
         }
     };
     let jobs: Vec<_> = mutants.into_iter().enumerate().map(job).collect();
-    let searched = run(folder.path(), &Vec::from_iter(&jobs), &PROVERS, "1");
+    let searched = run(folder.path(), &Vec::from_iter(&jobs), &PROVERS, "0.4");
     let failing = jobs.iter().zip(searched).filter(|(_, record)| record["confirmation"] == "jvm");
     let failing: Vec<_> = failing.map(|(job, _)| job).collect();
     assert!(!failing.is_empty(), "no mutant fails");
     for prover in PROVERS {
-        let mut proved = run(folder.path(), &failing, &all_but(prover), "1");
+        let mut proved = run(folder.path(), &failing, &all_but(prover), "0.4");
         proved.retain(|record| record["verdict"] == "safe");
         assert!(proved.is_empty(), "{prover} proves failing mutants in {}: {proved:#?}", folder.keep().display());
     }

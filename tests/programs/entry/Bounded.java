@@ -1,6 +1,6 @@
 // no-runtime-exception: unknown bounded
 // entry: Bounded.count
-// timeout: 3
+// effort: 0.5
 // disable: static-analysis,induction,summaries
 import java.util.List;
 

@@ -1,6 +1,6 @@
 // valid-assert: unknown precision-loss
 // disable: static-analysis,fuzzing
-// timeout: 5
+// effort: 0.3
 import java.time.*;
 
 /** A real clock may be finer than the milliseconds that a replay supplies, so this is not safe. */
