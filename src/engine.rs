@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::jdk::{Compiler, Jdk, Replayer};
+use crate::job::memory::Pool;
 use crate::program::Library;
 use crate::solver;
 use crate::vm::Booted;
@@ -17,6 +18,7 @@ pub struct Engine {
     pub compiler: Compiler,
     pub replayer: Replayer,
     pub solver: Arc<solver::Shared>,
+    pub memory: Arc<Pool>,
     pub library: Arc<Library>,
     booted: OnceLock<Result<Booted, String>>,
     caches: Mutex<FxHashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
@@ -24,13 +26,20 @@ pub struct Engine {
 
 impl Engine {
     /// Fails, with a message for the user, if the JDK's class library cannot be read.
-    pub fn new(jdk: Arc<Jdk>, compiler: Compiler, replayer: Replayer, solver: solver::Shared) -> Result<Self, String> {
+    pub fn new(
+        jdk: Arc<Jdk>,
+        compiler: Compiler,
+        replayer: Replayer,
+        solver: solver::Shared,
+        memory: Arc<Pool>,
+    ) -> Result<Self, String> {
         let library = Arc::new(Library::open(&jdk.home)?);
         Ok(Self {
             jdk,
             compiler,
             replayer,
             solver: Arc::new(solver),
+            memory,
             library,
             booted: OnceLock::new(),
             caches: Mutex::default(),

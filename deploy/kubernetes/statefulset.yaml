@@ -38,6 +38,7 @@ spec:
             - { name: CUPPER_WORKERS, value: "2" }
             - { name: CUPPER_MEMORY, value: "1024" }
             - { name: CUPPER_MAX_MEMORY, value: "2048" }
+            - { name: CUPPER_TOTAL_MEMORY, value: "8192" }
           ports:
             - { name: api, containerPort: 7878 }
           # The kubelet's gRPC probe does not speak TLS.

@@ -2,9 +2,14 @@
 //!
 //! Each thread has a meter that only goes up. Whatever costs time charges it, and whoever grants work compares two
 //! readings. A charge may depend only on the job: not on the clock, and not on what a shared cache holds.
+//!
+//! Whatever loops or allocates on a size that the program chose charges first, since a charge is also where a job is
+//! held to its [limits](super::limits).
 
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
+
+use super::{limits, memory};
 
 /// In units of about a nanosecond of one current core.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +24,8 @@ pub mod cost {
     pub const GENERAL_STEP: Work = Work(30);
     /// For each 8 bytes of objects that are made or copied.
     pub const HEAP_WORD: Work = Work(3);
+    /// To read one element of an array or a string, in a loop of Rust.
+    pub const ELEMENT: Work = Work(1);
     pub const FORK: Work = Work(3_000);
     pub const TERM_LOOKUP: Work = Work(60);
     pub const NEW_TERM: Work = Work(250);
@@ -121,6 +128,25 @@ pub fn charge(work: Work) {
     if reading() > DUE.get() {
         notify();
     }
+    if limits::is_due(reading()) {
+        limits::check(0);
+    }
+}
+
+/// Call it before a loop over so many elements.
+#[inline]
+pub fn scan(elements: usize) {
+    charge(cost::ELEMENT * elements as u64);
+}
+
+/// Call it before making room for `count` values.
+#[inline]
+pub fn allocate<T>(count: usize) {
+    let bytes = count.saturating_mul(size_of::<T>()) as u64;
+    if bytes > memory::UNBOOKED_BYTES as u64 {
+        limits::check(bytes);
+    }
+    charge(cost::HEAP_WORD * (bytes / 8));
 }
 
 #[cold]
@@ -140,9 +166,10 @@ pub fn observe(step: Work, notify: impl FnMut() + 'static) {
 }
 
 /// Does something that is not the same in every run of the job, such as filling a cache that jobs share.
+/// No limit cuts it short, and what it allocates is no job's.
 pub fn unmetered<T>(action: impl FnOnce() -> T) -> T {
     let (before, due) = (reading(), DUE.replace(Work::UNLIMITED));
-    let result = action();
+    let result = limits::suspended(action);
     READING.set(before);
     DUE.set(due);
     result

@@ -3,7 +3,9 @@
 mod assumption;
 mod event;
 mod feature;
+pub mod limits;
 pub mod literal;
+pub mod memory;
 pub mod meter;
 mod outcome;
 mod spec;

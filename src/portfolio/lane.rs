@@ -1,8 +1,10 @@
 //! Strategies that share one table of terms, and so one thread, and take turns by weight.
 
-use super::strategies::{LaneId, Row, STRATEGIES, Scope};
+use super::strategies::{LaneId, Role, Row, STRATEGIES, Scope};
 use super::verdict::Proved;
-use crate::job::{Assumptions, Statistics, Unknown, Work, meter};
+use crate::job::limits::{self, Exceeded};
+use crate::job::memory::{self, Shortage};
+use crate::job::{Assumptions, Reason, Statistics, Unknown, Work, meter};
 use crate::strategy::{Context, Progress, Strategy};
 
 /// About the most that a strategy does before the next is chosen.
@@ -30,8 +32,11 @@ pub struct Priority {
 }
 
 pub struct Lane {
-    pub cx: Context,
     running: Vec<Running>,
+    /// After the strategies, so that it is dropped after them.
+    pub cx: Context,
+    /// Whether the budget ran out in the middle of a step. The terms and states are then not to be trusted.
+    is_cut_short: bool,
     /// Why the strategies that have ended could not settle the job.
     obstacle: Option<Unknown>,
     /// What the searches that have ended assumed.
@@ -50,11 +55,19 @@ impl Lane {
             assumptions: Assumptions::new(),
         };
         let running = STRATEGIES.iter().filter(|row| row.lane == id && (row.is_wanted)(&cx)).map(start).collect();
-        Self { cx, running, obstacle: None, assumptions: Assumptions::new(), proofs: Vec::new(), spent: Work::ZERO }
+        Self {
+            cx,
+            running,
+            is_cut_short: false,
+            obstacle: None,
+            assumptions: Assumptions::new(),
+            proofs: Vec::new(),
+            spent: Work::ZERO,
+        }
     }
 
     fn next(&self, now: Work) -> Option<(Priority, usize)> {
-        let useful = self.running.iter().enumerate().filter(|(_, it)| it.row.is_useful(&self.cx));
+        let useful = self.running.iter().enumerate().filter(|(_, it)| !self.is_cut_short && it.row.is_useful(&self.cx));
         useful.map(|(index, it)| (Priority { wait: it.start - now, served: it.spent / it.row.weight }, index)).min()
     }
 
@@ -80,18 +93,43 @@ impl Lane {
     fn call(&mut self, index: usize, action: impl FnOnce(&mut dyn Strategy, &mut Context) -> Progress) {
         let (running, cx, began) = (&mut self.running[index], &mut self.cx, meter::reading());
         std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
-        let progress = action(&mut *running.strategy, cx);
+        let progress = limits::enforce(cx.limits(), || action(&mut *running.strategy, cx));
         std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
         running.spent += meter::reading() - began;
         self.spent += meter::reading() - began;
-        if !matches!(progress, Progress::Working) {
-            let ended = self.running.remove(index);
-            self.end(ended, progress);
+        match progress {
+            Ok(Progress::Working) => {}
+            Ok(progress) => {
+                let ended = self.running.remove(index);
+                self.end(ended, progress);
+            }
+            Err(Exceeded::Budget) => self.is_cut_short = true,
+            Err(Exceeded::Memory(shortage)) => self.start_over_without(index, shortage),
+        }
+    }
+
+    /// The strategy that ran out of memory may have left the terms in any state, so the others begin again.
+    fn start_over_without(&mut self, index: usize, shortage: Shortage) {
+        let Running { row, strategy, assumptions, .. } = self.running.remove(index);
+        self.assumptions.extend(assumptions.into_iter().filter(|_| !row.is_prover()));
+        self.cx.memory.clone().count(|| {
+            drop(strategy);
+            self.running.iter_mut().for_each(|it| it.strategy = (it.row.make)());
+            self.cx.start_over();
+        });
+        memory::give_back();
+        if row.role == Role::Search || self.priority(Work::ZERO).is_none() {
+            let detail = match shortage {
+                Shortage::Job => "the job's memory ran out",
+                Shortage::Server => "the server's memory for all jobs ran out, and this was among the largest",
+            };
+            self.obstacle.get_or_insert(Unknown { reason: Reason::Memory, detail: detail.into(), location: None });
         }
     }
 
     fn end(&mut self, Running { row, strategy, assumptions, .. }: Running, progress: Progress) {
         self.obstacle = self.obstacle.take().or(strategy.obstacle(&mut self.cx));
+        self.cx.memory.count(|| drop(strategy));
         match progress {
             Progress::Proved { proof, may_return } => {
                 if row.scope == Scope::Driver {
@@ -111,7 +149,8 @@ impl Lane {
 
     /// Why it has no verdict, if it knows better than that the budget ran out.
     pub fn obstacle(&mut self) -> Option<Unknown> {
-        self.obstacle.take().or_else(|| self.running.iter().find_map(|it| it.strategy.obstacle(&mut self.cx)))
+        let mut intact = self.running.iter().filter(|_| !self.is_cut_short);
+        self.obstacle.take().or_else(|| intact.find_map(|it| it.strategy.obstacle(&mut self.cx)))
     }
 
     /// What its searches have assumed. A prover's assumptions count only with its proof.

@@ -31,6 +31,7 @@ pub use settings::{ServeArgs, Settings};
 
 use crate::engine::Engine;
 use crate::jdk::{Compiler, Confinement, Jdk, Replayer};
+use crate::job::memory::Pool;
 use crate::solver;
 use crate::store::Store;
 use jobs::Jobs;
@@ -69,7 +70,8 @@ async fn start(settings: &Settings, policy: Policy, mode: Mode) -> Result<Servic
     }
     let confinement = if mode == Mode::Listening { Confinement::Required } else { Confinement::Preferred };
     let (compiler, replayer) = (Compiler::new(jdk.clone(), within("classes")), Replayer::new(jdk.clone(), confinement));
-    let engine = worker::spawn(|| Engine::new(jdk, compiler, replayer, solver)).await;
+    let memory = Pool::new(policy.total_memory());
+    let engine = worker::spawn(|| Engine::new(jdk, compiler, replayer, solver, memory)).await;
     let engine = engine.map_err(|panic| panic.to_string())??;
     let jobs = Jobs::open(engine, store, policy, workers).await.map_err(in_store)?;
     Ok(Service::new(jobs, warning.into_iter().collect()))

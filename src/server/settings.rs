@@ -106,6 +106,9 @@ pub struct Policy {
     /// The most memory that a job may ask for
     #[arg(long, env = "CUPPER_MAX_MEMORY", value_name = "MIB", default_value = "8192", value_parser = mebibytes)]
     pub max_memory: u64,
+    /// The most memory that all running jobs hold together; beyond it the largest end [default: half the machine's]
+    #[arg(long, env = "CUPPER_TOTAL_MEMORY", value_name = "MIB", value_parser = mebibytes)]
+    total_memory: Option<u64>,
     /// The exploration events kept for a job that asks for no number
     #[arg(long, env = "CUPPER_TREE_EVENTS", value_name = "N", default_value = "20000")]
     pub tree_events: u64,
@@ -169,6 +172,11 @@ impl Policy {
         }
     }
 
+    /// The rest is left to Z3 processes and JVMs.
+    pub fn total_memory(&self) -> u64 {
+        self.total_memory.unwrap_or(machine_memory() / 2)
+    }
+
     pub fn quota(&self) -> Quota {
         Quota {
             unfinished_jobs: self.max_queued_jobs,
@@ -182,6 +190,11 @@ impl Policy {
     pub fn retention(&self) -> Retention {
         Retention { age: self.keep_days, jobs: self.keep_jobs }
     }
+}
+
+fn machine_memory() -> u64 {
+    // SAFETY: sysconf takes plain integers.
+    unsafe { (libc::sysconf(libc::_SC_PHYS_PAGES) * libc::sysconf(libc::_SC_PAGESIZE)) as u64 }
 }
 
 fn duration(text: &str, unit: Duration) -> Result<Duration, String> {

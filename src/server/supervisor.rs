@@ -12,7 +12,7 @@ use super::convert;
 use super::jobs::Jobs;
 use super::worker::{self, Outbox, Work};
 use crate::api::{self, event::Kind};
-use crate::job::Cancel;
+use crate::job::{Cancel, limits};
 use crate::store::{self, Batch};
 
 /// How often events are stored while a job runs.
@@ -69,6 +69,7 @@ pub async fn supervise(
             }
             () = tokio::time::sleep(TICK) => {}
         }
+        limits::tick();
         let spent = jobs.scheduler.spent(job.number);
         if spent > limit + OVERRUN {
             tracing::error!("the worker ignored the time limit");
@@ -91,8 +92,18 @@ pub async fn supervise(
 
 /// What the worker had confirmed by then stands.
 async fn after_cancelling(outcome: oneshot::Receiver<api::Outcome>) -> api::Outcome {
-    match tokio::time::timeout(OVERRUN, outcome).await {
-        Ok(Ok(mut outcome)) if outcome.verdict() == api::Verdict::Violation => {
+    let ticks = async {
+        for _ in 0..OVERRUN.div_duration_f64(TICK) as u32 {
+            limits::tick();
+            tokio::time::sleep(TICK).await;
+        }
+    };
+    let outcome = tokio::select! {
+        outcome = outcome => outcome.ok(),
+        () = ticks => None,
+    };
+    match outcome {
+        Some(mut outcome) if outcome.verdict() == api::Verdict::Violation => {
             outcome.warnings.push("the job was cancelled, so there may be more to find".into());
             outcome
         }

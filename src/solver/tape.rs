@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::job::meter;
 use crate::term::{Op, Sort, Term, Terms, Var};
 
 pub type Slot = usize;
@@ -87,6 +88,7 @@ impl Tape {
     fn push(&mut self, terms: &Terms, term: Term, kind: Kind, args: impl IntoIterator<Item = Slot>) -> Slot {
         let (slot, sort) = (self.instructions.len(), terms.sort(term));
         let args: smallvec::SmallVec<[Slot; 3]> = args.into_iter().collect();
+        meter::allocate::<Slot>(args.len());
         let from = args.first().map_or(sort, |&arg| self.instructions[arg].sort);
         let varies = kind == Kind::Input || args.iter().any(|&arg| self.instructions[arg].varies);
         self.inputs.extend((kind == Kind::Input).then_some(slot));

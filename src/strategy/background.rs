@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::Context;
+use crate::job::limits::{self, Limits};
 use crate::job::{Cancel, Deadline, Work, meter};
 
 /// The thread tells of its progress after this much work.
@@ -43,6 +44,8 @@ impl<T: Send + 'static> Background<T> {
         let (in_step, job) = (cx.spec.effort.is_some(), cx.deadline.cancel.clone());
         let (result, cancel) = (Arc::new(Mutex::new(None)), Cancel::default());
         let (slot, deadline) = (result.clone(), Deadline { at: Instant::now() + NEVER, cancel: cancel.clone() });
+        let memory = cx.memory.account().share();
+        let limits = Limits { deadline: deadline.clone(), last_reading: Work::UNLIMITED, memory };
         let thread = super::thread("background").spawn(move || {
             let progress = report.clone();
             meter::observe(STEP, move || {
@@ -50,7 +53,8 @@ impl<T: Send + 'static> Background<T> {
                 // It returns at once if the sender is gone.
                 let _ = resumed.recv();
             });
-            let result = work(&deadline);
+            // The turn that joins this thread takes on what it has exceeded.
+            let result = limits::enforce(limits, || work(&deadline)).unwrap_or_else(|limit| limits::exceed(limit));
             let ends_job = !in_step && settles(&result);
             *slot.lock() = Some(result);
             let _ = report.send(meter::reading());

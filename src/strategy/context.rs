@@ -5,18 +5,23 @@ use std::sync::{Arc, OnceLock};
 
 use crate::engine::Engine;
 use crate::entry::{self, Entry};
+use crate::job::limits::Limits;
+use crate::job::memory::Share;
 use crate::job::{
     Assumptions, Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Witness, Work, meter,
 };
 
-use crate::program::MethodId;
 use crate::program::ir::Pc;
+use crate::program::{MethodId, Program};
 use crate::solver::{Answer, Answers, Effort, Query, Solver};
 use crate::term::{Model, PathCondition, Term};
 use crate::vm::{Machine, OnReturn, State, Stop, Value};
 
 /// Deeper stacks are not worth copying at every branch.
 const DEEPEST_STEERED: usize = 64;
+
+/// How far a single step may go past the effort. The query of a turn may use up what is left twice over.
+const OVERSHOOT: Work = Work::millis(2000);
 
 /// What a prover that has failed can tell the searches.
 pub struct Steering {
@@ -75,6 +80,8 @@ pub struct Context {
     pub statistics: Statistics,
     /// `None` while nobody is watching.
     pub events: Option<Vec<Event>>,
+    /// The last field, so that the memory is given back once the others have freed it.
+    pub memory: Arc<Share>,
 }
 
 impl Context {
@@ -82,17 +89,11 @@ impl Context {
     pub fn pair(engine: Arc<Engine>, mut spec: Spec, deadline: &Deadline) -> Result<[Self; 2], Box<Verdict>> {
         let (program, entry) = Entry::prepare(&engine, &mut spec, deadline)?;
         let (program, entry, spec) = (Arc::new(program), Arc::new(entry), Arc::new(spec));
-        let (booted, shared) = (engine.booted().map_err(Verdict::Error)?, Arc::default());
-        let answers = if spec.effort.is_some() { Answers::Repeatable } else { Answers::Fastest };
+        let (shared, account) = (Arc::default(), engine.memory.account(spec.memory_bytes));
         let context = || -> Result<Self, Box<Verdict>> {
-            let mut machine = booted.machine(program.clone(), spec.property, spec.features);
-            (machine.session.intent, machine.session.stubs) = (entry.intent.clone(), entry::stubs(&spec.stubs));
-            let start = booted.start(&mut machine, entry.launcher).map_err(|stop| match stop {
-                Stop::Error(error) => Verdict::Error(error.to_string()),
-                other => Verdict::Error(format!("{} cannot be started: {other:?}", entry.name)),
-            })?;
+            let (machine, start) = boot(&engine, &spec, &entry, &program).map_err(Verdict::Error)?;
             Ok(Self {
-                solver: Solver::new(engine.solver.clone(), spec.features, answers),
+                solver: solver(&engine, &spec),
                 engine: engine.clone(),
                 spec: spec.clone(),
                 entry: entry.clone(),
@@ -106,9 +107,27 @@ impl Context {
                 error: None,
                 statistics: Statistics::default(),
                 events: None,
+                memory: account.share(),
             })
         };
         Ok([context()?, context()?])
+    }
+
+    /// Throws away every term, with all that holds one. The states of the lane's strategies must go too.
+    pub fn start_over(&mut self) {
+        match meter::unmetered(|| boot(&self.engine, &self.spec, &self.entry, &self.machine.program)) {
+            Ok((machine, start)) => {
+                self.statistics = self.statistics();
+                (self.machine, self.start, self.solver) = (machine, start, solver(&self.engine, &self.spec));
+            }
+            Err(error) => unreachable!("the same job has started before: {error}"),
+        }
+    }
+
+    /// What a turn that begins now is held to.
+    pub fn limits(&self) -> Limits {
+        let last_reading = self.effort_ends + (self.effort_ends - meter::reading()) + OVERSHOOT;
+        Limits { deadline: self.deadline.clone(), last_reading, memory: self.memory.clone() }
     }
 
     /// Tells each of a job's contexts what the other has found out.
@@ -224,13 +243,31 @@ impl Context {
 
     pub fn statistics(&self) -> Statistics {
         let solver = self.solver.stats();
-        Statistics {
+        let since_start = Statistics {
             instructions: self.machine.session.instructions,
             queries: solver.queries,
             cache_hits: solver.cache_hits,
             solver_calls: solver.z3_calls,
             solver_seconds: solver.z3_seconds,
-            ..self.statistics
-        }
+            ..Statistics::default()
+        };
+        self.statistics + since_start
     }
+}
+
+/// A machine for the job, and the state before the entry's first instruction.
+fn boot(engine: &Engine, spec: &Spec, entry: &Entry, program: &Arc<Program>) -> Result<(Machine, State), String> {
+    let booted = engine.booted()?;
+    let mut machine = booted.machine(program.clone(), spec.property, spec.features);
+    (machine.session.intent, machine.session.stubs) = (entry.intent.clone(), entry::stubs(&spec.stubs));
+    match booted.start(&mut machine, entry.launcher) {
+        Ok(start) => Ok((machine, start)),
+        Err(Stop::Error(error)) => Err(error.to_string()),
+        Err(other) => Err(format!("{} cannot be started: {other:?}", entry.name)),
+    }
+}
+
+fn solver(engine: &Engine, spec: &Spec) -> Solver {
+    let answers = if spec.effort.is_some() { Answers::Repeatable } else { Answers::Fastest };
+    Solver::new(engine.solver.clone(), spec.features, answers)
 }

@@ -235,6 +235,7 @@ pub fn simpler(value: &Const) -> Vec<Const> {
             let sizes = std::iter::successors(Some(units.len()), |size| Some(size / 2)).take_while(|&size| size > 0);
             let mut all: Vec<Vec<u16>> = Vec::new();
             for size in sizes {
+                meter::allocate::<u16>(MOST_CUTS * units.len());
                 // Pieces of each size are cut out, the last first, and at last the one at the very start.
                 let starts = (0..=units.len() - size).rev().step_by(size).take(MOST_CUTS).chain([0]);
                 all.extend(starts.map(|start| [&units[..start], &units[start + size..]].concat()));

@@ -32,6 +32,7 @@ impl Terms {
     pub fn eval_node(&self, term: Term, args: &[Const]) -> Const {
         let index = |i: usize| args[i].bits() as u32;
         let changed = |change: &dyn Fn(&mut ArrayValue)| {
+            meter::allocate::<(u32, Const)>(args[0].as_array().runs().len());
             let mut array = args[0].as_array().clone();
             change(&mut array);
             Const::Array(Arc::new(array))

@@ -209,7 +209,9 @@ impl Terms {
     }
 
     pub fn string(&mut self, units: &[u16]) -> Term {
+        meter::scan(units.len());
         let index = self.string_ids.get(units).copied().unwrap_or_else(|| {
+            meter::allocate::<u16>(units.len());
             let (index, units) = (self.strings.len() as u32, Arc::<[u16]>::from(units));
             self.heap_bytes += 2 * units.len() + 64;
             self.strings.push(units.clone());
@@ -267,6 +269,7 @@ impl Terms {
         let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, false)).collect();
         while let Some((term, expanded)) = stack.pop() {
             if expanded {
+                meter::charge(cost::TERM_VISIT + cost::ELEMENT * self.args(term).len() as u64);
                 order.push(term);
             } else if seen.insert(term) {
                 stack.push((term, true));
@@ -275,7 +278,6 @@ impl Terms {
                 }
             }
         }
-        meter::charge(cost::TERM_VISIT * order.len() as u64);
         order
     }
 
@@ -314,7 +316,7 @@ impl Terms {
     }
 
     pub(super) fn find(&self, op: Op, sort: Sort, args: &[Term]) -> Option<Term> {
-        meter::charge(cost::TERM_LOOKUP);
+        meter::charge(cost::TERM_LOOKUP + cost::ELEMENT * args.len() as u64);
         self.ids.get(&Node { op, sort, args: args.into() }).copied()
     }
 
@@ -330,6 +332,13 @@ impl Terms {
 
     fn insert(&mut self, op: Op, sort: Sort, args: &[Term], facts: Facts) -> Term {
         meter::charge(cost::NEW_TERM);
+        // A table that is full doubles.
+        if self.entries.len() == self.entries.capacity() {
+            meter::allocate::<Entry>(2 * self.entries.len());
+        }
+        if self.ids.len() == self.ids.capacity() {
+            meter::allocate::<(Node, Term)>(2 * self.ids.len());
+        }
         let node = Node { op, sort, args: args.into() };
         if node.args.spilled() {
             self.heap_bytes += 2 * size_of_val(args);

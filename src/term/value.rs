@@ -7,6 +7,10 @@ use rpds::RedBlackTreeMapSync;
 use serde::{Deserialize, Serialize};
 
 use super::{Sort, scalar};
+use crate::job::meter;
+
+/// To find a place in an array and change it takes as long as to move this many of its runs.
+const FILL_COST: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Const {
@@ -119,8 +123,10 @@ impl ArrayValue {
         let after = last.checked_add(1).map(|next| (next, self.get(next).clone()));
         let from = self.runs.partition_point(|run| run.0 < first);
         let to = self.runs.partition_point(|run| run.0 <= last.saturating_add(1));
-        self.runs.splice(from..to, [(first, element)].into_iter().chain(after));
-        self.runs.dedup_by(|later, earlier| later.1 == earlier.1);
+        meter::scan(FILL_COST + self.runs.len() - from);
+        let after = after.filter(|(_, next)| *next != element);
+        let continues = self.runs[..from].last().is_some_and(|(_, before)| *before == element);
+        self.runs.splice(from..to, (!continues).then_some((first, element)).into_iter().chain(after));
     }
 
     /// Copies `len` elements of `source`; indices wrap around.

@@ -3,17 +3,31 @@
 use std::ops::Range;
 
 use super::{Array, Body, ObjId, Object, Step, Stop, Value, Vm};
-use crate::job::Reason;
+use crate::job::{Reason, limits, meter};
 use crate::program::descriptor::Storage;
 use crate::program::{ClassId, Shape};
 use crate::term::Term;
 
 /// A longer array starts with no element allocated.
 const EAGER: i32 = 4096;
-/// The most elements that one array holds one by one.
-const LONGEST: usize = 1 << 24;
+/// What one instruction allocates may fill one in this many bytes of the job's memory; it may be copied a few times.
+const LARGEST_PART: usize = 8;
 /// A symbolic index over at most this many elements writes to each of them under a condition.
 const SPREAD: i64 = 64;
+
+/// The most elements that one array holds one by one.
+fn longest() -> usize {
+    limits::memory() / LARGEST_PART / size_of::<Value>()
+}
+
+/// Call it before so many elements are held one by one.
+pub(super) fn check_length(elements: usize) -> Step<()> {
+    if elements > EAGER as usize && elements > longest() {
+        let detail = format!("an array of {elements} elements does not fit in the job's memory");
+        return Err(Stop::gap(Reason::Memory, detail));
+    }
+    Ok(())
+}
 
 impl Vm<'_> {
     #[inline]
@@ -58,11 +72,15 @@ impl Vm<'_> {
             if index + 1 < lengths.len() && rows > 0 {
                 let length = self.pin_int(lengths[index])?;
                 (lengths[index], rows) = (Value::Int(length), rows.saturating_mul(length as usize));
-                self.check_size(rows)?;
+                // What an array's header takes is counted as elements too.
+                check_length(rows.saturating_mul(size_of::<Object>() / size_of::<Value>() + 2))?;
             } else if let Value::Sym(_) = lengths[index] {
                 let length = self.settled(lengths[index])?;
                 lengths[index] = self.value(length);
             }
+        }
+        if let [_, .., Value::Int(length @ ..=EAGER)] = lengths[..] {
+            check_length(rows.saturating_mul(length.max(0) as usize))?;
         }
         self.allocate_rows(class, &lengths)
     }
@@ -78,11 +96,6 @@ impl Vm<'_> {
         };
         let array = Array { length: lengths[0], known, rest: None };
         Ok(self.state.heap.add(Object { class, hash: 0, body: Body::Array(array) }))
-    }
-
-    fn check_size(&self, elements: usize) -> Step<()> {
-        let too_many = || Stop::gap(Reason::Memory, format!("an array uses more than {LONGEST} elements"));
-        (elements <= LONGEST).then_some(()).ok_or_else(too_many)
     }
 
     #[inline]
@@ -104,8 +117,11 @@ impl Vm<'_> {
             vm.array(id).is_ok_and(|array| {
                 let (lo, known) = (lo.max(0), array.known.len() as i64);
                 let hi = if let Value::Int(length) = array.length { hi.min(i64::from(length) - 1) } else { hi };
-                (hi < known || array.rest.is_none())
-                    && (lo..=hi.min(known)).all(|index| at(array, index) == at(array, lo))
+                let is_as_first = |index| {
+                    meter::scan(1);
+                    at(array, index) == at(array, lo)
+                };
+                (hi < known || array.rest.is_none()) && (lo..=hi.min(known)).all(is_as_first)
             })
         };
         let (lo, hi) = if storage == Storage::Ref { self.narrow_range(index, uniform)? } else { self.range(index)? };
@@ -126,7 +142,9 @@ impl Vm<'_> {
         let (zero, array) = (Value::zero(self.storage(id)?), self.array(id)?);
         let (rest, all) = (array.rest, array.known.len() as i64);
         let complete = array.length == Value::Int(all as i32) || hi < all;
-        let known = array.known[..hi.saturating_add(1).clamp(0, all) as usize].to_vec();
+        let known = &array.known[..hi.saturating_add(1).clamp(0, all) as usize];
+        meter::allocate::<Value>(known.len());
+        let known = known.to_vec();
         self.session.instructions += known.len() as u64 / 4;
         let mut elements = known.into_iter().map(|value| self.term(value)).collect::<Step<Vec<_>>>()?;
         let (count, zero) = (elements.len() as i32, self.term(zero)?);
@@ -157,7 +175,8 @@ impl Vm<'_> {
         if count <= from {
             return Ok(());
         }
-        self.check_size(count)?;
+        check_length(count)?;
+        meter::allocate::<Value>(count - from);
         let added = match (storage, rest) {
             (Storage::Ref, Some(_)) => (from..count).map(|_| self.any_piece()).collect(),
             _ => self.unknown_elements(storage, rest, from..count)?,
@@ -191,6 +210,7 @@ impl Vm<'_> {
     pub fn elements(&mut self, id: ObjId) -> Step<Vec<Value>> {
         let length = self.pin(self.array(id)?.length)? as usize;
         self.expand(id, length)?;
+        meter::allocate::<Value>(length);
         Ok(self.array(id)?.known[..length].to_vec())
     }
 
@@ -213,7 +233,7 @@ impl Vm<'_> {
             if storage == Storage::Ref { self.narrow_range(index, |_, _, _| false)? } else { self.range(index)? };
         let last = self.range(self.array(id)?.length)?.1 - 1;
         let (lo, hi, array) = (lo.max(0), hi.min(last), self.array(id)?);
-        let reach = if array.rest.is_some() { SPREAD } else { 1 << 20 };
+        let reach = if array.rest.is_some() { SPREAD } else { (longest() as i64 / 16).min(1 << 20) };
         if storage != Storage::Ref && (hi - lo >= SPREAD || hi > array.known.len() as i64 + reach) {
             let (contents, index, value) = (self.contents(id, 0, last)?, self.settled(index)?, self.term(value)?);
             let contents = self.terms.store(contents, index, value);
@@ -247,10 +267,11 @@ impl Vm<'_> {
         if spans[0].1 == 0 {
             return Ok(());
         }
-        if concrete && (source.max(target) + size <= LONGEST || self.storage(to)? == Storage::Ref) {
+        if concrete && (source.max(target) + size <= longest() || self.storage(to)? == Storage::Ref) {
             self.expand(from, source + size)?;
             self.expand(to, target + size)?;
             self.session.instructions += size as u64 / 8;
+            meter::allocate::<Value>(size);
             let moved = smallvec::SmallVec::<[Value; 32]>::from_slice(&self.array(from)?.known[source..source + size]);
             self.array_mut(to)?.known[target..target + size].copy_from_slice(&moved);
             return Ok(());

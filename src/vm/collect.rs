@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::state::Implied;
 use super::{Frame, Heap, Init, Inputs, ObjId, Registers, Session, Step, Stop, Value, Visitor, Vm};
-use crate::job::Reason;
+use crate::job::{Reason, limits, meter};
 use crate::term::PathCondition;
+
+/// To find an object and mark it takes as long as to read this many of its values.
+const MARK_COST: usize = 30;
 
 struct Marker<'a> {
     session: &'a Session,
@@ -92,6 +95,7 @@ impl Vm<'_> {
         let mut kept = state.stack_bytes();
         while let Some(id) = marker.pending.pop() {
             if let Some(object) = state.heap.get(id) {
+                meter::scan(MARK_COST + object.values().len());
                 kept += object.bytes();
                 marker.reach(object.values());
             }
@@ -99,7 +103,12 @@ impl Vm<'_> {
         marker.ids.iter().filter(|&&id| !marker.is_marked(id)).for_each(|&id| state.heap.remove(id));
         state.heap.trim();
         state.heap.grown = state.heap.grown.min(kept);
-        state.heap.headroom = Heap::LEAST_HEADROOM.max(kept as isize);
+        // A path may have half of the job's memory, and needs a part of that for garbage.
+        let most = limits::memory() / 2;
+        if kept > most / 4 * 3 {
+            return Err(Stop::gap(Reason::Memory, "one path filled the job's memory"));
+        }
+        state.heap.headroom = (Heap::LEAST_HEADROOM as usize).max(kept).min(most - kept) as isize;
         Ok(())
     }
 }

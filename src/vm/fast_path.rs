@@ -6,6 +6,7 @@
 
 use super::arithmetic::{concrete_binary, concrete_convert, concrete_test, int_binary};
 use super::{Array, Body, Heap, Init, ObjId, State, Thread, Value, Vm};
+use crate::job::meter;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Check, FieldRef, Insn, Number, Pc, Reg, Ty};
 use crate::program::{ClassId, Program};
@@ -24,7 +25,7 @@ impl Vm<'_> {
     #[inline(never)]
     pub(super) fn fast_path(&mut self, insns: &[Insn], class: ClassId, base: usize, mut pc: Pc) -> Pc {
         let State { thread: Thread { frames, registers, .. }, heap, classes, rendezvous, .. } = &mut *self.state;
-        let loops = heap.headroom >= 0 && !self.session.mode.stops_at_loops(class);
+        let loops = heap.headroom >= 0 && meter::reading() < self.pause_at && !self.session.mode.stops_at_loops(class);
         let (mut count, limit) = (self.session.instructions, if loops { self.limit } else { 0 });
         let rendezvous = rendezvous.pc.filter(|_| rendezvous.depth == frames.len());
         let (program, registers) = (self.program, &mut registers[base..]);

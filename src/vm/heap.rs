@@ -133,7 +133,7 @@ impl Heap {
         let object = Arc::make_mut(branch[leaf].as_mut()?)[slot].as_mut()?;
         if !object.is_unique() {
             let bytes = object.bytes() + size_of::<Leaf>();
-            meter::charge(cost::HEAP_WORD * (bytes as u64 / 8));
+            meter::allocate::<u8>(bytes);
             self.grown += bytes;
         }
         Some(Arc::make_mut(object))

@@ -46,7 +46,7 @@ pub use throw::{LARGE_ARRAY, LONGEST_ARRAY, is_implicit};
 pub use value::Value;
 pub use visit::{Registers, Visitor};
 
-use crate::job::{BranchKind, Reason};
+use crate::job::{BranchKind, Reason, Work};
 pub use crate::program::Site;
 use crate::program::{LinkError, MethodId, Program};
 use crate::term::{Term, Terms};
@@ -112,7 +112,7 @@ impl Machine {
     pub fn vm<'a>(&'a mut self, state: &'a mut State) -> Vm<'a> {
         let Self { program, terms, session } = self;
         let callee = session.known.initialise;
-        Vm { program, terms, session, state, callee, limit: 0 }
+        Vm { program, terms, session, state, callee, limit: 0, pause_at: Work::UNLIMITED }
     }
 
     /// Runs `state` for about `fuel` instructions at most.
@@ -134,6 +134,8 @@ pub struct Vm<'a> {
     pub callee: MethodId,
     /// The instruction count at which to pause.
     limit: u64,
+    /// The reading of the meter at which to pause.
+    pause_at: Work,
 }
 
 impl Vm<'_> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::session::Fixed;
 use super::{Array, Body, Machine, ObjId, Object, Step, Stop, Value, Vm, models};
+use crate::job::meter;
 use crate::program::ClassId;
 use crate::term::Term;
 
@@ -115,6 +116,7 @@ impl Vm<'_> {
 
     /// The `byte[]` in which the JDK keeps these characters, low byte first.
     pub fn utf16_bytes(&self, units: &[u16]) -> Object {
+        meter::allocate::<[Value; 2]>(units.len());
         let bytes = units.iter().flat_map(|unit| unit.to_le_bytes()).map(|byte| Value::Int((byte as i8).into()));
         let array = Array { length: Value::Int(2 * units.len() as i32), known: bytes.collect(), rest: None };
         Object { class: self.session.known.bytes, hash: 0, body: Body::Array(array) }
@@ -151,10 +153,20 @@ impl Vm<'_> {
         let object = self.state.heap.get(string).filter(|object| object.class == known.string)?;
         let bytes = match object.values()[known.string_value] {
             Value::Ref(bytes) => self.array(bytes).ok()?,
-            Value::Text(text) => return self.terms.as_string(text).map(|units| units.to_vec()),
+            Value::Text(text) => {
+                let units = self.terms.as_string(text)?;
+                meter::allocate::<u16>(units.len());
+                return Some(units.to_vec());
+            }
             _ => return None,
         };
         let Value::Int(length) = bytes.length else { return None };
+        // Most strings that are not concrete show it at once, and cost nothing.
+        if length > 0 && bytes.known.first().map_or(bytes.rest.is_some(), |byte| !byte.is_concrete()) {
+            return None;
+        }
+        meter::allocate::<u8>(length as usize);
+        meter::scan(length as usize);
         let byte = |index: usize| match bytes.known.get(index) {
             Some(&Value::Int(byte)) => Some(byte as u8),
             None if bytes.rest.is_none() => Some(0),

@@ -3,10 +3,15 @@
 use smallvec::SmallVec;
 
 use super::{Frame, Rendezvous, Step, Stop, Value, Vm, models};
-use crate::job::meter::{self, cost};
+use crate::job::meter::{self, Work, cost};
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Cond, Insn, Number, Pc, Switch, Ty};
 use crate::program::{ClassId, Flags};
+
+/// Some instructions cost far more than others, so a run also pauses after this much work for each unit of its fuel,
+/// or after the least, whichever is more.
+const WORK_PER_FUEL: Work = Work(200);
+const LEAST_WORK: Work = Work::millis(20);
 
 /// Where an instruction sends control.
 pub(super) enum Next {
@@ -20,6 +25,7 @@ impl Vm<'_> {
     pub fn run(&mut self, fuel: u64) -> Stop {
         let before = self.session.instructions;
         self.limit = before.saturating_add(fuel);
+        self.pause_at = meter::reading() + (WORK_PER_FUEL * fuel).max(LEAST_WORK);
         let stop = self.run_frames();
         meter::charge(cost::INSTRUCTION * (self.session.instructions - before));
         stop
@@ -44,7 +50,11 @@ impl Vm<'_> {
         if self.state.heap.headroom < 0 {
             self.collect_garbage()?;
         }
-        if self.session.instructions >= self.limit { Err(Stop::Paused) } else { Ok(()) }
+        if self.session.instructions >= self.limit || meter::reading() >= self.pause_at {
+            Err(Stop::Paused)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]

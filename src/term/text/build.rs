@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::regex::Regex;
 use super::{MAX_LENGTH, TextOp, float, units};
+use crate::job::meter;
 use crate::term::{Op, Sort, Term, Terms};
 
 impl Terms {
@@ -160,6 +161,7 @@ impl Terms {
 
     /// The first `count` units, which the string must have.
     pub fn cells(&mut self, string: Term, count: usize) -> Vec<Term> {
+        meter::allocate::<Term>(count);
         let mut cells = Vec::with_capacity(count);
         let mut parts = self.parts(string);
         parts.reverse();

@@ -1,6 +1,7 @@
 //! The value of each string operation.
 
 use super::{TextOp, float};
+use crate::job::meter;
 use crate::term::{ArrayValue, Const, Terms};
 
 pub fn eval(terms: &Terms, op: TextOp, args: &[Const]) -> Const {
@@ -8,7 +9,16 @@ pub fn eval(terms: &Terms, op: TextOp, args: &[Const]) -> Const {
     let text = |units: &[u16]| Const::Str(units.into());
     let index = |i: usize| usize::try_from(args[i].as_i64()).ok();
     let place = |found: Option<usize>| Const::bv(32, found.map_or(-1, |at| at as i64));
-    let starts = |at: &usize| string(0)[*at..].starts_with(string(1));
+    let starts = |at: &usize| {
+        let same = string(0)[*at..].iter().zip(string(1)).take_while(|(a, b)| a == b).count();
+        meter::scan(same);
+        same == string(1).len()
+    };
+    if !matches!(op, TextOp::Length | TextOp::CharAt) {
+        // No result is longer than the arguments together, and it is built before it is shared.
+        let units = args.iter().map(|arg| if let Const::Str(units) = arg { units.len() } else { 0 });
+        meter::allocate::<[u16; 2]>(units.sum());
+    }
     match op {
         TextOp::Length => place(Some(string(0).len())),
         // Out of range, SMT-LIB's code is -1.

@@ -4,6 +4,7 @@
 //! surrogate pair is matched as its first half alone.
 
 use super::MAX_LENGTH;
+use crate::job::meter;
 use crate::term::{Term, Terms};
 
 /// The most classes in a pattern once its counted repeats are written out.
@@ -48,6 +49,7 @@ impl Regex {
     /// Adds states for a tree that is entered from `before`. Returns those it begins in, and those it may end in.
     fn add(&mut self, tree: &Tree, before: Vec<usize>) -> Option<(Vec<usize>, Vec<usize>)> {
         let start = self.classes.len();
+        meter::scan(start * before.len());
         let mut ends = Vec::new();
         match tree {
             Tree::Class(class) if start <= MAX_POSITIONS => {
@@ -84,7 +86,9 @@ impl Regex {
 
     pub fn matches(&self, units: &[u16]) -> bool {
         let mut active: Vec<bool> = (0..self.classes.len()).map(|state| state == 0).collect();
+        let edges = self.sources.iter().map(Vec::len).sum();
         for character in char::decode_utf16(units.iter().copied()) {
+            meter::scan(edges);
             let unit = character.ok().and_then(|c| u16::try_from(u32::from(c)).ok()).unwrap_or(SURROGATES.0);
             let entered = |(class, sources): (&Class, &Vec<usize>)| {
                 sources.iter().any(|&source| active[source]) && class.iter().any(|run| (run.0..=run.1).contains(&unit))

@@ -1,7 +1,7 @@
 //! Rules for single string operations.
 
 use super::{TextOp, float};
-use crate::job::Feature;
+use crate::job::{Feature, meter};
 use crate::term::{Op, Sort, Term, Terms};
 
 /// A concatenation absorbs another up to this size, which keeps a long chain of appends linear.
@@ -155,6 +155,7 @@ fn concat(terms: &mut Terms, args: &[Term]) -> Option<Term> {
     for &arg in args {
         for part in if terms.args(arg).len() < MAX_FLAT { terms.parts(arg) } else { vec![arg] } {
             if let Some(units) = terms.as_string(part) {
+                meter::allocate::<u16>(units.len());
                 constant.extend_from_slice(units);
                 continue;
             }

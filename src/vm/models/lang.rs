@@ -2,6 +2,7 @@
 
 use super::Model::Rust;
 use super::{NOTHING, Reply, Row, reply};
+use crate::job::meter;
 use crate::job::{Assumption, Reason};
 use crate::program::Shape;
 use crate::program::descriptor::Storage;
@@ -57,6 +58,7 @@ pub fn initialising_jdk(vm: &Vm) -> bool {
 
 fn clone(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let id = vm.non_null(args[0])?;
+    meter::allocate::<u8>(vm.object(id)?.bytes());
     let copy = Object { hash: 0, ..vm.object(id)?.clone() };
     if !vm.program.is_subtype(copy.class, vm.program.load("java/lang/Cloneable")?) {
         let name = vm.program.class(copy.class).binary_name();

@@ -178,6 +178,30 @@ async fn a_runaway_job_ends_alone() {
 }
 
 #[tokio::test]
+async fn a_full_server_ends_its_greedy_jobs_and_answers_the_rest() {
+    let server = Server::started(&["--total-memory", "32"]);
+    let client = server.client();
+    let hoarder = || unmerged(limited("Hoarder", |limits| limits.memory_bytes = Some(1 << 30)));
+    let ids = [client.submit(hoarder()).await, client.submit(hoarder()).await];
+    assert_eq!(server.client().run(spec("Small")).await.verdict(), Verdict::Safe);
+    for id in ids {
+        let unknown = client.wait(&id).await.unknown.unwrap();
+        assert!(unknown.reason() == api::Reason::Memory && unknown.detail.contains("the server's"), "{unknown:?}");
+    }
+}
+
+#[tokio::test]
+async fn memory_goes_back_to_the_system_after_a_large_job() {
+    let server = Server::started(&[]);
+    let client = server.client();
+    client.run(spec("Small")).await;
+    let before = client.stats().await.resident_bytes;
+    let outcome = client.run(unmerged(limited("Hoarder", |limits| limits.memory_bytes = Some(256 << 20)))).await;
+    assert_eq!(reason(&outcome), api::Reason::Memory);
+    until("the memory is back", async || client.stats().await.resident_bytes < before + (32 << 20)).await;
+}
+
+#[tokio::test]
 async fn past_its_cap_a_tree_is_only_counted() {
     let server = Server::started(&[]);
     let client = server.client();

@@ -1,8 +1,9 @@
 //! Moving between a string's forms: any of them as a term, and a term as cells.
 
-use crate::job::{Feature, Reason};
+use crate::job::{Feature, Reason, meter};
 use crate::term::text::TextOp;
 use crate::term::{Op, Sort, Term};
+use crate::vm::array::check_length;
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
 use crate::vm::{Frame, ObjId, Step, Stop, Value, Vm};
@@ -53,7 +54,10 @@ impl Vm<'_> {
 
     /// Whether these numbers, strings and builders hold nothing symbolic.
     pub fn all_concrete(&self, args: &[Value]) -> bool {
-        self.all_pass(args, |bytes| bytes.iter().all(|byte| byte.is_concrete()))
+        self.all_pass(args, |bytes| {
+            meter::scan(bytes.len());
+            bytes.iter().all(|byte| byte.is_concrete())
+        })
     }
 
     /// Whether nothing but characters is symbolic, so that code which only moves them does not fork.
@@ -95,6 +99,7 @@ impl Vm<'_> {
             (Some(count), _) => self.pin(count)?,
             (None, _) => self.pin(size)? / 2,
         };
+        check_length(length as usize)?;
         self.session.instructions += length as u64;
         let cells = (0..length as i32).map(|index| self.unit(bytes, index.into())).collect::<Step<Vec<_>>>()?;
         let (whole, zero) = (self.terms.string_of(&cells), self.terms.int(0));
@@ -179,6 +184,7 @@ impl Vm<'_> {
     pub fn pin_cells(&mut self, text: Term) -> Step<Vec<Term>> {
         let (mut pending, mut parts) = (vec![self.state.path.simplify(self.terms, text)], Vec::new());
         while let Some(part) = pending.pop() {
+            meter::allocate::<(Term, usize)>(1);
             if self.terms.op(part) == Op::Text(TextOp::Concat) {
                 pending.extend(self.terms.args(part).iter().rev());
                 continue;
@@ -191,6 +197,7 @@ impl Vm<'_> {
             }
             parts.push((part, length.max(0) as usize));
         }
+        check_length(parts.iter().map(|(_, length)| 2 * length).sum())?;
         let mut cells = Vec::new();
         for (part, length) in parts {
             match self.terms.op(part) {
