@@ -7,7 +7,7 @@ use super::source::{self, Control, Optional, Source};
 use super::witness::{Story, Token};
 use crate::engine::Engine;
 use crate::job::{Argument, Classpath, Deadline, File, Input, Location, Reason, Witness};
-use crate::program::{ClassId, Program, Site};
+use crate::program::{Class, ClassId, Program, Site};
 use crate::vm::{State, Value};
 
 /// javac reports errors of one kind at a time.
@@ -15,9 +15,11 @@ const MOST_COMPILATIONS: usize = 4;
 
 pub struct Driver {
     pub plan: Plan,
-    pub class: ClassId,
+    class: ClassId,
     /// The binary name of its class.
-    pub name: String,
+    name: String,
+    /// For each method of its class.
+    controls: Vec<Option<Control>>,
 }
 
 /// Compiles a plan, after taking out of it the ways and steps that javac rejects.
@@ -60,12 +62,17 @@ pub fn compile(
 }
 
 impl Driver {
+    pub fn new(plan: Plan, class: &Class) -> Self {
+        let controls = class.methods.iter().map(|method| method.name.parse().ok()).collect();
+        Self { plan, class: class.id, name: class.binary_name(), controls }
+    }
+
     pub fn contains(&self, at: &Location) -> bool {
         at.class.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
     }
 
-    pub fn control(&self, program: &Program, site: Site) -> Option<Control> {
-        (site.method.class == self.class).then(|| program.method(site.method).name.parse().ok())?
+    pub fn control(&self, site: Site) -> Option<Control> {
+        (site.method.class == self.class).then(|| self.controls[site.method.index as usize])?
     }
 
     /// Whether a state is making a value or changing one, and not running the entry on them.
@@ -76,9 +83,8 @@ impl Driver {
     }
 
     /// How many steps, elements of collections and nested values a state has had so far.
-    pub fn extent(&self, program: &Program, state: &State) -> usize {
-        let extends =
-            |site| matches!(self.control(program, site), Some(Control::Again | Control::More | Control::Deeper));
+    pub fn extent(&self, state: &State) -> usize {
+        let extends = |site| matches!(self.control(site), Some(Control::Again | Control::More | Control::Deeper));
         let reads = state.inputs.iter().filter(|read| read.guard.is_none() && read.value == Value::Int(1));
         reads.filter(|read| read.site.is_some_and(extends)).count()
     }
@@ -104,10 +110,10 @@ impl Driver {
         let arguments = named.map(|(name, java)| Argument { name, java }).collect();
         let mut steps = printed.setup;
         if self.plan.is_reflective {
-            return Witness { inputs, arguments, call: String::new(), steps };
+            return Witness { inputs, arguments, call: String::new(), steps, extent: 0 };
         }
         steps.push(format!("{};", printed.call));
         let call = if steps.len() == 1 { printed.call } else { format!("{{ {} }}", steps.join(" ")) };
-        Witness { inputs, arguments, call, steps }
+        Witness { inputs, arguments, call, steps, extent: 0 }
     }
 }

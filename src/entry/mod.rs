@@ -116,7 +116,7 @@ impl Entry {
             Ok(Built { plan, coverage, assumptions, .. }) => {
                 let start = start(driver.trim_start_matches('/'), source::RUN)?;
                 let entry = Self::new(&program, method, start, is_main, spec)?;
-                let driver = Driver { plan, class: start.id.class, name: entry.class.clone() };
+                let driver = Driver::new(plan, program.class(start.id.class));
                 Self { caller: Caller::Driver(driver.into()), coverage, assumptions, ..entry }
             }
             Err(unknown) => {
@@ -161,13 +161,27 @@ impl Entry {
         }
     }
 
+    pub fn has_driver(&self) -> bool {
+        self.driver().is_some()
+    }
+
+    /// Whether no run begins by changing static state, which the tests of several runs would share.
+    pub fn leaves_statics_alone(&self) -> bool {
+        self.driver().is_none_or(|driver| driver.plan.static_steps.is_empty())
+    }
+
+    /// Whether the driver may call the program before it calls the entry, other than to construct objects.
+    pub fn has_earlier_calls(&self) -> bool {
+        self.driver().is_some_and(|driver| driver.plan.has_steps())
+    }
+
     pub fn is_driver(&self, at: &Location) -> bool {
         self.driver().is_some_and(|driver| driver.contains(at))
     }
 
     /// What an input that is read here decides, if it is no value.
-    pub fn control(&self, program: &Program, site: Site) -> Option<Control> {
-        self.driver()?.control(program, site)
+    pub fn control(&self, site: Site) -> Option<Control> {
+        self.driver()?.control(site)
     }
 
     /// Whether a state is in one of the client's earlier calls. What goes wrong there is no fault of the entry.
@@ -176,8 +190,8 @@ impl Entry {
     }
 
     /// How many earlier calls, elements of collections and nested values a state has had so far.
-    pub fn extent(&self, program: &Program, state: &State) -> usize {
-        self.driver().map_or(0, |driver| driver.extent(program, state))
+    pub fn extent(&self, state: &State) -> usize {
+        self.driver().map_or(0, |driver| driver.extent(state))
     }
 
     /// The ranges of a run's inputs that each stand for an earlier call or an element, and could be left out.

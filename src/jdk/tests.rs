@@ -125,12 +125,12 @@ fn inputs_arrive_in_order_and_then_as_zeros() {
             (int) Verifier.nondetChar(), Verifier.nondetShort(), next.getAsInt(), Verifier.nondetLong(),
             Verifier.nondetFloat(), Verifier.nondetDouble(), Verifier.nondetString().equals(\"a\\ud800\"),
             Verifier.nondetObject(Integer.class, () -> Verifier.nondetInt()), Math.random(),
-            new Random().nextInt() == new Random(5).nextInt(), dice.get().nextInt() == new Random(6).nextInt(),
+            new Random().nextInt() == 5, dice.get().nextInt(7) == 6,
             new Date().getTime(), java.time.LocalDate.now());",
     );
     let nondet = [Boolean(true), Byte(-2), Char(65535), Short(-4), Int(-5), Long(i64::MIN), Float(-0.5)];
     let nondet = nondet.into_iter().chain([Double(f64::NAN), String(vec![0x61, 0xd800])]).map(|value| (Nondet, value));
-    let others = [(Clock, Long(9)), (Random, Double(0.25)), (Random, Long(5)), (Random, Long(6)), (Clock, Long(10))];
+    let others = [(Clock, Long(9)), (Random, Double(0.25)), (Random, Int(5)), (Random, Int(6)), (Clock, Long(10))];
     let replayed = run_with(&classes, Property::ValidAssert, &nondet.chain(others).collect::<Vec<_>>());
     let expected =
         "[9, true, -2, 65535, -4, -5, -9223372036854775808, -0.5, NaN, true, 0, 0.25, true, true, 10, 1970-01-01]";

@@ -71,6 +71,8 @@ pub struct Witness {
     pub call: String,
     /// The same as single statements: the client's earlier calls, and then that of the entry.
     pub steps: Vec<String>,
+    /// How many earlier calls, elements of collections and nested values it has.
+    pub extent: usize,
 }
 
 /// How likely a finding is to be a bug, the likeliest first.

@@ -1,5 +1,6 @@
 //! The table of strategies: where each runs, from when, and with what share of the work.
 
+use crate::entry::Coverage;
 use crate::job::{Feature, Work};
 use crate::prove::analysis::{Analysis, Tier};
 use crate::prove::induction::Induction;
@@ -81,7 +82,17 @@ pub const STRATEGIES: &[Row] = &[
         weight: 1,
         role: Role::Fuzzer,
         scope: Scope::Driver,
-        is_wanted: |cx| cx.has(Feature::Exploration) && cx.has(Feature::Fuzzing),
+        is_wanted: |cx| fuzzes(cx) && !cx.entry.has_earlier_calls(),
+        make: || Box::new(Fuzzer::new()),
+    },
+    // Only concrete runs get far into the sequences of a client's calls.
+    Row {
+        lane: LaneId::First,
+        start: Work::millis(10),
+        weight: 4,
+        role: Role::Fuzzer,
+        scope: Scope::Driver,
+        is_wanted: |cx| fuzzes(cx) && cx.entry.has_earlier_calls(),
         make: || Box::new(Fuzzer::new()),
     },
     Row {
@@ -90,7 +101,7 @@ pub const STRATEGIES: &[Row] = &[
         weight: 1,
         role: Role::Prover,
         scope: Scope::Driver,
-        is_wanted: analyses,
+        is_wanted: |cx| analyses(cx) && is_covered(cx),
         make: || Box::new(Analysis::new(Tier::Thorough)),
     },
     Row {
@@ -99,7 +110,7 @@ pub const STRATEGIES: &[Row] = &[
         weight: 2,
         role: Role::SummaryProver,
         scope: Scope::Driver,
-        is_wanted: |cx| cx.has(Feature::Exploration) && cx.has(Feature::Summaries),
+        is_wanted: |cx| cx.has(Feature::Exploration) && cx.has(Feature::Summaries) && is_covered(cx),
         make: || Box::new(PathSearch::summarising()),
     },
     Row {
@@ -117,10 +128,19 @@ pub const STRATEGIES: &[Row] = &[
         weight: 3,
         role: Role::Prover,
         scope: Scope::Driver,
-        is_wanted: |cx| cx.has(Feature::Induction) || cx.has(Feature::Summaries),
+        is_wanted: |cx| (cx.has(Feature::Induction) || cx.has(Feature::Summaries)) && is_covered(cx),
         make: || Box::new(Induction::default()),
     },
 ];
+
+/// A proof about a driver that leaves something out could not make the job safe.
+fn is_covered(cx: &Context) -> bool {
+    *cx.entry.coverage() == Coverage::Complete
+}
+
+fn fuzzes(cx: &Context) -> bool {
+    cx.has(Feature::Exploration) && cx.has(Feature::Fuzzing)
+}
 
 /// The analysis knows nothing of stubs.
 fn analyses(cx: &Context) -> bool {
@@ -135,6 +155,8 @@ impl Row {
     pub fn is_useful(&self, cx: &Context) -> bool {
         let (covered, symbolic) = (cx.shared.covered.is_up(), cx.shared.symbolic.is_up());
         let is_done = self.scope == Scope::Driver && cx.shared.driver_proved.is_up();
+        // The search has yet to show that the proof is not vacuous.
+        let is_done = is_done && (cx.is_reached() || self.role != Role::Search);
         !is_done
             && match self.role {
                 Role::Prover => true,

@@ -24,8 +24,8 @@ impl Proved {
     /// Whether it makes the job safe: it is about every run, and no run has shown otherwise.
     pub fn settles(&self, cx: &Context) -> bool {
         let is_about_all = match self.scope {
-            Scope::Driver => cx.shortfall().is_none(),
             Scope::AllClients => true,
+            Scope::Driver => cx.left_out().is_none() && (self.may_return || cx.is_reached()),
         };
         is_about_all && cx.findings.is_empty() && cx.error.is_none()
     }
@@ -67,15 +67,12 @@ fn without_proof(lanes: &mut [&mut Lane]) -> Verdict {
     if let Some(error) = cx.error.take() {
         return Verdict::Error(error);
     }
-    if let Some(shortfall) = cx.shortfall().filter(|_| cx.shared.driver_proved.is_up()) {
-        return Verdict::Unknown(shortfall);
-    }
     let (reason, detail) = match cx.deadline.passed() || cx.has(Feature::Exploration) {
         true => (Reason::Timeout, format!("the {} ran out", cx.limit())),
         false => (Reason::Unsupported, "exploration is disabled, and no prover that is left succeeded".into()),
     };
     let obstacle = lanes.iter_mut().find_map(|lane| lane.obstacle());
-    Verdict::Unknown(obstacle.unwrap_or(Unknown { reason, detail, location: None }))
+    Verdict::Unknown(lanes[0].cx.explain(obstacle.unwrap_or(Unknown { reason, detail, location: None })))
 }
 
 /// What no strategy looks at, where the program could tell.

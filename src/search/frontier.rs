@@ -3,6 +3,7 @@
 //! Three orders take turns: the newest path, which goes deep and keeps the frontier small; a random one, drawn as if
 //! by tossing a coin at each fork, which no loop can starve; and the most promising one. The far sides of choice
 //! branches wait apart, in the order they were made, until the program's own branches are done or their turn comes.
+//! So do the paths that are still in a client's earlier calls, which tries short sequences first.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -29,8 +30,10 @@ pub struct Frontier {
     random: BinaryHeap<Reverse<(i64, u64)>>,
     promising: BinaryHeap<Reverse<(Promise, u64)>>,
     choices: VecDeque<Box<Path>>,
+    preparing: VecDeque<Box<Path>>,
     tickets: u64,
     picks: u64,
+    prepared_last: bool,
     bytes: usize,
     rng: fastrand::Rng,
 }
@@ -41,30 +44,32 @@ pub fn bytes(path: &Path) -> usize {
 
 impl Frontier {
     pub fn new() -> Self {
-        let (paths, newest, random, promising, choices) = Default::default();
+        let (paths, newest, random, promising, choices, preparing) = Default::default();
         Self {
             paths,
             newest,
             random,
             promising,
             choices,
+            preparing,
             tickets: 0,
             picks: 0,
+            prepared_last: false,
             bytes: 0,
             rng: fastrand::Rng::with_seed(1),
         }
     }
 
     pub fn len(&self) -> usize {
-        self.paths.len() + self.choices.len()
+        self.paths.len() + self.choices.len() + self.preparing.len()
     }
 
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.paths.values().chain(&self.choices).map(Box::as_ref)
+    pub fn paths(&self) -> impl Iterator<Item = &Path> + Clone {
+        self.paths.values().chain(&self.choices).chain(&self.preparing).map(Box::as_ref)
     }
 
     pub fn any(&self) -> Option<&Path> {
@@ -92,18 +97,28 @@ impl Frontier {
         self.choices.push_back(path);
     }
 
+    pub fn push_preparing(&mut self, path: Box<Path>) {
+        self.bytes += bytes(&path);
+        self.preparing.push_back(path);
+    }
+
     pub fn pop(&mut self) -> Option<Box<Path>> {
+        self.prepared_last = !self.prepared_last || self.len() == self.preparing.len();
+        let path = self.preparing.pop_front_if(|_| self.prepared_last).or_else(|| self.pop_in_entry())?;
+        self.bytes -= bytes(&path);
+        Some(path)
+    }
+
+    fn pop_in_entry(&mut self) -> Option<Box<Path>> {
         self.picks += 1;
         let choice = self.choices.pop_front_if(|_| self.paths.is_empty() || self.picks.is_multiple_of(CHOICE_TURN));
-        let path = choice.or_else(|| {
+        choice.or_else(|| {
             let next = || match self.picks % 3 {
                 0 => self.random.pop().map(|entry| entry.0.1),
                 1 => self.promising.pop().map(|entry| entry.0.1),
                 _ => self.newest.pop(),
             };
             std::iter::from_fn(next).find_map(|ticket| self.paths.remove(&ticket))
-        })?;
-        self.bytes -= bytes(&path);
-        Some(path)
+        })
     }
 }

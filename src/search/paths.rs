@@ -161,8 +161,15 @@ impl PathSearch {
     /// If every open path has a large input, the smaller ones are covered.
     fn bounded(&self, cx: &mut Context) -> Option<Unknown> {
         let open = self.frontier.paths().chain(self.unsettled.iter().map(|unsettled| &*unsettled.path));
+        let has_calls = open.clone().any(|path| cx.entry.extent(&path.state) > 0);
         let covered = open.map(|path| cx.input_size(&path.state)).min().filter(|&least| least > 1)? - 1;
-        let detail = format!("nothing fails while strings, arrays and collections have a size of at most {covered}");
+        let detail = match has_calls {
+            true => format!(
+                "nothing fails with at most {covered} earlier calls, elements and nested values in all, \
+                 and strings and arrays of at most that size"
+            ),
+            false => format!("nothing fails while strings, arrays and collections have a size of at most {covered}"),
+        };
         Some(Unknown { reason: Reason::Bounded, detail, location: self.place(cx) })
     }
 
@@ -214,6 +221,10 @@ impl PathSearch {
         }
         let complete = region.pending.is_empty();
         for path in std::mem::take(&mut region.pending) {
+            if cx.is_preparing(&path.state) {
+                self.frontier.push_preparing(path);
+                continue;
+            }
             let site = path.state.thread.frames.last().map(|frame| (frame.site(), true));
             let familiarity = site.map_or(0, |site| self.familiarity(site));
             let distance = cx.distance(&path.state).unwrap_or(u32::MAX);
@@ -233,6 +244,7 @@ impl PathSearch {
             (cx.distance(&path.state), path.state.thread.frames.last().map(|f| f.site()))
         else {
             self.may_return = true;
+            cx.shared.entered.raise();
             return self.prune(cx, &path, Pruning::NoTarget);
         };
         if self.merging
@@ -252,6 +264,7 @@ impl PathSearch {
                 self.familiarity((site, leaning));
                 let familiarity = self.familiarity((site, !leaning));
                 match kind {
+                    _ if cx.is_preparing(&second.state) => self.frontier.push_preparing(second),
                     BranchKind::Choice => self.frontier.push_choice(second),
                     BranchKind::Program => self.frontier.push(second, Promise { familiarity, distance }),
                 }

@@ -55,7 +55,7 @@ impl From<job::Input> for api::Input {
 }
 
 impl From<job::Witness> for api::Witness {
-    fn from(job::Witness { inputs, arguments, call, steps }: job::Witness) -> Self {
+    fn from(job::Witness { inputs, arguments, call, steps, extent: _ }: job::Witness) -> Self {
         let arguments = arguments.into_iter().map(|job::Argument { name, java }| api::Argument { name, java });
         Self { inputs: each(inputs), arguments: arguments.collect(), call, steps }
     }

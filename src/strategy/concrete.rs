@@ -51,6 +51,13 @@ impl Context {
         }
     }
 
+    /// The run on these inputs, if the entry fails within `fuel` instructions.
+    pub(super) fn failing_run(&mut self, inputs: Vec<InputValue>, fuel: u64) -> Option<(State, ObjId)> {
+        let mut state = self.start.clone();
+        let Stop::Violation(throwable) = self.machine.run(&mut state, &mut script(inputs), fuel) else { return None };
+        (!self.is_preparing(&state)).then_some((state, throwable))
+    }
+
     /// A failing run whose inputs are simpler than those of one that failed after `length` instructions.
     pub fn shrink_run(&mut self, mut failed: (State, ObjId), length: u64) -> (State, ObjId) {
         let (mut inputs, mut index, mut runs) = (self.fed(&failed.0), 0, SHRINK_WORK / (length + RUN_COST));
@@ -58,12 +65,13 @@ impl Context {
             let ty = InputType::of(&inputs[index]);
             let better = simpler(&constant(&inputs[index])).into_iter().take(runs as usize).find_map(|candidate| {
                 runs -= 1;
-                let (mut changed, mut state) = (inputs.clone(), self.start.clone());
+                let mut changed = inputs.clone();
                 changed[index] = ty.value(&candidate);
-                match self.machine.run(&mut state, &mut script(changed), length + RUN_COST) {
-                    Stop::Violation(throwable) => Some((state, throwable)),
-                    _ => None,
-                }
+                let run = self.failing_run(changed, length + RUN_COST)?;
+                // A driver ignores some inputs, and another place may have a finding already.
+                let is_same =
+                    !self.entry.has_driver() || self.failure(&run.0, run.1) == self.failure(&failed.0, failed.1);
+                (is_same && self.fed(&run.0).get(index) != Some(&inputs[index])).then_some(run)
             });
             match better {
                 Some(better) => (inputs, failed) = (self.fed(&better.0), better),

@@ -140,9 +140,11 @@ impl Context {
         other.error.clone_from(&self.error);
     }
 
-    /// Findings of one kind at one place are reported once.
+    /// Findings of one kind at one place are reported once, with the fewest earlier calls.
     pub fn add_finding(&mut self, new: Finding) {
-        if !self.findings.iter().any(|known| known.exception == new.exception && known.location == new.location) {
+        let is_same = |known: &Finding| known.exception == new.exception && known.location == new.location;
+        self.findings.retain(|known| !is_same(known) || known.witness.extent <= new.witness.extent);
+        if !self.findings.iter().any(is_same) {
             self.findings.insert(self.findings.partition_point(|known| known.rank <= new.rank), new);
         }
     }
@@ -229,16 +231,16 @@ impl Context {
 
     /// A lower bound on the size of the largest string, array or collection among a path's inputs.
     pub fn input_size(&mut self, state: &State) -> i64 {
-        let Machine { program, terms, .. } = &mut self.machine;
+        let terms = &mut self.machine.terms;
         let sizes = state.inputs.iter().filter(|read| read.guard.is_none()).filter_map(|read| {
             let size = match read.value {
                 Value::Text(text) => terms.length(text),
-                Value::Sym(size) if self.entry.control(program, read.site?) == Some(entry::Control::Size) => size,
+                Value::Sym(size) if self.entry.control(read.site?) == Some(entry::Control::Size) => size,
                 _ => return None,
             };
             Some(state.path.range(terms, size).0)
         });
-        sizes.max().unwrap_or(0).max(self.entry.extent(program, state) as i64)
+        sizes.max().unwrap_or(0).max(self.entry.extent(state) as i64)
     }
 
     pub fn statistics(&self) -> Statistics {

@@ -7,6 +7,7 @@ mod concrete;
 mod context;
 pub mod fork;
 pub mod names;
+mod shorten;
 mod witness;
 
 pub use background::Background;

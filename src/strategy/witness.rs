@@ -25,6 +25,11 @@ impl Context {
             return Ok(());
         }
         let (mut model, mut untried) = (self.shrink(state, model.clone()), Term::TRUE);
+        if let Some((shorter, thrown)) = self.shorten(state, &model, throwable)
+            && self.confirm_model(&shorter, &Model::default(), thrown).is_ok()
+        {
+            return Ok(());
+        }
         for _ in 0..MATH_RETRIES {
             let Err(unknown) = self.confirm_model(state, &model, throwable) else { return Ok(()) };
             model = self.vary_math(state, &model, &mut untried).ok_or(unknown)?;
@@ -82,7 +87,7 @@ impl Context {
         stack.retain(|at| !self.entry.is_driver(at));
         let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
         let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
-        let witness = self.entry.present(witness);
+        let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(witness) };
         self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank });
         Ok(())
     }
@@ -102,20 +107,32 @@ impl Context {
         Origin::of_trace(&self.machine.program, exception, stack)
     }
 
-    /// Whether there already is a finding of this kind at this place.
+    /// What tells one failure from another: the class of its throwable, and the innermost place in the program.
+    pub(super) fn failure(&mut self, state: &State, throwable: ObjId) -> (String, Option<Location>) {
+        let ((exception, _, stack), program) = (self.thrown(state, throwable), &self.machine.program);
+        let is_own = |at: &Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
+        (exception, stack.into_iter().find(|at| is_own(at) && !self.entry.is_driver(at)))
+    }
+
+    /// Whether there already is a finding of this kind at this place, with no more earlier calls.
     pub fn is_found(&mut self, state: &State, throwable: ObjId) -> bool {
         !self.findings.is_empty() && {
             let (exception, _, stack) = self.thrown(state, throwable);
+            let extent = self.entry.extent(state);
             self.findings.iter().any(|known| {
                 let own = stack.iter().find(|at| at.class == known.location.class);
-                known.exception == exception && own == Some(&known.location)
+                known.exception == exception && own == Some(&known.location) && known.witness.extent <= extent
             })
         }
     }
 
     /// Keeps the inputs of a path that returned, if the job wants examples.
     pub fn note_example(&mut self, state: &State, model: &Model) {
-        if self.spec.examples && self.examples.len() < MOST_EXAMPLES && state.approximated.is_none() {
+        if self.spec.examples
+            && self.entry.leaves_statics_alone()
+            && self.examples.len() < MOST_EXAMPLES
+            && state.approximated.is_none()
+        {
             let model = self.shrink(state, model.clone());
             self.examples.push(self.entry.present(self.witness(state, &model)));
         }
@@ -149,7 +166,7 @@ impl Context {
         (class, message, sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect())
     }
 
-    fn witness(&self, state: &State, model: &Model) -> Witness {
+    pub(super) fn witness(&self, state: &State, model: &Model) -> Witness {
         let program = &self.machine.program;
         let inputs = state.inputs.iter().flat_map(|read| {
             let location = read.site.map(|site| program.location(site.method, site.pc)).unwrap_or_default();

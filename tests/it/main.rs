@@ -3,6 +3,7 @@
 mod cli_batch;
 mod cli_reports;
 mod cli_verify;
+mod clients;
 mod differential;
 mod loading;
 mod lsp;

@@ -6,9 +6,9 @@ use super::{Checked, Checker, Omission, require};
 use crate::entry::api::share_nest;
 use crate::entry::plan::{MakerId, Member, Step, Template};
 use crate::entry::reach::THIS;
-use crate::program::descriptor::Storage;
-use crate::program::ir::{Code, Insn, Pc};
-use crate::program::{Class, Flags, Method, MethodId, Relation};
+use crate::program::descriptor::{self, Storage};
+use crate::program::ir::{Arg, Code, Insn, Pc};
+use crate::program::{Class, ClassId, Flags, Method, MethodId, Relation};
 
 /// How many methods are searched for the uses of one member.
 const MOST_METHODS: usize = 1500;
@@ -30,10 +30,33 @@ impl<'p> Place<'p> {
     pub fn is_on_this(&self) -> bool {
         !self.method.is_static()
             && match self.insn() {
-                Insn::GetField { object, .. } | Insn::PutField { object, .. } => *object == THIS,
-                Insn::Invoke(call) => call.args.first() == Some(&THIS),
+                Insn::GetField { object, .. } | Insn::PutField { object, .. } => self.holds_this(*object),
+                Insn::Invoke(call) => call.args.first().is_some_and(|&receiver| self.holds_this(receiver)),
                 _ => false,
             }
+    }
+
+    /// The receiver of `this.x = a ? b : c` waits in a register of its own while the branches run.
+    fn holds_this(&self, operand: Arg) -> bool {
+        let (mut pending, mut seen) = (vec![(self.pc, operand)], FxHashSet::default());
+        while let Some((pc, operand)) = pending.pop() {
+            let Arg::Reg(register) = operand else { return false };
+            if operand == THIS || !seen.insert((pc, register)) {
+                continue;
+            }
+            if pc == 0 || self.code.handlers.iter().any(|handler| handler.target == pc) {
+                return false;
+            }
+            for before in (0..self.code.insns.len() as Pc).filter(|&it| self.code.successors(it).any(|next| next == pc))
+            {
+                match &self.code.insns[before as usize] {
+                    insn if insn.dst() != Some(register) => pending.push((before, operand)),
+                    Insn::Move { src, .. } => pending.push((before, *src)),
+                    _ => return false,
+                }
+            }
+        }
+        true
     }
 }
 
@@ -45,7 +68,7 @@ pub enum Role {
     /// A step of a maker.
     Changes(MakerId),
     /// A static step.
-    ChangesStatic(crate::program::ClassId),
+    ChangesStatic(ClassId),
 }
 
 impl<'p> Checker<'_, 'p> {
@@ -104,6 +127,11 @@ impl<'p> Checker<'_, 'p> {
         fields.into_iter().try_for_each(|field| self.instance_field(id, field))
     }
 
+    fn calls(&self, method: &Method) -> Omission {
+        let name = self.program.describe(method.id);
+        Omission::Calls(name.split_once("$$Lambda").map_or(name.clone(), |(host, _)| format!("a lambda in {host}")))
+    }
+
     fn offered(&self, method: MethodId, role: Role) -> Option<&Template> {
         let mut templates: Box<dyn Iterator<Item = _>> = match role {
             Role::Creates(id) => Box::new(self.plan[id].ways.iter().filter_map(|way| way.template())),
@@ -116,7 +144,7 @@ impl<'p> Checker<'_, 'p> {
     /// Whether the driver makes every call of a method: by itself, or through the callers that the program has.
     pub(super) fn covered(&mut self, method: &'p Method, role: Role, seen: &mut FxHashSet<MethodId>) -> Checked {
         let (program, class) = (self.program, self.program.class(method.id.class));
-        let calls = || Omission::Calls(program.describe(method.id));
+        let calls = || self.calls(method);
         let is_constructor = method.name == "<init>";
         let is_overridden =
             |id| program.select(self.planner.draft(id).class.id, method.id).is_ok_and(|it| it != method.id);
@@ -132,7 +160,9 @@ impl<'p> Checker<'_, 'p> {
                 let code = program.code(method).map_err(|_| calls())?;
                 let keeps_it = code.insns.iter().any(|insn| matches!(insn, Insn::PutStatic { .. }));
                 let is_own = class.id == self.planner.draft(id).class.id && is_constructor;
-                is_own || !keeps_it && self.has_all_ways(id) && (is_public || method.is_static())
+                let made = descriptor::of_class(&self.planner.draft(id).class.name);
+                let returns_it = method.signature().result == Some(&made);
+                is_own || !keeps_it && returns_it && self.has_all_ways(id) && (is_public || method.is_static())
             }
             Role::Changes(_) => true,
             Role::ChangesStatic(_) => method.is_static(),
@@ -179,7 +209,7 @@ impl<'p> Checker<'_, 'p> {
         let is_factory = place.method.is_static()
             && place.method.signature().parameters.iter().all(is_plain)
             && !place.code.insns.iter().any(gets_other);
-        require(is_factory, || Omission::Calls(program.describe(place.method.id)))?;
+        require(is_factory, || self.calls(place.method))?;
         self.covered(place.method, Role::Creates(id), &mut FxHashSet::default())
     }
 }

@@ -4,6 +4,7 @@
 
 mod calls;
 mod library;
+mod members;
 mod planner;
 mod steps;
 mod strangers;
@@ -249,6 +250,10 @@ impl Plan {
     /// Those of a maker, or the static ones.
     pub fn steps(&self, maker: Option<MakerId>) -> &[Step] {
         maker.map_or(&self.static_steps, |maker| &self[maker].steps)
+    }
+
+    pub fn has_steps(&self) -> bool {
+        !self.static_steps.is_empty() || self.makers.iter().any(|maker| maker.takes_steps)
     }
 
     pub fn steps_mut(&mut self, maker: Option<MakerId>) -> &mut Vec<Step> {

@@ -45,6 +45,8 @@ pub struct Draft<'p> {
     pub purpose: Purpose,
     /// All that a client has. If the maker can make a value at all, the first is its simplest.
     pub all_ways: Option<Vec<Way>>,
+    /// How many of those are worth having.
+    pub(super) most_ways: usize,
     pub(super) can_make: Option<bool>,
     pub(super) has_steps: bool,
 }
@@ -151,6 +153,8 @@ impl<'p> Planner<'p> {
         let stream = self.named_type("java/io/InputStream").filter(|_| self.reads_standard_input());
         self.plan.standard_input = stream.and_then(|stream| self.want(&stream, Purpose::Value));
         if let Some(stream) = self.plan.standard_input.filter(|&stream| self.can_make(stream)) {
+            // Text reads better in a witness than bytes do.
+            self.draft_mut(stream).all_ways.iter_mut().for_each(|ways| ways.reverse());
             self.waiting.push_back((stream, 0));
         }
         self.expand_waiting();
@@ -256,7 +260,15 @@ impl<'p> Planner<'p> {
         let maker = *self.makers.entry((concrete.clone(), purpose)).or_insert_with(|| {
             let name = if purpose == Purpose::Elements { "java.util.List".into() } else { name };
             self.plan.makers.push(Maker { name, is_nullable: purpose == Purpose::Nullable, ..Maker::default() });
-            self.drafts.push(Draft { ty: concrete, class, purpose, all_ways: None, can_make: None, has_steps: false });
+            self.drafts.push(Draft {
+                ty: concrete,
+                class,
+                purpose,
+                all_ways: None,
+                most_ways: usize::MAX,
+                can_make: None,
+                has_steps: false,
+            });
             MakerId(self.drafts.len() - 1)
         });
         self.makers.insert((ty.clone(), purpose), maker);
@@ -313,7 +325,7 @@ impl<'p> Planner<'p> {
         let Draft { class, purpose, .. } = *self.draft(maker);
         let is_finite =
             class.flags.has(Flags::ENUM) || purpose == Purpose::Nullable || is_value(class) && depth < UNREAD;
-        let limit = if is_finite { usize::MAX } else { self.limit(&WAYS, depth) };
+        let limit = if is_finite { usize::MAX } else { self.limit(&WAYS, depth).min(self.draft(maker).most_ways) };
         for way in self.draft(maker).all_ways.clone().unwrap_or_default() {
             if self.plan[maker].ways.len() < limit && way.needs().into_iter().all(|need| self.can_make(need)) {
                 let way = self.without_impossible_parts(way);
@@ -392,7 +404,7 @@ impl<'p> Planner<'p> {
         let only_passes_on =
             self.plan[maker].ways.iter().all(|way| way.template().and_then(Template::as_same).is_some());
         let changes = match class.shape {
-            _ if is_value(class) => false,
+            _ if is_value(class) || class.name == "java/util/Optional" => false,
             Shape::Array { .. } => effects.writes_arrays || effects.passes_objects,
             _ => effects.writes_arrays || effects.passes_objects || !effects.writes.is_empty(),
         };

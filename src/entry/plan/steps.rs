@@ -14,6 +14,8 @@ const MOST_SCANS: usize = 400;
 const MOST_PARTS: usize = 4;
 /// How many classes are searched for the writers of a static field.
 const MOST_USERS: usize = 8;
+/// The names of methods that keep their last argument, or pass it on to be kept.
+const KEEPERS: [&str; 8] = ["add", "addFirst", "addLast", "checkNotNull", "offer", "push", "put", "requireNonNull"];
 const MOST_IMPLEMENTATIONS: usize = 4;
 
 /// A method that a client can call, with what it does.
@@ -33,15 +35,45 @@ impl<'p> Planner<'p> {
         if !class.id.is_user() || matches!(class.shape, Shape::Array { .. }) || inherited.any(is_concrete) {
             let steps = self.library_steps(maker).into_iter().map(Step::Statement).collect();
             self.offer(Some(maker), steps, depth);
+            let on_elements = Vec::from_iter(self.step_on_element(maker, depth));
+            self.offer(Some(maker), on_elements, depth);
         }
         let fields = self.fields_read(class);
         if fields.is_empty() {
             return;
         }
-        let candidates = self.candidates(class, self.api.instance_methods(class.id));
+        let methods = self.api.instance_methods(class.id).into_iter().chain(self.takers(class, &fields)).collect();
+        let candidates = self.candidates(class, methods);
         self.offer_writers(Some(maker), &fields, &candidates, depth);
         let kept = self.kept_operands(maker, &fields, depth);
         self.offer(Some(maker), kept, depth);
+    }
+
+    /// The methods elsewhere that take an instance as an argument, and have access to more of it than a client.
+    fn takers(&self, class: &'p Class, fields: &[&Field]) -> Vec<&'p Method> {
+        let is_closed = |flags: Flags| !flags.has(Flags::PUBLIC | Flags::PRIVATE);
+        let opens_to_package = fields.iter().any(|it| is_closed(it.flags) && !it.flags.has(Flags::FINAL))
+            || class.methods.iter().any(|it| is_closed(it.flags) && !it.is_static() && it.name != "<init>");
+        let is_near = |user: &&Class| share_nest(user, class) || opens_to_package && user.package() == class.package();
+        let users = self.program.related(Relation::Uses, class).filter(is_near).take(MOST_USERS);
+        let own = descriptor::of_class(&class.name);
+        let takes_one = |method: &&Method| {
+            let is_own = !method.is_static() && self.program.is_subtype(class.id, method.id.class);
+            !is_own
+                && method.has_code()
+                && method.name != "<init>"
+                && method.signature().parameters.contains(&&*own)
+                && self.api.can_call(method)
+        };
+        users.flat_map(|user| &user.methods).filter(takes_one).collect()
+    }
+
+    fn step_on_element(&mut self, maker: MakerId, depth: usize) -> Option<Step> {
+        let ty = self.draft(maker).ty.clone();
+        let element = self.want(&self.element_type(&ty)?, Purpose::Value)?;
+        self.plan_steps(element, depth + 1);
+        let getter = self.element_of(Template::new("#", vec![self.changed(maker)]), &ty)?;
+        (!self.plan[element].steps.is_empty()).then_some(Step::Part(getter, element))
     }
 
     pub(super) fn plan_static_steps(&mut self) {
@@ -160,6 +192,14 @@ impl<'p> Planner<'p> {
 
     fn call_step(&mut self, maker: Option<MakerId>, method: &Method) -> Option<(Template, Option<Type>)> {
         let call = match maker {
+            Some(maker)
+                if method.is_static() || !self.program.is_subtype(self.draft(maker).class.id, method.id.class) =>
+            {
+                self.call(method, None).and_then(|(mut template, instance)| {
+                    template.operands.iter_mut().find(|operand| operand.maker == Some(maker))?.maker = None;
+                    Some((template, instance))
+                })
+            }
             Some(maker) => self.call_on(maker, method),
             None => self.call(method, None),
         };
@@ -220,9 +260,15 @@ impl<'p> Planner<'p> {
             let Some(Member::Method(method)) = template.member else { continue };
             let Ok(code) = self.program.code(self.program.method(method)) else { continue };
             for (operand, &parameter) in template.operands.iter().rev().zip(code.parameters.iter().rev()) {
-                let stores = |insn: &Insn| {
-                    matches!(insn, Insn::PutField { object: THIS, value, field }
-                        if *value == Arg::Reg(parameter) && fields.iter().any(|it| it.name == field.name))
+                let stores = |insn: &Insn| match insn {
+                    Insn::PutField { object: THIS, value, field } => {
+                        *value == Arg::Reg(parameter) && fields.iter().any(|it| it.name == field.name)
+                    }
+                    Insn::Store { value, .. } => *value == Arg::Reg(parameter),
+                    Insn::Invoke(call) => {
+                        KEEPERS.contains(&&*call.name) && call.args.last() == Some(&Arg::Reg(parameter))
+                    }
+                    _ => false,
                 };
                 kept.extend(
                     operand.maker.filter(|it| *it != maker && !kept.contains(it) && code.insns.iter().any(stores)),

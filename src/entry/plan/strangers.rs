@@ -8,6 +8,8 @@ use rustc_hash::FxHashSet;
 use super::planner::Purpose;
 use super::{Body, MakerId, Override, Planner, Stranger, Template, library};
 use crate::entry::api::{is_identifier, is_value};
+use crate::program::descriptor::Storage;
+use crate::program::ir::{Arg, Insn};
 use crate::program::{Class, Flags, Method, Type};
 
 impl<'p> Planner<'p> {
@@ -33,10 +35,14 @@ impl<'p> Planner<'p> {
         let can_be_lambda = class.is_interface() && matches!(abstracts[..], [only] if !is_generic(only));
 
         let mut constructors = Vec::from_iter(class.is_interface().then(|| self.plain_constructor(maker)));
-        for constructor in class.methods.iter().filter(|method| method.name == "<init>") {
-            if self.can_inherit(constructor) {
-                constructors.extend(self.call(constructor, Some(&ty)).map(|call| call.0));
-            }
+        let mut inherited: Vec<_> =
+            class.methods.iter().filter(|it| it.name == "<init>" && self.can_inherit(it)).collect();
+        inherited.retain(|constructor| class.file.attribute_in(&constructor.attributes, "Deprecated").is_none());
+        if inherited.len() > 1 {
+            inherited.retain(|constructor| !self.leaves_work_to_subclass(constructor));
+        }
+        for constructor in inherited {
+            constructors.extend(self.call(constructor, Some(&ty)).map(|call| call.0));
         }
         let stranger =
             |constructor| Stranger { constructor, held: held.clone(), methods: methods.clone(), can_be_lambda };
@@ -56,6 +62,19 @@ impl<'p> Planner<'p> {
     fn plain_constructor(&self, maker: MakerId) -> Template {
         let name = &self.plan[maker].name;
         Template { result: Some(name.clone()), ..Template::new(format!("new {name}()"), Vec::new()) }
+    }
+
+    /// Beside other constructors, a protected one that sets no object is for subclasses that set them later, as when
+    /// they are deserialised.
+    fn leaves_work_to_subclass(&self, constructor: &Method) -> bool {
+        let sets_up = |insn: &Insn| match insn {
+            Insn::PutField { value, field, .. } => *value != Arg::Null && field.storage == Storage::Ref,
+            Insn::Invoke(call) => call.descriptor != "()V",
+            _ => false,
+        };
+        constructor.descriptor == "()V"
+            && !constructor.flags.has(Flags::PUBLIC)
+            && self.program.code(constructor).is_ok_and(|code| !code.insns.iter().any(sets_up))
     }
 
     fn can_inherit(&self, method: &Method) -> bool {

@@ -1,16 +1,16 @@
 //! All the ways that a client has to make a value of a type, the most promising first.
 
+use super::members::Members;
 use super::planner::Purpose;
 use super::{MakerId, Planner, Template, Way, library};
-use crate::entry::api::{is_concrete, is_value, share_nest};
-use crate::entry::reach::THIS;
-use crate::program::descriptor::{self, Storage};
-use crate::program::ir::Insn;
-use crate::program::{Bindings, Class, Flags, Method, Relation, Type};
+use crate::entry::api::{is_concrete, is_value};
+use crate::program::descriptor::Storage;
+use crate::program::{Class, Flags, Relation, Type};
 use crate::vm::InputType;
 
-/// How many classes are searched for members that give a type, and how many subclasses of it are considered.
-const MOST_CLASSES: usize = 24;
+const MOST_SUBTYPES: usize = 24;
+/// How many ways through other classes a type gets that has ways of its own.
+const MOST_FOREIGN: usize = 2;
 /// How many of the classes that the entry tests for are tried for an `Object` or another type of the JDK.
 const MOST_TESTED: usize = 6;
 /// A container with more abstract methods has laws between them, which a stranger's answers would break.
@@ -93,18 +93,6 @@ impl<'p> Planner<'p> {
         makers
     }
 
-    /// The constants of `holder` that have these flags and are of the type.
-    fn constants(&mut self, holder: &Class, ty: &Type, flags: u16) -> Vec<Way> {
-        let fields = holder.fields.iter().filter(|it| it.is_static() && it.flags.has(flags));
-        let usable = fields.filter(|field| self.api.client.can_use(holder, field.flags));
-        let fits = |declared: &Type| self.unify_below(declared, ty, &mut Bindings::new()).is_some();
-        usable
-            .filter_map(|field| self.field(None, field))
-            .filter(|it| fits(&it.1))
-            .map(|it| Way::Expression(it.0))
-            .collect()
-    }
-
     /// By what the program or the JDK declares. The kinds of way take turns, so that the first few are diverse.
     fn declared_ways(&mut self, maker: MakerId) -> Vec<Way> {
         let (class, ty) = (self.draft(maker).class, self.draft(maker).ty.clone());
@@ -123,65 +111,28 @@ impl<'p> Planner<'p> {
             own.extend(self.strangers(maker).into_iter().map(Way::Stranger));
         }
         let mut below = Vec::new();
-        for subtype in named.into_iter().take(MOST_CLASSES) {
+        for subtype in named.into_iter().take(MOST_SUBTYPES) {
             let maker = self.specialise(subtype.id, &ty).and_then(|ty| self.want(&ty, Purpose::Value));
             below.extend(maker.map(|maker| Way::Expression(Template::same(maker))));
         }
-        let mut kinds = vec![own];
-        if !is_stubbed {
-            kinds.extend(self.given_by_members(class, &hidden, &ty));
+        let members = if is_stubbed { Members::default() } else { self.giving_members(class, &hidden, &ty) };
+        let Members { mut constants, mut factories, mut results, mut foreign } = members;
+        for ways in [&mut own, &mut constants, &mut factories, &mut results, &mut foreign] {
+            ways.sort_by_cached_key(|way| self.weight(way));
         }
-        kinds.iter_mut().for_each(|ways| ways.sort_by_cached_key(|way| self.weight(way)));
-        kinds.push(below);
-
-        let ranked = kinds.into_iter().flat_map(|ways| ways.into_iter().enumerate());
-        let mut ranked: Vec<_> = ranked.collect();
+        let kinds = [own, constants, factories, below, results].into_iter();
+        let mut ranked: Vec<_> = kinds.flat_map(|ways| ways.into_iter().enumerate()).collect();
         ranked.sort_by_key(|(rank, _)| *rank);
-        ranked.into_iter().map(|(_, way)| way).collect()
+        if !ranked.is_empty() {
+            self.draft_mut(maker).most_ways = ranked.len() + MOST_FOREIGN;
+        }
+        ranked.into_iter().map(|(_, way)| way).chain(foreign).collect()
     }
 
     fn has_laws(&self, class: &Class) -> bool {
         let methods = self.abstract_methods(class);
         let is_container = methods.iter().any(|it| matches!(&*it.name, "size" | "iterator" | "hasNext"));
         is_container && methods.len() > MOST_INDEPENDENT_METHODS
-    }
-
-    /// Constants, static methods and instance methods that give a class, or one below it that has no name.
-    fn given_by_members(&mut self, class: &'p Class, hidden: &[&'p Class], ty: &Type) -> [Vec<Way>; 3] {
-        let given: Vec<_> = [class].into_iter().chain(hidden.iter().copied()).collect();
-        let mut holders = vec![class];
-        for holder in
-            given.iter().filter(|it| it.id.is_user()).flat_map(|it| self.program.related(Relation::Yields, it))
-        {
-            if !holders.iter().any(|it| it.id == holder.id) && self.api.spell(holder.id).is_some() {
-                holders.push(holder);
-            }
-        }
-        holders.sort_by_key(|holder| !share_nest(holder, class));
-        let gives = |method: &Method| {
-            method
-                .signature()
-                .result
-                .is_some_and(|it| given.iter().any(|given| given.name == descriptor::class_name(it)))
-        };
-        let [mut constants, mut factories, mut results] = Default::default();
-        for holder in holders.into_iter().take(MOST_CLASSES) {
-            Vec::append(&mut constants, &mut self.constants(holder, ty, Flags::FINAL));
-            for method in holder.methods.iter().filter(|it| gives(it)) {
-                let is_stranger = method.flags.has(Flags::ABSTRACT);
-                if self.api.can_call(method) && !is_stranger && !self.returns_receiver(method) {
-                    let ways = if method.is_static() { &mut factories } else { &mut results };
-                    ways.extend(self.call(method, Some(ty)).map(|call| Way::Expression(call.0)));
-                }
-            }
-        }
-        [constants, factories, results]
-    }
-
-    /// As a builder's setters do, which are steps and make nothing new.
-    pub(super) fn returns_receiver(&self, method: &Method) -> bool {
-        let Ok(code) = self.program.code(method) else { return false };
-        !method.is_static() && code.insns.iter().all(|insn| !matches!(insn, Insn::Return(it) if *it != Some(THIS)))
     }
 
     /// How much there is to make for a way.

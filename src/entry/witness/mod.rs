@@ -249,18 +249,20 @@ impl<'a> Reader<'a> {
     }
 
     fn entries(&mut self, ty: &str, class: &str, entry: Option<[MakerId; 2]>) -> ValueId {
-        let mut entries = Vec::new();
-        entry.inspect(|entry| self.repeat(|reader| entries.push(entry.map(|part| reader.make(part)).to_vec())));
-        if entries.len() == 1 {
-            let text = format!("new {class}(java.util.Collections.singletonMap(#, #))");
-            return self.define(ty, Code::of(text, Some(class), entries.remove(0)));
-        }
+        let (defined_at, mut count) = (self.statements.len(), 0);
         let map = self.define(ty, Code::of(format!("new {class}()"), Some(class), Vec::new()));
-        for entry in entries {
-            let code = Code::of("#.put(#, #);".into(), None, [vec![map], entry].concat());
-            self.statements.push(Statement::Run { code, threw: false });
+        if let Some([key, value]) = entry {
+            self.repeat(|reader| {
+                let code = Code::of("#.put(#, #);".into(), None, vec![map, reader.make(key), reader.make(value)]);
+                reader.statements.push(Statement::Run { code, threw: false });
+                count += 1;
+            });
         }
-        map
+        // A map of one entry needs no statement.
+        let Some(Statement::Run { code: put, .. }) = self.statements.pop_if(|_| count == 1) else { return map };
+        self.statements.remove(defined_at);
+        let text = format!("new {class}(java.util.Collections.singletonMap(#, #))");
+        self.define(ty, Code::of(text, Some(class), put.operands[1..].to_vec()))
     }
 
     fn stranger(&mut self, ty: &str, stranger: &'a Stranger) -> ValueId {

@@ -17,11 +17,11 @@ impl Analysis {
     fn spawn(&self, cx: &Context) -> std::io::Result<Background<Conclusions>> {
         let (program, entry, property) = (cx.machine.program.clone(), cx.entry.launcher, cx.spec.property);
         let (goal, tier) = (Goal { program, entry, property, intent: cx.entry.intent.clone() }, self.tier);
-        let is_covered = cx.shortfall().is_none();
+        let (is_covered, is_reached) = (cx.left_out().is_none(), cx.is_reached());
         Background::spawn(
             cx,
             move |deadline| super::analyse(&goal, tier, deadline),
-            move |it| is_covered && it.proof.is_some(),
+            move |it| is_covered && it.proof.is_some() && (is_reached || !it.never_returns),
         )
     }
 }

@@ -1,9 +1,11 @@
 //! Fast concrete runs on boundary and mutated inputs. They find bugs that lie a thousand iterations deep.
 
+mod client;
 mod values;
 
 use std::sync::Arc;
 
+use client::Client;
 use rustc_hash::{FxHashMap, FxHashSet};
 use values::{Dictionary, Habit};
 
@@ -69,7 +71,7 @@ impl Fuzzer {
         // Runs four times as long are a quarter as frequent, so each length gets the same share.
         let fuel = SHORTEST_RUN << (self.runs.trailing_zeros() / 2 * 2).min(10);
         let (mut state, mut mode, before) =
-            (cx.start.clone(), Mode::Concrete(self.feed(cx)), cx.machine.session.instructions);
+            (cx.start.clone(), Mode::Concrete(self.feed(cx, fuel)), cx.machine.session.instructions);
         let stop = cx.machine.run(&mut state, &mut mode, fuel);
         let stop = cx.stop_of_entry(&state, stop);
         let length = cx.machine.session.instructions - before;
@@ -77,7 +79,8 @@ impl Fuzzer {
         if let Stop::Violation(throwable) = stop
             && !cx.is_found(&state, throwable)
         {
-            let (state, throwable) = cx.shrink_run((state.clone(), throwable), length);
+            let failed = cx.shorten(&state, &Model::default(), throwable).unwrap_or((state.clone(), throwable));
+            let (state, throwable) = cx.shrink_run(failed, length);
             self.false_alarms += u32::from(cx.confirm(&state, &Model::default(), throwable).is_err());
         }
         self.remember(cx, &state, &stop, length);
@@ -101,7 +104,7 @@ impl Fuzzer {
         }
     }
 
-    fn feed(&mut self, cx: &Context) -> Feed {
+    fn feed(&mut self, cx: &Context, fuel: u64) -> Feed {
         let dictionary = self.dictionary.get_or_insert_with(|| Arc::new(Dictionary::of(&cx.machine.program))).clone();
         let mut rng = self.rng.fork();
         let mut script = self.retry.take().unwrap_or_else(|| {
@@ -115,11 +118,14 @@ impl Fuzzer {
         script.reverse();
         let mut habits: FxHashMap<Option<Site>, Habit> = FxHashMap::default();
         let common = Habit::any(&mut rng);
+        let entry = cx.entry.clone();
+        let mut client = entry.has_driver().then(|| Client::any(&mut rng, fuel));
         Box::new(move |ty, site| {
             let habit =
                 habits.entry(site).or_insert_with(|| if rng.bool() { common.clone() } else { Habit::any(&mut rng) });
             let value = script.pop().filter(|value| InputType::of(value) == ty);
-            let value = value.unwrap_or_else(|| habit.next(&mut rng, &dictionary, ty));
+            let of_client = || client.as_mut()?.answer(&mut rng, entry.control(site?)?).map(InputValue::Int);
+            let value = value.or_else(of_client).unwrap_or_else(|| habit.next(&mut rng, &dictionary, ty));
             habit.last = Some(value.clone());
             value
         })

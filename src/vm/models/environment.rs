@@ -15,7 +15,6 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Math.random", Rust(random)),
     ("java/lang/StrictMath.random", Rust(random)),
     ("java/util/Random.<init>()V", Rust(seed)),
-    ("java/util/Random.nextInt(I)I", Java("Chance.below")),
     ("java/util/UUID.randomUUID", Java("Chance.uuid")),
     ("java/lang/Runtime.availableProcessors", Java("Chance.processors")),
     ("java/lang/Runtime.freeMemory", Java("Chance.memory")),
@@ -116,8 +115,10 @@ fn clock(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
 
 fn seed(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let random = vm.non_null(args[0])?;
-    let replayed = vm.called_by_program() && vm.class_of(random)? == vm.callee.class;
-    let seed = long_from(vm, InputSource::Random, replayed)?;
+    if vm.called_by_program() && vm.class_of(random)? == vm.callee.class {
+        return super::random::construct_unseeded(vm, random);
+    }
+    let seed = long_from(vm, InputSource::Random, false)?;
     vm.tail_call("java/util/Random.<init>(J)V", &[random.into(), seed])
 }
 

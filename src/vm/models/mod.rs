@@ -25,6 +25,7 @@ mod math;
 mod members;
 mod memory;
 mod printing;
+mod random;
 mod strict;
 mod system;
 mod text;
@@ -54,6 +55,7 @@ const TOPICS: &[&[Row]] = &[
     members::MODELS,
     memory::MODELS,
     printing::MODELS,
+    random::MODELS,
     strict::MODELS,
     system::MODELS,
     text::builder::MODELS,

@@ -76,7 +76,35 @@ public final class Hooks {
     }
 
     public static Random newRandom() {
-        return new Random((Long) Run.current.next(Run.current.random, 0L));
+        return new Unseeded();
+    }
+
+    /** Draws inputs until the program gives it a seed; src/vm/models/random.rs does the same. */
+    private static final class Unseeded extends Random {
+        private static final long serialVersionUID = 1L;
+
+        /** Set only after the superclass's constructor, which calls {@code setSeed}. */
+        private boolean drawsInputs = true;
+
+        @Override
+        public synchronized void setSeed(long seed) {
+            drawsInputs = false;
+            super.setSeed(seed);
+        }
+
+        @Override
+        protected int next(int bits) {
+            return drawsInputs ? draw() >>> 32 - bits : super.next(bits);
+        }
+
+        @Override
+        public int nextInt(int bound) {
+            return drawsInputs && bound > 0 ? Math.floorMod(draw(), bound) : super.nextInt(bound);
+        }
+
+        private static int draw() {
+            return (Integer) Run.current.next(Run.current.random, 0);
+        }
     }
 
     public static Date newDate() {

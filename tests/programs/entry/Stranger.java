@@ -1,7 +1,7 @@
 // no-runtime-exception: safe
-// entry: NothingImplements.use
+// entry: Stranger.use
 
-public class NothingImplements {
+public class Stranger {
     interface Store {
         int rows();
     }
