@@ -44,7 +44,7 @@ test-rust: setup
 
 # What depends on the JDK's own classes, again on the newest JDK.
 test-newest-jdk: setup
-	newest=$$($(call TEST_JDK,25)) && export CUPPER_JDK="$$newest" && $(CARGO) test --locked --lib --test it -- jdk:: differential:: \
+	newest=$$($(call TEST_JDK,25)) && export CUPPER_JDK="$$newest" && $(CARGO) test --locked --lib --test it -- conformance:: pitfalls:: jdk:: differential:: \
 		&& $(CARGO) test --locked --test programs
 
 test-benchexec: test-rust $(VENV)/ready

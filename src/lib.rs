@@ -5,6 +5,8 @@
 mod api;
 mod cli;
 mod client;
+#[cfg(test)]
+mod conformance;
 mod engine;
 mod entry;
 mod intent;

@@ -11,7 +11,7 @@ mod search;
 mod slice;
 mod tape;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod text;
 mod z3;
 

@@ -85,6 +85,8 @@ impl<'a> Vm<'a> {
         let reply = match models::model_of(self.program, method) {
             Some(Model::Rust(model)) => model(self, args)?,
             Some(Model::Java(name)) => self.java_model(name, args)?,
+            Some(Model::Unusable) => Reply::Value(Value::Unset),
+            Some(Model::GivesUp(gap)) => return Err(gap(self)),
             None => Reply::Bytecode,
         };
         match reply {

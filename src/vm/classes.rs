@@ -31,8 +31,9 @@ impl Vm<'_> {
     #[inline(never)]
     fn initialise(&mut self, class: ClassId) -> Step<ObjId> {
         if self.state.init(class) == Init::Failed {
-            let message = format!("Could not initialize class {}", self.program.class(class).binary_name());
-            return Err(self.throw("java/lang/NoClassDefFoundError", Some(&message)));
+            let refuse = self.method_named("cupper/models/Classes.refuse", 1)?.id;
+            self.push_frame(refuse, &[Value::Int(class.0 as i32)], OnReturn::Retry)?;
+            return Err(Stop::Redirected);
         }
         if let Some(statics) = self.initialise_without_code(class)? {
             return Ok(statics);

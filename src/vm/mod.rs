@@ -38,6 +38,8 @@ pub use boot::Booted;
 pub use heap::{Array, Body, Heap, ObjId, Object};
 pub use inputs::{Feed, InputType, Read};
 pub use mode::Mode;
+#[cfg(test)]
+pub use models::{Pooling, reveal_text, usage};
 pub use session::Session;
 pub use state::{Implied, Init, Inputs, Rendezvous, State};
 pub use stubs::Stubs;

@@ -123,7 +123,9 @@ impl Vm<'_> {
 
     pub fn any_message(&mut self) -> ObjId {
         let text = self.fresh(Sort::Str);
-        self.string_around(Value::Text(text))
+        let message = self.string_around(Value::Text(text));
+        self.set_pooling(message, models::Pooling::Maybe);
+        message
     }
 
     fn raise(&mut self, class: &str, message: impl FnOnce(&mut Self) -> ObjId) -> Stop {

@@ -8,6 +8,7 @@ mod differential;
 mod loading;
 mod lsp;
 mod packaging;
+mod pitfalls;
 mod server;
 mod soundness;
 mod stateful;

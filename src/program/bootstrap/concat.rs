@@ -19,6 +19,12 @@ pub fn make(site: &Site) -> Parsed<Made> {
         _ => Err("a constant of a concatenation is no string"),
     });
     let recipe = constants.next().unwrap_or_else(|| Ok(vec![ARGUMENT; args.len()]))?;
+    // For one such value alone the JVM returns what `valueOf` does, which may be a literal.
+    if let ([ARGUMENT], &[descriptor @ ("Z" | "F" | "D")]) = (&recipe[..], &parameters[..]) {
+        let result =
+            code.call(Dispatch::Static, "java/lang/String", "valueOf", &format!("({descriptor}){STRING}"), &args);
+        return Ok(Made { entry: code.finish(Some(result)), ..Made::default() });
+    }
     let mut args = args.into_iter().zip(parameters);
     let text = Text::begin(&mut code);
     for piece in recipe.chunk_by(|a, b| ![a, b].iter().any(|unit| matches!(**unit, ARGUMENT | CONSTANT))) {

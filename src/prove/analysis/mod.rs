@@ -5,6 +5,8 @@
 mod analyser;
 mod arithmetic;
 mod call;
+#[cfg(test)]
+pub mod conformance;
 mod distance;
 mod domain;
 mod flow;

@@ -5,7 +5,7 @@ use super::{Reply, Row, reply};
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
 use crate::term::Term;
-use crate::vm::{Attachment, ObjId, Step, Value, Vm};
+use crate::vm::{ObjId, Object, Step, Value, Vm, attachment};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/Byte.valueOf(B)Ljava/lang/Byte;", Rust(value_of)),
@@ -13,64 +13,81 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Short.valueOf(S)Ljava/lang/Short;", Rust(value_of)),
     ("java/lang/Integer.valueOf(I)Ljava/lang/Integer;", Rust(value_of)),
     ("java/lang/Long.valueOf(J)Ljava/lang/Long;", Rust(value_of)),
+    ("java/lang/Boolean.<init>(Z)V", Rust(mark_constant)),
+    ("cupper/models/Reflect.perhapsCached", Rust(perhaps_cached)),
 ];
 
 /// With default flags, the JDK caches the boxes of these values.
 const CACHED: std::ops::RangeInclusive<i64> = -128..=127;
 
-/// Marks a result of `valueOf`, each of which is a new object. Marked boxes of one cached value count as the same
-/// object, so the JDK's caches are never needed.
-struct FromValueOf;
-
-impl Attachment for FromValueOf {
-    fn to_values(&self) -> impl IntoIterator<Item = Value> {
-        [Value::Int(0)]
-    }
-
-    fn from_values(values: &[Value]) -> Option<Self> {
-        values.first().map(|_| Self)
-    }
+attachment! {
+    /// Marks a result of `valueOf`, each of which is a new object. Marked boxes of one cached value count as the same
+    /// object, so the JDK's caches are never needed. It holds a boolean, which is open where the JVM may have made a
+    /// new box instead.
+    struct FromValueOf;
 }
 
 fn value_of(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let mut boxed = vm.blank(vm.callee.class);
     boxed.values_mut()[0] = args[0];
-    boxed.attach(vm.program, &FromValueOf);
+    boxed.attach(vm.program, &FromValueOf(true.into()));
     reply(vm.state.heap.add(boxed))
 }
 
-/// The value of a box that `valueOf` made.
-fn marked(vm: &Vm, id: ObjId) -> Step<Option<Value>> {
+/// `Boolean.TRUE` and `FALSE` are what `valueOf` returns.
+fn mark_constant(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if vm.caller().is_some_and(|caller| caller.class == vm.callee.class && vm.program.method(caller).name == "<clinit>")
+    {
+        let constant = vm.non_null(args[0])?;
+        vm.attach(constant, &FromValueOf(true.into()));
+    }
+    Ok(Reply::Bytecode)
+}
+
+/// A box of the same value, which is either new or what `valueOf` returns.
+fn perhaps_cached(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let original = vm.non_null(args[0])?;
+    let mut boxed = Object { hash: 0, ..vm.object(original)?.clone() };
+    if boxed.attachment::<FromValueOf>(vm.program).is_some() {
+        let is_cached = if vm.session.mode.is_concrete() { false.into() } else { vm.arbitrary(Storage::Boolean) };
+        boxed.attach(vm.program, &FromValueOf(is_cached));
+    }
+    reply(vm.state.heap.add(boxed))
+}
+
+/// The value of a marked box, and its mark.
+fn marked(vm: &Vm, id: ObjId) -> Step<Option<(Value, Value)>> {
     let object = vm.object(id)?;
-    let is_marked = object.attachment::<FromValueOf>(vm.program).is_some() && is_box(vm, object.class);
-    Ok(is_marked.then(|| object.values()[0]))
+    let mark = object.attachment(vm.program).filter(|_| is_box(vm, object.class));
+    Ok(mark.map(|FromValueOf(mark)| (object.values()[0], mark)))
 }
 
 fn is_box(vm: &Vm, class: ClassId) -> bool {
     !class.is_user() && Storage::of_box(&vm.program.class(class).name).is_some()
 }
 
-fn is_cached(vm: &mut Vm, value: Term) -> Term {
+fn is_cached(vm: &mut Vm, (value, mark): (Value, Value)) -> Step<Term> {
+    let value = vm.term(value)?;
     let low = vm.terms.at_least(value, (*CACHED.start()).into());
     let high = vm.terms.at_most(value, (*CACHED.end()).into());
-    vm.terms.and(low, high)
+    let mark = vm.condition(mark)?;
+    Ok(vm.terms.all(&[low, high, mark]))
 }
 
 pub fn same_box(vm: &mut Vm, a: ObjId, b: ObjId) -> Step<Term> {
     let (Some(a), Some(b)) = (marked(vm, a)?, marked(vm, b)?) else { return Ok(vm.terms.bool(false)) };
-    if let (Value::Int(a), Value::Int(b)) = (a, b) {
+    if let ((Value::Int(a), Value::Int(1)), (Value::Int(b), Value::Int(1))) = (a, b) {
         return Ok(vm.terms.bool(a == b && CACHED.contains(&a.into())));
     }
-    let (a, b) = (vm.term(a)?, vm.term(b)?);
-    let (equal, cached) = (vm.terms.eq(a, b), is_cached(vm, a));
-    Ok(vm.terms.and(equal, cached))
+    let (left, right) = (vm.term(a.0)?, vm.term(b.0)?);
+    let conditions = [vm.terms.eq(left, right), is_cached(vm, a)?, vm.condition(b.1)?];
+    Ok(vm.terms.all(&conditions))
 }
 
 /// The object that holds the identity hash for all that count as the same as `id`.
 pub fn representative(vm: &mut Vm, id: ObjId) -> Step<ObjId> {
-    let Some(value) = marked(vm, id)? else { return Ok(id) };
-    let term = vm.term(value)?;
-    let cached = is_cached(vm, term);
+    let Some((value, mark)) = marked(vm, id)? else { return Ok(id) };
+    let cached = is_cached(vm, (value, mark))?;
     if !vm.choose(cached)? {
         return Ok(id);
     }

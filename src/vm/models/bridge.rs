@@ -5,6 +5,7 @@ use super::{Reply, Row, reply};
 use crate::job::Reason;
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
+use crate::term::Sort;
 use crate::vm::{Init, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
@@ -18,6 +19,8 @@ pub const MODELS: &[Row] = &[
     ("cupper/models/Vm.anyInt", Rust(|vm, args| any(vm, args, Storage::Int))),
     ("cupper/models/Vm.anyLong", Rust(|vm, args| any(vm, args, Storage::Long))),
     ("cupper/models/Vm.anyString", Rust(|vm, args| any(vm, args, Storage::Ref))),
+    ("cupper/models/Vm.either", Rust(either)),
+    ("cupper/models/Vm.perhapsInterned", Rust(perhaps_interned)),
     ("cupper/models/Vm.relyOn", Rust(rely_on)),
     ("cupper/models/Vm.jdkFile", Rust(jdk_file)),
     ("cupper/models/Vm.initialise", Rust(initialise)),
@@ -32,14 +35,13 @@ pub const MODELS: &[Row] = &[
     ("cupper/models/Vm.call", Rust(call)),
     ("cupper/models/Vm.callObject", Rust(call)),
     ("cupper/models/Vm.callInt", Rust(call)),
-    ("cupper/models/Vm.callLong", Rust(call)),
-    ("cupper/models/Vm.callBoolean", Rust(call)),
     ("cupper/models/Vm.isConcrete", Rust(|_, args| reply(args[0].is_concrete()))),
     ("cupper/models/Vm.pin", Rust(|vm, args| reply(vm.pin_int(args[0])?))),
     ("cupper/models/Vm.unsupported", Rust(|vm, args| Err(Stop::unsupported(vm.concrete_str(args[0])?)))),
     ("cupper/models/Vm.contextLoss", Rust(|vm, args| Err(Stop::gap(Reason::ContextLoss, vm.concrete_str(args[0])?)))),
     ("cupper/models/Classes.initialiseParents", Rust(initialise_parents)),
     ("cupper/models/Classes.runInitialiser", Rust(run_initialiser)),
+    ("cupper/models/Classes.name", Rust(|vm, args| class_name(vm, args[0]))),
     ("cupper/models/Classes.markFailed", Rust(mark_failed)),
 ];
 
@@ -55,7 +57,7 @@ fn allocate(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 }
 
 fn hollow(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let class = initialised_class(vm, args[0])?;
+    let class = vm.program.load(&vm.concrete_str(args[0])?)?;
     let mut object = vm.blank(class);
     object.values_mut().fill(Value::Unset);
     reply(vm.state.heap.add(object))
@@ -90,6 +92,19 @@ fn caller(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
 fn any(vm: &mut Vm, _: &[Value], storage: Storage) -> Step<Reply> {
     vm.approximate(super::environment::NOT_REPLAYED);
     reply(if storage == Storage::Ref { vm.any_message().into() } else { vm.arbitrary(storage) })
+}
+
+/// One of two references, without a fork.
+fn either(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (first, second, is_first) = (vm.reference(args[0])?, vm.reference(args[1])?, vm.fresh(Sort::Bool));
+    vm.approximate("a detail in which JVMs differ");
+    let alternatives = [(is_first, first), (vm.terms.not(is_first), second)];
+    reply(vm.session.either(alternatives.into()))
+}
+
+fn perhaps_interned(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let text = vm.concrete_str(args[0])?;
+    reply(vm.perhaps_interned(&text))
 }
 
 fn rely_on(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
@@ -151,6 +166,11 @@ fn call(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 fn class_id(vm: &mut Vm, id: Value) -> Step<ClassId> {
     Ok(ClassId(vm.pin(id)? as u32))
+}
+
+fn class_name(vm: &mut Vm, id: Value) -> Step<Reply> {
+    let class = class_id(vm, id)?;
+    reply(vm.new_str(&vm.program.class(class).binary_name()))
 }
 
 fn initialise_parents(vm: &mut Vm, args: &[Value]) -> Step<Reply> {

@@ -1,14 +1,14 @@
 //! The natives of `java.lang.Class` that describe a class.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust};
 use super::system::SKIPPED;
 use super::{NULL, Reply, Row, reply, reply_term};
-use crate::program::{Class, ClassId, LinkError, Shape};
+use crate::program::{Class, ClassId, Flags, LinkError, Shape};
 use crate::vm::{ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("java/lang/Class.getPrimitiveClass", Rust(primitive)),
-    ("java/lang/Class.desiredAssertionStatus", Rust(|vm, args| reply(this(vm, args)?.id.is_user()))),
+    ("java/lang/Class.desiredAssertionStatus", Rust(assertion_status)),
     ("java/lang/Class.initClassName", Rust(name)),
     ("java/lang/Class.isInterface", Rust(|vm, args| reply(this(vm, args)?.is_interface()))),
     ("java/lang/Class.isArray", Rust(|vm, args| reply(matches!(this(vm, args)?.shape, Shape::Array { .. })))),
@@ -30,7 +30,7 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Class.getRawAnnotations", Rust(annotations)),
     ("java/lang/Class.getConstantPool", NULL),
     ("java/lang/Class.getClassAccessFlagsRaw0", Rust(access_flags)),
-    ("java/lang/Class.getClassFileVersion0", Rust(|vm, args| reply(i32::from(this(vm, args)?.file.major_version())))),
+    ("java/lang/Class.getClassFileVersion0", Rust(version)),
     ("java/lang/Class.getEnumConstantsShared", Rust(enum_constants)),
     ("java/lang/Class.forName(Ljava/lang/String;)Ljava/lang/Class;", Java("Loaders.forName")),
     ("java/lang/Class.forName(Ljava/lang/Module;Ljava/lang/String;)Ljava/lang/Class;", Java("Loaders.forName")),
@@ -38,14 +38,14 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Class.getClassLoader", Java("Loaders.of")),
     ("java/lang/Class.getClassLoader0", Java("Loaders.of")),
     ("java/lang/Class.getModule", Java("Loaders.moduleOf")),
-    ("java/lang/Class.getResource", Rust(|vm, _| super::environment::lost(vm, "files"))),
+    ("java/lang/Class.getResource", GivesUp(|vm| super::environment::lost(vm, "files"))),
     ("java/lang/Class.getResourceAsStream", Java("Loaders.resource")),
     ("java/lang/Enum.valueOf", Java("Reflect.enumConstant")),
     ("java/lang/ClassLoader.<clinit>", SKIPPED),
-    ("java/lang/ClassLoader.getClassLoader", Java("Loaders.ofAny")),
+    ("java/lang/ClassLoader.getClassLoader", super::BYTECODE),
     ("java/lang/ClassLoader.getSystemClassLoader", Java("Loaders.application")),
     ("java/lang/ClassLoader.loadClass(Ljava/lang/String;)Ljava/lang/Class;", Java("Loaders.load")),
-    ("java/lang/ClassLoader.*", Rust(|vm, _| super::environment::lost(vm, "a class loader"))),
+    ("java/lang/ClassLoader.*", GivesUp(|vm| super::environment::lost(vm, "a class loader"))),
     ("java/lang/Module.<clinit>", SKIPPED),
     ("java/lang/Module.implIsExportedOrOpen", Java("Loaders.exposes")),
     ("jdk/internal/reflect/Reflection.<clinit>", SKIPPED),
@@ -77,13 +77,18 @@ fn primitive(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     reply(vm.mirror(class)?)
 }
 
+fn assertion_status(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let class = this(vm, args)?;
+    reply(class.id.is_user() && class.shape == Shape::Object)
+}
+
 fn name(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let (class, mirror) = (this(vm, args)?, vm.non_null(args[0])?);
     let name = if is_lambda(class) {
         vm.approximate("the name of a lambda's class");
         vm.any_message().into()
     } else {
-        text(vm, Some(class.binary_name()))?
+        interned(vm, &class.binary_name())?
     };
     vm.set_field(mirror, "name", name)?;
     reply(name)
@@ -145,9 +150,14 @@ fn is_lambda(class: &Class) -> bool {
     class.hidden && class.name.contains("$$Lambda")
 }
 
-/// An interned string, or null.
-pub fn text(vm: &mut Vm, text: Option<String>) -> Step<Value> {
-    text.map_or(Ok(Value::NULL), |text| Ok(vm.literal(&text.encode_utf16().collect())?.into()))
+/// The JVM interns the names of classes and members.
+pub fn interned(vm: &mut Vm, name: &str) -> Step<Value> {
+    Ok(vm.literal(&name.encode_utf16().collect())?.into())
+}
+
+/// Any other text from a class file, or null.
+pub fn text(vm: &mut Vm, text: Option<String>) -> Value {
+    text.map_or(Value::NULL, |text| vm.perhaps_interned(&text).into())
 }
 
 /// The `Class` object for a name that `from` uses.
@@ -185,7 +195,7 @@ fn declared_classes(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 fn simple_name(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let name = this(vm, args)?.nesting().and_then(|nesting| nesting.simple_name);
-    reply(text(vm, name)?)
+    reply(text(vm, name))
 }
 
 /// The class, and the name and descriptor of the method, which are null in an initialiser.
@@ -197,13 +207,13 @@ fn enclosing_method(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     };
     let Some((outer, method)) = read() else { return reply(Value::NULL) };
     let (name, descriptor) = method.unzip();
-    let parts = vec![mirror_named(vm, class, &outer)?, text(vm, name)?, text(vm, descriptor)?];
+    let parts = vec![mirror_named(vm, class, &outer)?, text(vm, name), text(vm, descriptor)];
     reply(vm.array_from(vm.program.load("[Ljava/lang/Object;")?, parts))
 }
 
 fn generic_signature(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let file = &this(vm, args)?.file;
-    reply(text(vm, file.attribute("Signature").and_then(|mut index| file.name(index.u16().ok()?).ok()))?)
+    reply(text(vm, file.attribute("Signature").and_then(|mut index| file.name(index.u16().ok()?).ok())))
 }
 
 fn nest_host(vm: &mut Vm, mirror: Value) -> Step<ClassId> {
@@ -229,6 +239,13 @@ fn annotations(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     }
 }
 
+/// A primitive type has the JDK's.
+fn version(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let class = this(vm, args)?;
+    let class = if class.shape == Shape::Primitive { vm.program.class(vm.session.known.object) } else { class };
+    reply(i32::from(class.file.major_version()))
+}
+
 fn access_flags(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     reply(i32::from(this(vm, args)?.flags.0))
 }
@@ -237,9 +254,16 @@ fn access_flags(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 fn enum_constants(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let class = this(vm, args)?;
     let is_enum = class.superclass == Some(vm.program.load("java/lang/Enum")?);
-    match class.method("values", &format!("()[L{};", class.name)).filter(|_| is_enum) {
-        Some(values) => vm.initialised(class.id).map(|_| Reply::Call(values.id, Vec::new())),
-        None => reply(Value::NULL),
+    let array = format!("[L{};", class.name);
+    let Some(values) = class.method("values", &format!("(){array}")).filter(|_| is_enum) else {
+        return reply(Value::NULL);
+    };
+    // While the constants are being made `values` throws, which the JDK takes to mean that there are none.
+    let statics = vm.initialised(class.id)?;
+    let store = class.fields.iter().find(|field| field.flags.has(Flags::SYNTHETIC) && field.descriptor == array);
+    match store.map(|field| vm.slot(statics, field.slot as usize)).transpose()? {
+        Some(Value::Ref(ObjId::NULL)) => reply(Value::NULL),
+        _ => Ok(Reply::Call(values.id, Vec::new())),
     }
 }
 
@@ -270,6 +294,6 @@ fn find(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 }
 
 fn module_name(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let name = vm.program.module_of(this(vm, args)?.id).map(String::from);
-    reply(text(vm, name)?)
+    let name = vm.program.module_of(this(vm, args)?.id);
+    reply(name.map_or(Ok(Value::NULL), |name| interned(vm, name))?)
 }

@@ -1,7 +1,7 @@
 //! What differs from run to run. Each source is an input that the replay supplies, an arbitrary value, a listed
 //! assumption or a context loss; none is a silent constant.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust};
 use super::{Model, Reply, Row, reply};
 use crate::job::{Assumption, InputSource, Reason};
 use crate::program::descriptor::Storage;
@@ -36,7 +36,7 @@ pub const MODELS: &[Row] = &[
     ("java/util/zip/Adler32.<clinit>", super::system::SKIPPED),
     ("java/util/zip/Adler32.update(II)I", Java("Checksums.adler")),
     ("java/util/zip/Adler32.updateBytes", Java("Checksums.adlerOfBytes")),
-    ("java/security/SecureRandom.*", Rust(|vm, _| lost(vm, "the machine's entropy"))),
+    ("java/security/SecureRandom.*", GivesUp(|vm| lost(vm, "the machine's entropy"))),
     ("java/security/Security.*", PROVIDERS),
     ("sun/security/jca/*.*", PROVIDERS),
     ("java/io/FileInputStream.*", FILES),
@@ -51,22 +51,22 @@ pub const MODELS: &[Row] = &[
     ("java/net/InetAddress.*", NETWORK),
     ("java/net/URL.openConnection", NETWORK),
     ("sun/nio/ch/*.*", NETWORK),
-    ("java/lang/ProcessBuilder.start", Rust(|vm, _| lost(vm, "another process"))),
-    ("java/lang/ProcessEnvironment.*", Rust(|vm, _| lost(vm, "the whole environment"))),
-    ("java/lang/System.console", Rust(|vm, _| lost(vm, "the terminal"))),
+    ("java/lang/ProcessBuilder.start", GivesUp(|vm| lost(vm, "another process"))),
+    ("java/lang/ProcessEnvironment.*", GivesUp(|vm| lost(vm, "the whole environment"))),
+    ("java/lang/System.console", GivesUp(|vm| lost(vm, "the terminal"))),
     ("java/lang/Runtime.load0", NATIVE_CODE),
     ("java/lang/Runtime.loadLibrary0", NATIVE_CODE),
-    ("jdk/internal/loader/BootLoader.*", Rust(|vm, _| lost(vm, "the JVM's class loaders"))),
+    ("jdk/internal/loader/BootLoader.*", GivesUp(|vm| lost(vm, "the JVM's class loaders"))),
 ];
 
 pub const NOT_REPLAYED: &str = "a clock, random number or setting that the replay does not supply";
 
 const START_OF_2026: i64 = 1_767_225_600_000;
 
-const FILES: Model = Rust(|vm, _| lost(vm, "files"));
-const PROVIDERS: Model = Rust(|vm, _| lost(vm, "the security providers"));
-const NETWORK: Model = Rust(|vm, _| lost(vm, "the network"));
-const NATIVE_CODE: Model = Rust(|vm, _| lost(vm, "a native library"));
+const FILES: Model = GivesUp(|vm| lost(vm, "files"));
+const PROVIDERS: Model = GivesUp(|vm| lost(vm, "the security providers"));
+const NETWORK: Model = GivesUp(|vm| lost(vm, "the network"));
+const NATIVE_CODE: Model = GivesUp(|vm| lost(vm, "a native library"));
 
 const SALTED: Model = Rust(|vm, _| {
     if !super::lang::initialising_jdk(vm) {
@@ -75,17 +75,17 @@ const SALTED: Model = Rust(|vm, _| {
     Ok(Reply::Bytecode)
 });
 
-pub fn lost(vm: &Vm, what: &str) -> Step<Reply> {
+pub fn lost(vm: &Vm, what: &str) -> Stop {
     let call = vm.program.describe(vm.program_call());
     let call = call.strip_suffix(".<clinit>").or(call.strip_suffix(".<init>")).unwrap_or(&call);
-    Err(Stop::gap(Reason::ContextLoss, format!("{call} uses {what}")))
+    Stop::gap(Reason::ContextLoss, format!("{call} uses {what}"))
 }
 
 /// The JDK looks for a file that overrides its currency data, and is shipped without one.
 fn exists(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
     match vm.caller().map(|caller| vm.program.class(caller.class)) {
         Some(class) if !class.id.is_user() && class.name.starts_with("java/util/Currency") => reply(false),
-        _ => lost(vm, "files"),
+        _ => Err(lost(vm, "files")),
     }
 }
 

@@ -1,6 +1,6 @@
 //! `VarHandle`, without the rest of `java.lang.invoke`, which is never booted.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust};
 use super::memory::{self, Access, Place};
 use super::system::SKIPPED;
 use super::{NOTHING, Reply, Row};
@@ -10,7 +10,7 @@ use crate::program::{ClassId, Flags};
 use crate::vm::{ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
-    ("java/lang/invoke/*.*", Rust(|vm, _| Err(unusual(vm)))),
+    ("java/lang/invoke/*.*", GivesUp(unusual)),
     ("java/lang/invoke/MethodHandles.<clinit>", SKIPPED),
     ("java/lang/invoke/MethodHandles$Lookup.<clinit>", SKIPPED),
     ("java/lang/invoke/VarHandle.<clinit>", SKIPPED),
@@ -89,11 +89,7 @@ fn access(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         return Err(unusual(vm));
     }
 
-    let (place, ty) = match field {
-        Some(field) if field.is_static() => (Place::Field(vm.initialised(holder)?, field.slot as usize), ty),
-        Some(field) => (Place::Field(instance(vm, args[1], holder)?, field.slot as usize), ty),
-        None => element(vm, holder, index, storage, args[1], args[2])?,
-    };
+    // The arguments are converted before anything is accessed.
     let mut operands = args[1 + coordinates..].to_vec();
     for (operand, given) in operands.iter_mut().zip(&site.parameters[coordinates..]) {
         match (Storage::of(given), storage) {
@@ -102,6 +98,17 @@ fn access(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
             (Storage::Byte | Storage::Char | Storage::Short, Storage::Int) => {}
             (given, _) if given == storage && given != Storage::Ref => {}
             _ => return Err(unusual(vm)),
+        }
+    }
+    let (place, ty) = match field {
+        Some(field) if field.is_static() => (Place::Field(vm.initialised(holder)?, field.slot as usize), ty),
+        Some(field) => (Place::Field(instance(vm, args[1], holder)?, field.slot as usize), ty),
+        None => element(vm, holder, index, storage, args[1], args[2])?,
+    };
+    // An array may hold less than the handle's type.
+    for &operand in operands.iter().filter(|_| storage == Storage::Ref) {
+        if !vm.fits(operand, ty)? {
+            return Err(unusual(vm));
         }
     }
     // The site casts a reference that it gets back; the JDK's own casts do not fail.
@@ -132,8 +139,9 @@ fn element(
     let size = if kind == ELEMENTS { 1 } else { memory::size_of(storage) };
     let last = vm.binary(BinaryOp::Sub, Ty::Int, vm.array(array)?.length, Value::Int(size))?;
     if !(vm.test(Cond::Ge, Ty::Int, index, Value::Int(0), false)? && vm.test(Cond::Le, Ty::Int, index, last, false)?) {
-        // Views of bytes throw its superclass on some JDKs.
-        let exact = kind == ELEMENTS || vm.program.release() > 17;
+        // A view of bytes throws its superclass, unless this JDK's code for views names a maker of exceptions.
+        let views = vm.program.class(vm.program.load("java/lang/invoke/VarHandleByteArrayAsInts$ArrayHandle")?);
+        let exact = kind == ELEMENTS || views.file.has_any_name(&["OOBEF", "AIOOBE_FORMATTER"]);
         let class = if exact { "ArrayIndexOutOfBoundsException" } else { "IndexOutOfBoundsException" };
         return Err(vm.throw_unworded(&format!("java/lang/{class}")));
     }

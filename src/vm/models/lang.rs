@@ -4,9 +4,9 @@ use super::Model::Rust;
 use super::{NOTHING, Reply, Row, reply};
 use crate::job::meter;
 use crate::job::{Assumption, Reason};
-use crate::program::Shape;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{BinaryOp, Cond, Ty};
+use crate::program::{Flags, Shape};
 use crate::vm::{Body, ObjId, Object, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
@@ -26,9 +26,22 @@ pub const MODELS: &[Row] = &[
 /// HotSpot's default for `MaxJavaStackTraceDepth`.
 const DEEPEST_TRACE: usize = 1024;
 
+/// The flags of `StackTraceElement.format`.
+const BUILTIN_CLASS_LOADER: i32 = 1;
+const JDK_NON_UPGRADEABLE_MODULE: i32 = 2;
+
+/// A model's own object stands for one of another class.
 fn get_class(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let object = vm.non_null(args[0])?;
-    reply(vm.mirror(vm.class_of(object)?)?)
+    let class = vm.program.class(vm.class_of(object)?);
+    let real = match class.superclass {
+        Some(stream) if class.hidden && class.name == "cupper/models/Console" => stream,
+        _ if class.shape == Shape::Object && class.flags.has(Flags::ABSTRACT) && !class.id.is_user() => {
+            return Err(Stop::unsupported(format!("the exact class of a {}", class.binary_name())));
+        }
+        _ => class.id,
+    };
+    reply(vm.mirror(real)?)
 }
 
 fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
@@ -120,8 +133,10 @@ fn helpful_message(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     use crate::program::ir::Insn;
     let throwable = vm.non_null(args[0])?;
     let Some(&site) = vm.trace_of(throwable).first() else { return reply(Value::NULL) };
-    match &vm.program.code(vm.program.method(site.method))?.insns[site.pc as usize] {
-        Insn::Invoke(call) if call.name == "<init>" => reply(Value::NULL),
+    let (program, class) = (vm.program, vm.class_of(throwable)?);
+    let is_own = |name: &str| program.class(class).name == name;
+    match &program.code(program.method(site.method))?.insns[site.pc as usize] {
+        Insn::Invoke(call) if call.name == "<init>" && is_own(&call.class) => reply(Value::NULL),
         Insn::Check(_) => {
             vm.approximate("the message of a NullPointerException");
             reply(vm.any_message())
@@ -158,6 +173,13 @@ fn describe_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
             let text = vm.literal(&text.encode_utf16().collect())?;
             vm.set_field(element, field, text)?;
         }
+        // `toString` leaves out what names the application's loader and the JDK's version.
+        let (field, text, format) = match module {
+            "" => ("classLoaderName", vm.perhaps_interned("app"), BUILTIN_CLASS_LOADER),
+            _ => ("moduleVersion", vm.any_message(), JDK_NON_UPGRADEABLE_MODULE),
+        };
+        vm.set_field(element, field, text)?;
+        vm.set_field(element, "format", format)?;
         vm.set_field(element, "lineNumber", if at.line == 0 { -1 } else { at.line as i32 })?;
     }
     Ok(Reply::Void)

@@ -1,6 +1,6 @@
 //! Locales, charsets and time zones: the defaults of the replay, and the JDK's data without its service loaders.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust};
 use super::{Model, Reply, Row};
 use crate::job::Assumption;
 
@@ -14,7 +14,7 @@ pub const MODELS: &[Row] = &[
         Java("Numerals.of"),
     ),
     ("java/text/DecimalFormatSymbols.initialize", Java("Numerals.initialise")),
-    ("java/util/ServiceLoader.*", Rust(|vm, _| super::environment::lost(vm, "service providers"))),
+    ("java/util/ServiceLoader.*", GivesUp(|vm| super::environment::lost(vm, "service providers"))),
     ("java/util/ServiceLoader.<clinit>", super::system::SKIPPED),
     ("java/util/ServiceLoader.load(Ljava/lang/Class;)Ljava/util/ServiceLoader;", Java("Services.load")),
     (

@@ -1,10 +1,10 @@
 //! Hash tables with symbolic keys. These rows pick out the calls that `Maps.java` must handle; the rest run as they are.
 
-use super::Model::Rust;
+use super::Model::{GivesUp, Rust};
 use super::bridge::attachment;
 use super::{Model, Reply, Row};
 use crate::program::descriptor::Storage;
-use crate::vm::{ObjId, Step, Value, Vm};
+use crate::vm::{Frame, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("java/util/HashMap.hash", Rust(hash)),
@@ -13,23 +13,32 @@ pub const MODELS: &[Row] = &[
     ("java/util/HashMap.replaceAll", ORDERED),
     ("java/util/HashMap.keysToArray", ORDERED),
     ("java/util/HashMap.valuesToArray", ORDERED),
-    ("java/util/HashMap.internalWriteEntries", ORDERED),
+    ("java/util/HashMap.internalWriteEntries", GivesUp(|_| Stop::unsupported("serialising a HashMap"))),
     ("java/util/HashMap$KeySet.iterator", ORDERED),
     ("java/util/HashMap$KeySet.forEach", ORDERED),
     ("java/util/HashMap$Values.iterator", ORDERED),
     ("java/util/HashMap$Values.forEach", ORDERED),
     ("java/util/HashMap$EntrySet.iterator", ORDERED),
     ("java/util/HashMap$EntrySet.forEach", ORDERED),
-    ("java/util/HashMap$HashMapSpliterator.getFence", ORDERED),
-    ("java/util/HashMap$KeySpliterator.forEachRemaining", ORDERED),
-    ("java/util/HashMap$ValueSpliterator.forEachRemaining", ORDERED),
-    ("java/util/HashMap$EntrySpliterator.forEachRemaining", ORDERED),
-    ("java/util/HashMap.reinitialize", Rust(unchain)),
+    ("java/util/HashMap.containsValue", Rust(contains_value)),
+    ("java/util/HashMap$HashMapSpliterator.getFence", Rust(traverse)),
+    ("java/util/HashMap$KeySpliterator.forEachRemaining", Rust(traverse)),
+    ("java/util/HashMap$ValueSpliterator.forEachRemaining", Rust(traverse)),
+    ("java/util/HashMap$EntrySpliterator.forEachRemaining", Rust(traverse)),
+    ("java/util/HashMap$KeySpliterator.trySplit", Rust(split)),
+    ("java/util/HashMap$ValueSpliterator.trySplit", Rust(split)),
+    ("java/util/HashMap$EntrySpliterator.trySplit", Rust(split)),
+    ("java/util/HashMap.newNode", Rust(|vm, args| change(vm, args[0], Order::Lost))),
+    ("java/util/HashMap.resize", Rust(|vm, args| change(vm, args[0], Order::Lost))),
+    ("java/util/HashMap.removeNode", Rust(|vm, args| change(vm, args[0], Order::Kept))),
+    ("java/util/HashMap.clear", Rust(|vm, args| change(vm, args[0], Order::Kept))),
+    ("java/util/HashMap.reinitialize", Rust(forget_chain)),
     (
         "cupper/models/Maps.isPlain",
         Rust(|vm, args| super::reply(vm.reference(args[0]).and_then(|key| is_plain(vm, key))?)),
     ),
-    ("cupper/models/Maps.guessOrder", Rust(guess_order)),
+    ("cupper/models/Maps.isReentered", Rust(|vm, args| super::reply(is_reentered(vm, args[0])?))),
+    ("cupper/models/Maps.guess", Rust(guess)),
     ("java/util/Hashtable.get", BY_EQUALITY),
     ("java/util/Hashtable.containsKey", BY_EQUALITY),
     ("java/util/concurrent/ConcurrentHashMap.get", BY_EQUALITY),
@@ -84,23 +93,114 @@ fn hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     vm.tail_call("cupper/models/Maps.hash", &[map.into(), key.into(), inserts.into()])
 }
 
+const ORDERED: Model = Rust(ordered);
+
 /// For a method that visits the entries: first puts a chained map into its real order.
-const ORDERED: Model = Rust(|vm, args| {
+fn ordered(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let map = owner(vm, args[0])?;
     let chain = vm.reference(attachment(vm, map)?)?;
     if chain.is_null() || vm.pin(vm.field(chain, "sorted")?)? != 0 {
         return Ok(Reply::Bytecode);
     }
     vm.call_first("cupper/models/Maps.sort", &[map.into()])
-});
+}
+
+/// Only a value with an `equals` of its own can tell the order.
+fn contains_value(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let map = vm.reference(args[0])?;
+    if attachment(vm, map)? == Value::NULL {
+        return Ok(Reply::Bytecode);
+    }
+    let value = vm.reference(args[1])?;
+    if is_plain(vm, value)? { Ok(Reply::Bytecode) } else { ordered(vm, args) }
+}
+
+/// A spliterator's position is a bucket. It keeps the chain that it began in, and cannot go on in other buckets.
+fn traverse(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let (spliterator, map) = (vm.reference(args[0])?, owner(vm, args[0])?);
+    let (chain, began_in) = (attachment(vm, map)?, attachment(vm, spliterator)?);
+    if chain == Value::NULL && began_in == Value::NULL {
+        return Ok(Reply::Bytecode);
+    }
+    let table = vm.reference(vm.field(map, "table")?)?;
+    let buckets = if table.is_null() { 0.into() } else { vm.array(table)?.length };
+    let is_unmoved = vm.field(spliterator, "index")? == 0.into()
+        && vm.field(spliterator, "current")? == Value::NULL
+        && [(-1).into(), buckets].contains(&vm.field(spliterator, "fence")?);
+    let reply = ordered(vm, args)?;
+    if is_unmoved {
+        super::bridge::attach(vm, &[args[0], chain])?;
+    } else if chain != began_in || vm.field(spliterator, "expectedModCount")? != vm.field(map, "modCount")? {
+        vm.guess(BUCKETS);
+    }
+    Ok(reply)
+}
+
+/// The halves of a spliterator are halves of the buckets.
+fn split(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let map = owner(vm, args[0])?;
+    if attachment(vm, map)? == Value::NULL {
+        return Ok(Reply::Bytecode);
+    }
+    vm.call_first("cupper/models/Maps.unchain", &[map.into()])
+}
+
+/// Whether a change leaves a chain in the order of its real buckets.
+#[derive(PartialEq)]
+enum Order {
+    Kept,
+    Lost,
+}
+
+/// What a traversal sees of a change that its own callback makes depends on the buckets.
+fn change(vm: &mut Vm, map: Value, order: Order) -> Step<Reply> {
+    let id = vm.reference(map)?;
+    let chain = vm.reference(attachment(vm, id)?)?;
+    if !chain.is_null() {
+        if is_reentered(vm, map)? {
+            vm.guess(BUCKETS);
+        }
+        if order == Order::Lost {
+            vm.set_field(chain, "sorted", false)?;
+        }
+    }
+    Ok(Reply::Bytecode)
+}
+
+/// Whether, beneath the running call of a map, there is another call of it that is waiting for a callback.
+fn is_reentered(vm: &mut Vm, map: Value) -> Step<bool> {
+    vm.session.need_whole_stack()?;
+    let (program, map) = (vm.program, vm.reference(map)?);
+    let is_in = |frame: &Frame, prefix: &str| program.class(frame.method.class).name.starts_with(prefix);
+    let frames = vm.state.thread.frames.iter().rev().skip_while(|frame| {
+        ["cupper/models/Maps", "java/util/HashMap", "java/util/LinkedHashMap"].iter().any(|prefix| is_in(frame, prefix))
+    });
+    let waiting = frames.filter(|frame| is_in(frame, "java/util/HashMap") && !program.method(frame.method).is_static());
+    let receivers: Vec<_> = waiting.map(|frame| vm.state.thread.registers[frame.base as usize]).collect();
+    for receiver in receivers {
+        match receiver {
+            // A merge forgets a receiver that is of no more use.
+            Value::Unset => return Ok(true),
+            _ => match owner(vm, receiver) {
+                Ok(owner) if owner == map => return Ok(true),
+                // A node does not know its map, but was called by it.
+                Ok(_) | Err(Stop::Gap(_)) => {}
+                Err(stop) => return Err(stop),
+            },
+        }
+    }
+    Ok(false)
+}
 
 /// A clone starts empty, and must not share the chain of its original.
-fn unchain(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+fn forget_chain(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     super::bridge::attach(vm, &[args[0], Value::NULL]).map(|_| Reply::Bytecode)
 }
 
-fn guess_order(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
-    vm.guess("the order of a HashMap with many symbolic keys");
+const BUCKETS: &str = "the order of the buckets of a HashMap with symbolic keys";
+
+fn guess(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    vm.guess(BUCKETS);
     Ok(Reply::Void)
 }
 

@@ -1,7 +1,7 @@
 //! Reflection on fields, methods and constructors. `Reflect.java` does the checks and the boxing.
 
-use super::Model::{Java, Rust};
-use super::class::{mirror_named, mirrors, text, this};
+use super::Model::{GivesUp, Java, Rust};
+use super::class::{interned, mirror_named, mirrors, text, this};
 use super::memory::{Access, Place};
 use super::{Model, Reply, Row, reply};
 use crate::job::Assumption;
@@ -42,7 +42,7 @@ pub const MODELS: &[Row] = &[
     ("java/lang/reflect/Field.setLong", Java("Reflect.setLong")),
     ("java/lang/reflect/Field.setFloat", Java("Reflect.setFloat")),
     ("java/lang/reflect/Field.setDouble", Java("Reflect.setDouble")),
-    ("java/lang/reflect/Proxy.*", Rust(|_, _| Err(Stop::unsupported("a dynamic proxy")))),
+    ("java/lang/reflect/Proxy.*", GivesUp(|_| Stop::unsupported("a dynamic proxy"))),
     ("java/lang/reflect/Proxy.<clinit>", super::system::SKIPPED),
     ("java/lang/reflect/Proxy.isProxyClass", super::FALSE),
     ("cupper/models/Members.allocate", Rust(super::memory::allocate)),
@@ -69,7 +69,7 @@ fn reflected(vm: &mut Vm, kind: &str, class: &Class, attributes: &[Attribute], g
     let unread = |name| if attribute(name).is_some() { Value::Unset } else { Value::NULL };
     let common = [
         ("clazz", vm.mirror(class.id)?.into()),
-        ("signature", text(vm, signature)?),
+        ("signature", text(vm, signature)),
         ("annotations", unread("RuntimeVisibleAnnotations")),
         ("typeAnnotations", unread("RuntimeVisibleTypeAnnotations")),
         ("parameterAnnotations", unread("RuntimeVisibleParameterAnnotations")),
@@ -104,7 +104,7 @@ fn fields(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let make = |vm: &mut Vm, field: &Field| {
         let given = [
             ("slot", Value::Int(field.id.index as i32)),
-            ("name", text(vm, Some(field.name.clone()))?),
+            ("name", interned(vm, &field.name)?),
             ("type", mirror_named(vm, class, class_name(&field.descriptor))?),
             ("modifiers", Value::Int((field.flags.0 & FIELD_FLAGS).into())),
             ("trustedFinal", (field.flags.has(Flags::FINAL) && (field.is_static() || is_record)).into()),
@@ -122,7 +122,7 @@ fn executable(vm: &mut Vm, kind: &str, class: &Class, index: usize) -> Step<Valu
     let thrown = thrown.and_then(|mut list| list.list(|item| class.file.class(item.u16()?)).ok());
     let given = [
         ("slot", Value::Int(index as i32)),
-        ("name", text(vm, Some(method.name.clone()))?),
+        ("name", interned(vm, &method.name)?),
         ("parameterTypes", mirrors(vm, class, signature.parameters.into_iter().map(class_name))?),
         ("returnType", mirror_named(vm, class, signature.result.map_or("void", class_name))?),
         ("exceptionTypes", mirrors(vm, class, thrown.unwrap_or_default())?),
@@ -145,7 +145,7 @@ fn record_components(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let make = |vm: &mut Vm, field: &Field| {
         let accessor = class.method(&field.name, &format!("(){}", field.descriptor)).ok_or_else(|| vm.ill_typed())?;
         let given = [
-            ("name", text(vm, Some(field.name.clone()))?),
+            ("name", interned(vm, &field.name)?),
             ("type", mirror_named(vm, class, class_name(&field.descriptor))?),
             ("accessor", executable(vm, "Method", class, accessor.id.index as usize)?),
             ("annotations", Value::Unset),

@@ -1,6 +1,6 @@
 //! `Unsafe`: fields and array elements reached by offset. There is no memory outside the heap.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust};
 use super::{NOTHING, Reply, Row, reply};
 use crate::program::Shape;
 use crate::program::descriptor::Storage;
@@ -26,7 +26,7 @@ pub const MODELS: &[Row] = &[
     ("jdk/internal/misc/Unsafe.storeFence", NOTHING),
     ("jdk/internal/access/SharedSecrets.ensureClassInitialized", Rust(initialise)),
     ("jdk/internal/util/ArraysSupport.vectorizedMismatch", Rust(mismatch)),
-    ("sun/misc/Unsafe.*", Rust(|_, _| Err(Stop::unsupported("sun.misc.Unsafe")))),
+    ("sun/misc/Unsafe.*", GivesUp(|_| Stop::unsupported("sun.misc.Unsafe"))),
 ];
 
 /// The offset of an array's first element, and of an object's first slot.

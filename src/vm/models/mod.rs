@@ -10,6 +10,8 @@
 //!   run it again, so it changes the state only after the last of them. It throws with `Err(vm.throw(..))`.
 //! - A `Java` model is a static method in `java/models/cupper/models`, with the receiver as its first parameter.
 //!   Write one when Java must be called and the work goes on afterwards. It reaches private members through `Vm`.
+//! - Add a line that calls it to `tests/conformance/`, or the test in `src/conformance/` fails. Only a row that
+//!   is `GivesUp` or `Unusable` claims nothing, and needs none.
 //!
 //! A native method without a row ends its path as a context loss that names it.
 
@@ -30,6 +32,8 @@ mod strict;
 mod system;
 mod text;
 mod threads;
+#[cfg(test)]
+pub mod usage;
 mod verifier;
 
 use std::sync::LazyLock;
@@ -38,7 +42,7 @@ pub use lang::check_thrown;
 use rustc_hash::FxHashMap;
 pub use text::{Concrete, Pooling, reveal as reveal_text};
 
-use super::{ObjId, Step, Value, Vm};
+use super::{ObjId, Step, Stop, Value, Vm};
 use crate::program::{Method, MethodId, Program};
 use crate::term::Term;
 
@@ -60,6 +64,7 @@ const TOPICS: &[&[Row]] = &[
     system::MODELS,
     text::builder::MODELS,
     text::character::MODELS,
+    text::compact::MODELS,
     text::form::MODELS,
     text::identity::MODELS,
     text::numbers::MODELS,
@@ -76,6 +81,10 @@ pub enum Model {
     Rust(fn(&mut Vm, &[Value]) -> Step<Reply>),
     /// `Class.method` in the package `cupper.models`.
     Java(&'static str),
+    /// Ends the path, naming what has no model.
+    GivesUp(fn(&Vm) -> Stop),
+    /// Gives a result that may be stored, but ends the path that uses it.
+    Unusable,
 }
 
 pub enum Reply {
@@ -128,7 +137,10 @@ pub fn model_of(program: &Program, method: &Method) -> Option<Model> {
         let keys = keys.into_iter().chain(wider);
         keys.filter(|_| !class.id.is_user()).find_map(|key| INDEX.get(&key).copied())
     };
-    method.model.get_or_init(find).map(|index| ROWS[index as usize].1)
+    let index = (*method.model.get_or_init(find))?;
+    #[cfg(test)]
+    usage::note(index);
+    Some(ROWS[index as usize].1)
 }
 
 /// The condition that two objects of one class, with different ids, are one object on a real JVM.

@@ -1,6 +1,6 @@
 //! What the JDK asks of the VM while it boots, and the streams and properties of `System`.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust, Unusable};
 use super::{FALSE, Model, NOTHING, NULL, Reply, Row, reply};
 use crate::vm::{Step, Stop, Value, Vm};
 
@@ -13,24 +13,24 @@ pub const MODELS: &[Row] = &[
     ("java/lang/System.setIn0", Rust(|vm, args| set_stream(vm, "in", args[0]))),
     ("java/lang/System.setOut0", Rust(|vm, args| set_stream(vm, "out", args[0]))),
     ("java/lang/System.setErr0", Rust(|vm, args| set_stream(vm, "err", args[0]))),
-    ("java/lang/System.setSecurityManager", Rust(|_, _| Err(Stop::unsupported("a security manager")))),
+    ("java/lang/System.setSecurityManager", GivesUp(|_| Stop::unsupported("a security manager"))),
     ("java/lang/System.getProperty", Java("Settings.get")),
     ("java/lang/System.setProperty", Java("Settings.set")),
     ("java/lang/System.clearProperty", Java("Settings.clear")),
     ("java/lang/System.getProperties", Java("Settings.all")),
-    ("java/lang/System.setProperties", Rust(|_, _| Err(Stop::unsupported("replacing the system properties")))),
+    ("java/lang/System.setProperties", GivesUp(|_| Stop::unsupported("replacing the system properties"))),
     ("java/lang/System.getenv", Java("Settings.variable")),
     ("jdk/internal/util/StaticProperty.getProperty", Java("Settings.atStart")),
-    ("jdk/internal/util/StaticProperty.userDir", UNSET),
-    ("jdk/internal/util/StaticProperty.userHome", UNSET),
-    ("jdk/internal/util/StaticProperty.userName", UNSET),
-    ("jdk/internal/util/StaticProperty.javaIoTmpDir", UNSET),
-    ("jdk/internal/util/StaticProperty.osArch", UNSET),
-    ("jdk/internal/util/StaticProperty.osName", UNSET),
-    ("jdk/internal/util/StaticProperty.osVersion", UNSET),
+    ("jdk/internal/util/StaticProperty.userDir", Unusable),
+    ("jdk/internal/util/StaticProperty.userHome", Unusable),
+    ("jdk/internal/util/StaticProperty.userName", Unusable),
+    ("jdk/internal/util/StaticProperty.javaIoTmpDir", Unusable),
+    ("jdk/internal/util/StaticProperty.osArch", Unusable),
+    ("jdk/internal/util/StaticProperty.osName", Unusable),
+    ("jdk/internal/util/StaticProperty.osVersion", Unusable),
     ("jdk/internal/access/SharedSecrets.<clinit>", NOTHING),
-    ("jdk/internal/access/SharedSecrets.getJavaLangRefAccess", UNSET),
-    ("jdk/internal/access/SharedSecrets.getJavaLangInvokeAccess", UNSET),
+    ("jdk/internal/access/SharedSecrets.getJavaLangRefAccess", Unusable),
+    ("jdk/internal/access/SharedSecrets.getJavaLangInvokeAccess", Unusable),
     ("jdk/internal/misc/CDS.<clinit>", NOTHING),
     ("jdk/internal/misc/CDS.initializeFromArchive", NOTHING),
     ("jdk/internal/misc/CDS.getRandomSeedForDumping", Rust(|_, _| reply(1_i64))),
@@ -41,9 +41,6 @@ pub const MODELS: &[Row] = &[
     ("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8", super::TRUE),
     ("java/lang/StringUTF16.isBigEndian", FALSE),
 ];
-
-/// A result that may be stored, but ends the path that uses it.
-pub const UNSET: Model = Rust(|_, _| reply(Value::Unset));
 
 /// For a class initialiser that is not run. A path that uses one of the class's static fields ends.
 pub const SKIPPED: Model = Rust(|vm, _| {

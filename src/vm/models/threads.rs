@@ -1,6 +1,6 @@
 //! The one thread: its object, its monitors, and references that are never cleared.
 
-use super::Model::{Java, Rust};
+use super::Model::{GivesUp, Java, Rust};
 use super::system::SKIPPED;
 use super::{Model, NOTHING, NULL, Reply, Row, reply};
 use crate::job::Assumption;
@@ -35,7 +35,7 @@ pub const MODELS: &[Row] = &[
     ("java/util/concurrent/ForkJoinPool.*", SECOND_THREAD),
     ("java/util/concurrent/ForkJoinPool.<clinit>", SKIPPED),
     ("java/util/concurrent/ForkJoinPool.getCommonPoolParallelism", Java("Chance.parallelism")),
-    ("java/util/concurrent/ForkJoinPool.asyncCommonPool", super::system::UNSET),
+    ("java/util/concurrent/ForkJoinPool.asyncCommonPool", Model::Unusable),
     ("java/util/concurrent/ForkJoinTask.fork", SECOND_THREAD),
     ("java/util/concurrent/CompletableFuture.asyncSupplyStage", SECOND_THREAD),
     ("java/util/concurrent/CompletableFuture.asyncRunStage", SECOND_THREAD),
@@ -62,10 +62,10 @@ pub const MODELS: &[Row] = &[
 ];
 
 const SECOND_THREAD: Model =
-    Rust(|vm, _| Err(Stop::unsupported(format!("a second thread, for {}", vm.program.describe(vm.program_call())))));
+    GivesUp(|vm| Stop::unsupported(format!("a second thread, for {}", vm.program.describe(vm.program_call()))));
 
-const AFTER_THE_END: Model = Rust(|vm, _| {
-    Err(Stop::unsupported(format!("code that runs after the entry, set by {}", vm.program.describe(vm.callee))))
+const AFTER_THE_END: Model = GivesUp(|vm| {
+    Stop::unsupported(format!("code that runs after the entry, set by {}", vm.program.describe(vm.callee)))
 });
 
 const ID: Model = Rust(|vm, _| {

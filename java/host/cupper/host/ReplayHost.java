@@ -1,5 +1,6 @@
 package cupper.host;
 
+import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -22,7 +23,7 @@ public final class ReplayHost {
     public static void main(String[] args) throws IOException, InterruptedException {
         Wire wire = new Wire();
         while (true) {
-            System.setIn(new ByteArrayInputStream(new byte[0]));
+            System.setIn(new BufferedInputStream(new ByteArrayInputStream(new byte[0])));
             System.setOut(new PrintStream(OutputStream.nullOutputStream()));
             System.setErr(new PrintStream(OutputStream.nullOutputStream()));
             ProgramLoader loader = new ProgramLoader(wire);

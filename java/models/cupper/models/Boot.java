@@ -1,5 +1,6 @@
 package cupper.models;
 
+import java.io.BufferedInputStream;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Locale;
@@ -15,10 +16,10 @@ final class Boot {
     static void run() {
         // Every string is UTF-16, so no code forks on whether symbolic characters fit Latin-1.
         Vm.setStatic("java/lang/String", "COMPACT_STRINGS", 0);
-        Vm.setStatic("java/lang/System", "in", new Keyboard());
+        Vm.setStatic("java/lang/System", "in", new BufferedInputStream(new Keyboard()));
         Vm.setStatic("java/lang/System", "out", Vm.allocate("cupper/models/Console"));
         Vm.setStatic("java/lang/System", "err", Vm.allocate("cupper/models/Console"));
-        Vm.setStatic("java/lang/System", "lineSeparator", "\n");
+        Vm.setStatic("java/lang/System", "lineSeparator", Vm.perhapsInterned("\n"));
         Vm.setStatic("jdk/internal/misc/VM", "initLevel", SYSTEM_BOOTED);
         Vm.call("java/lang/System.setJavaLangAccess");
         Vm.initialise("java/lang/AssertionError");

@@ -9,9 +9,11 @@ import java.util.ArrayList;
 import java.util.Formatter;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 
-/** Standard output. Nothing can read it back, so printing only does what the program could notice. */
+/**
+ * Standard output. Nothing can read it back, so printing only does what the program could notice. Its {@code getClass}
+ * gives {@code PrintStream}.
+ */
 final class Console extends PrintStream {
     private boolean closed;
 
@@ -71,17 +73,17 @@ final class Console extends PrintStream {
 
     @Override
     public void print(Object value) {
-        Objects.requireNonNull(String.valueOf(value));
+        String.valueOf(value).length();
     }
 
     @Override
     public void print(char[] value) {
-        Objects.requireNonNull(value);
+        Sink.check(0, 0, value.length);
     }
 
     @Override
     public void println(char[] value) {
-        Objects.requireNonNull(value);
+        Sink.check(0, 0, value.length);
     }
 
     @Override
@@ -166,9 +168,9 @@ final class Console extends PrintStream {
         }
     }
 
-    /** A {@code PrintWriter} on standard output neither buffers nor encodes. */
+    /** A {@code PrintWriter} on standard output neither buffers nor encodes, unless a subclass could tell. */
     static void wrap(PrintWriter writer, OutputStream stream, boolean flushes) {
-        if (stream instanceof Console console) {
+        if (stream instanceof Console console && writer.getClass() == PrintWriter.class) {
             Vm.call("java/io/PrintWriter.<init>(Ljava/io/Writer;Z)V", writer, new Sink(console), flushes);
             Vm.set(writer, "psOut", console);
         } else {

@@ -1,38 +1,23 @@
 package cupper.models;
 
-import java.io.IOException;
 import java.io.InputStream;
 
-/** Standard input, which is empty, as it is in a replay. */
+/** What the buffer of standard input reads from. It is empty, as it is in a replay. */
 final class Keyboard extends InputStream {
-    private boolean closed;
-
     @Override
-    public int read() throws IOException {
+    public int read() {
         return available() - 1;
     }
 
     @Override
-    public int available() throws IOException {
-        if (closed) {
-            throw new IOException("Stream closed");
-        }
+    public int available() {
         Vm.relyOn("EmptyStandardInput");
         return 0;
     }
 
+    /** A file can be skipped past its end, and a pipe not at all. */
     @Override
-    public boolean markSupported() {
-        return true;
-    }
-
-    @Override
-    public void reset() {
-        throw Vm.unsupported("resetting standard input");
-    }
-
-    @Override
-    public void close() {
-        closed = true;
+    public long skip(long count) {
+        throw Vm.unsupported("skipping standard input");
     }
 }

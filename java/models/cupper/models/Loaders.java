@@ -2,17 +2,17 @@ package cupper.models;
 
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.util.Objects;
 
 /** The program has one class loader and one unnamed module; the JDK's modules have only their names. */
 final class Loaders {
-    private static final ClassLoader APPLICATION = (ClassLoader) Vm.hollow("cupper/models/Loaders$Application");
+    private static final ClassLoader APPLICATION =
+            (ClassLoader) Vm.hollow("jdk/internal/loader/ClassLoaders$AppClassLoader");
 
     /** Each module has the one made before it attached. */
     private static Module modules;
 
     private Loaders() {}
-
-    private static final class Application extends ClassLoader {}
 
     private static native Class<?> find(String name, boolean inProgram);
 
@@ -37,8 +37,8 @@ final class Loaders {
         return module == null ? APPLICATION : null;
     }
 
-    static ClassLoader ofAny(Class<?> type) {
-        return type != null && isProgram(type) ? APPLICATION : null;
+    private static ClassLoader ofAny(Class<?> type) {
+        return isProgram(type) ? APPLICATION : null;
     }
 
     static Class<?> forName(String name) throws ClassNotFoundException {
@@ -49,7 +49,12 @@ final class Loaders {
             throws ClassNotFoundException {
         Class<?> type = find(name, loader != null);
         if (type == null) {
-            throw new ClassNotFoundException(name);
+            // The JVM words the message itself where no loader is asked for the class.
+            boolean isAsked = loader != null && !name.startsWith("[") && !name.contains("/");
+            throw new ClassNotFoundException(isAsked ? Vm.either(name, Vm.perhapsInterned(name)) : Vm.anyString());
+        }
+        if (loader == null && moduleName(type) != "java.base" && Vm.calledByProgram() == Class.class) {
+            throw Vm.contextLoss("java.lang.Class.forName uses the JVM's class loaders");
         }
         if (initialise) {
             initialise(type);
@@ -72,12 +77,12 @@ final class Loaders {
     static Module moduleOf(Class<?> type) {
         String name = moduleName(type);
         for (Module module = modules; module != null; module = (Module) Vm.attachment(module)) {
-            if (module.getName() == name) {
+            if (Objects.equals(module.getName(), name)) {
                 return module;
             }
         }
         Module module = (Module) Vm.hollow("java/lang/Module");
-        Vm.set(module, "name", name);
+        Vm.set(module, "name", name == null ? null : Vm.perhapsInterned(name));
         Vm.set(module, "loader", ofAny(type));
         Vm.attach(module, modules);
         return modules = module;
@@ -85,6 +90,9 @@ final class Loaders {
 
     /** The JDK's modules ask one another only for what they are given. */
     static boolean exposes(Module module, String name, Module other, boolean open) {
+        if (module.isNamed() && Vm.calledByProgram() == Module.class) {
+            throw Vm.unsupported("asking what the JDK's modules export");
+        }
         if (!module.isNamed() || !open && name.startsWith("java.") || other.isNamed()) {
             return true;
         }

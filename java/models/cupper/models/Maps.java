@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
  * <p>A small {@code HashMap} that gets a symbolic hash is <em>chained</em>: its nodes move to bucket 0, and it is given
  * tokens for hashes, whose low bits are zero. The JDK's code runs on as before, and grows the table as it would. It
  * keeps two nodes of one real bucket in their real order, so a stable sort by real bucket gives the order of iteration.
+ * Whatever else could tell a chain from real buckets either unchains the map, or makes its path a guess.
  */
 final class Maps {
     private static final int LARGEST_CHAINED = 64;
@@ -29,47 +30,65 @@ final class Maps {
 
     private Maps() {}
 
-    private static native void guessOrder();
+    /** Goes on as if the chain changed nothing, so that the job can find a violation but cannot be safe. */
+    private static native void guess();
 
     /** Null, a string or a box: its {@code equals} and {@code hashCode} agree, and have no effects. */
     private static native boolean isPlain(Object key);
 
+    /** Whether another of the map's methods is waiting for a callback, and may hold a hash, a bucket or a node. */
+    private static native boolean isReentered(HashMap<?, ?> map);
+
     /** What {@code HashMap.hash} returns for a key that is looked up or, perhaps, inserted. */
     static int hash(HashMap<?, ?> map, Object key, boolean inserts) {
-        Chain chain = (Chain) Vm.attachment(map);
-        boolean plain = isPlain(key);
-        if (chain == null && plain) {
-            // The key is symbolic. If it is there, or is only looked up, the map can stay as it is.
-            Object[] nodes = nodes(map);
-            for (Object node : nodes) {
-                if (key.equals(Vm.get(node, "key"))) {
-                    return Vm.getInt(node, "hash");
+        if (isPlain(key)) {
+            if (chainOf(map) == null) {
+                // The key is symbolic. If it is there, or is only looked up, the map can stay as it is.
+                Object[] nodes = nodes(map);
+                for (Object node : nodes) {
+                    if (key.equals(Vm.get(node, "key"))) {
+                        return Vm.getInt(node, "hash");
+                    }
+                }
+                if (!inserts) {
+                    return 0;
+                }
+                if (canChain(map) && allPlain(nodes)) {
+                    chain(map, false);
                 }
             }
-            if (!inserts) {
+            if (chainOf(map) != null && chainOf(map).hashes == null) {
                 return 0;
             }
-            if (canChain(nodes) && allPlain(nodes)) {
-                chain = chain(map, nodes, false);
-            }
         }
-        if (chain != null && chain.hashes == null && plain) {
-            chain.sorted &= !inserts;
-            return 0;
-        }
+        // This may call the program, which may change the map.
         int hash = spread(key);
-        if (chain == null && (Vm.isConcrete(hash) || Vm.getInt(map, "size") > LARGEST_CHAINED)) {
+        Chain chain = chainOf(map);
+        if (chain == null && (Vm.isConcrete(hash) || !canChain(map))) {
             return hash;
         }
         if (chain == null || chain.hashes == null) {
-            Object[] nodes = nodes(map);
-            if (chain == null && !canChain(nodes)) {
-                return hash;
-            }
-            chain = chain(map, nodes, true);
+            chain = chain(map, true);
         }
-        chain.sorted &= !inserts;
-        return token(chain, hash, inserts);
+        int token = token(chain, hash, inserts);
+        // A tree may ask keys with equal hashes to compare themselves, and meets them in another order.
+        if (chain.crowded && count(map, token) >= (key instanceof Comparable && !isPlain(key) ? 1 : 2)) {
+            guess();
+        }
+        return token;
+    }
+
+    private static Chain chainOf(HashMap<?, ?> map) {
+        return (Chain) Vm.attachment(map);
+    }
+
+    /** The nodes of a crowded chain that have this token, among them one that is not yet part of its size. */
+    private static int count(HashMap<?, ?> map, int token) {
+        int count = 0;
+        for (Object node = table(map)[0]; node != null; node = Vm.get(node, "next")) {
+            count += Vm.getInt(node, "hash") == token ? 1 : 0;
+        }
+        return count;
     }
 
     private static int spread(Object key) {
@@ -110,13 +129,16 @@ final class Maps {
         return nodes;
     }
 
-    private static boolean canChain(Object[] nodes) {
-        for (Object node : nodes) {
+    private static boolean canChain(HashMap<?, ?> map) {
+        if (Vm.getInt(map, "size") > LARGEST_CHAINED) {
+            return false;
+        }
+        for (Object node : nodes(map)) {
             if (node.getClass().getName() == "java.util.HashMap$TreeNode") {
                 return false;
             }
         }
-        return nodes.length <= LARGEST_CHAINED;
+        return !isReentered(map);
     }
 
     private static boolean allPlain(Object[] nodes) {
@@ -128,8 +150,12 @@ final class Maps {
         return true;
     }
 
-    private static Chain chain(HashMap<?, ?> map, Object[] nodes, boolean byHash) {
-        Chain old = (Chain) Vm.attachment(map);
+    private static Chain chain(HashMap<?, ?> map, boolean byHash) {
+        Chain old = chainOf(map);
+        if (old != null && isReentered(map)) {
+            guess();
+        }
+        Object[] nodes = nodes(map);
         Chain chain = old == null ? new Chain() : old;
         chain.sorted |= old == null;
         chain.hashes = byHash ? new int[4] : null;
@@ -154,20 +180,48 @@ final class Maps {
 
     /** In place of making bucket 0 a tree. */
     static void crowd(HashMap<?, ?> map) {
-        ((Chain) Vm.attachment(map)).crowded = true;
+        Chain chain = chainOf(map);
+        chain.crowded = true;
+        for (int token = 0; token < chain.tokens; token++) {
+            if (count(map, token << TOKEN_SHIFT) > 1) {
+                guess();
+            }
+        }
+    }
+
+    /** Puts every node back into its real bucket, for a caller that can see buckets. */
+    static void unchain(HashMap<?, ?> map) {
+        Chain chain = chainOf(map);
+        if (chain.crowded || isReentered(map)) {
+            guess();
+        }
+        Object[] nodes = nodes(map);
+        Object[] table = table(map);
+        Vm.attach(map, null);
+        if (table != null) {
+            table[0] = null;
+        }
+        for (int i = nodes.length - 1; i >= 0; i--) {
+            int hash = chain.hashes == null ? spread(Vm.get(nodes[i], "key")) : realHash(chain, nodes[i]);
+            int bucket = Vm.pin(hash & table.length - 1);
+            Vm.set(nodes[i], "hash", hash);
+            Vm.set(nodes[i], "next", table[bucket]);
+            table[bucket] = nodes[i];
+        }
     }
 
     /** Puts a chained map into the order of its real buckets. */
     static void sort(HashMap<?, ?> map) {
-        Chain chain = (Chain) Vm.attachment(map);
+        Chain chain = chainOf(map);
         chain.sorted = true;
         Object[] nodes = nodes(map);
         if (nodes.length < 2) {
             return;
         }
         if (chain.crowded) {
-            guessOrder();
+            guess();
         }
+        Object first = nodes[0];
         int[] buckets = new int[nodes.length];
         for (int i = 0; i < nodes.length; i++) {
             Object node = nodes[i];
@@ -179,6 +233,10 @@ final class Maps {
             }
             buckets[at] = bucket;
             nodes[at] = node;
+        }
+        // A method that is waiting for its callback holds the first node, and will link a new one before it.
+        if (nodes[0] != first && isReentered(map)) {
+            guess();
         }
         link(table(map), nodes);
     }
@@ -200,12 +258,27 @@ final class Maps {
 
     /** For a symbolic key, in a table that is no {@code HashMap}. */
     static Object get(Map<?, ?> map, Object key) {
+        if (asksItsKeys(map)) {
+            return map.get(key);
+        }
         Object stored = stored(map, key);
         return stored == null ? null : map.get(stored);
     }
 
     static boolean contains(Object table, Object key) {
-        return stored(table, key) != null;
+        return asksItsKeys(table) ? ((Map<?, ?>) table).containsKey(key) : stored(table, key) != null;
+    }
+
+    /** A {@code Hashtable} calls {@code equals} on its own keys, which matters unless they are all plain. */
+    private static boolean asksItsKeys(Object table) {
+        if (table instanceof Hashtable<?, ?> hashtable) {
+            for (Object key : hashtable.keySet().toArray()) {
+                if (!isPlain(key)) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** The table's own key that equals this one, or null. */

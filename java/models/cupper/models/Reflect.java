@@ -9,12 +9,16 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.Objects;
 
-/** The checks and conversions of core reflection. Messages differ between JDKs, so they are any string. */
+/** The checks and conversions of core reflection. Messages differ between JDKs, so they are any string or null. */
 final class Reflect {
     private static final Object[] NONE = {};
 
     private Reflect() {}
+
+    /** A box of the same value, which is either new or what {@code valueOf} returns. */
+    private static native Object perhapsCached(Object box);
 
     static Object access() {
         Vm.initialise("java/lang/reflect/AccessibleObject");
@@ -40,7 +44,11 @@ final class Reflect {
 
     static Object invoke(Method method, Object receiver, Object[] arguments) throws InvocationTargetException {
         enter(method, receiver);
-        return call(method, method.getReturnType(), receiver, converted(method, arguments));
+        checkReceiver(method, receiver);
+        Class<?> type = method.getReturnType();
+        Object result = call(method, type, receiver, converted(method, arguments));
+        // JDK 17 makes new boxes until a method has been called often.
+        return type.isPrimitive() && type != void.class && Vm.release() == 17 ? perhapsCached(result) : result;
     }
 
     static Object construct(Constructor<?> constructor, Object[] arguments, boolean checked, Class<?> caller)
@@ -69,15 +77,17 @@ final class Reflect {
         }
     }
 
-    /** Checks the caller and the receiver, and initialises the member's class. */
+    /** Checks the caller, and initialises the member's class. */
     private static <T extends AccessibleObject & Member> void enter(T member, Object receiver) {
-        boolean isStatic = Modifier.isStatic(member.getModifiers());
-        Class<?> target = isStatic ? null : receiver.getClass();
         if (!Vm.getBoolean(member, "override")) {
-            checkAccess(member, Vm.caller(), target);
+            checkAccess(member, Vm.caller(), Modifier.isStatic(member.getModifiers()) ? null : receiver.getClass());
         }
         Loaders.initialise(member.getDeclaringClass());
-        if (!isStatic && !member.getDeclaringClass().isInstance(receiver)) {
+    }
+
+    private static void checkReceiver(Member member, Object receiver) {
+        if (!Modifier.isStatic(member.getModifiers())
+                && !member.getDeclaringClass().isAssignableFrom(receiver.getClass())) {
             throw mismatch();
         }
     }
@@ -88,7 +98,16 @@ final class Reflect {
     }
 
     private static IllegalArgumentException mismatch() {
-        return new IllegalArgumentException(Vm.anyString());
+        return new IllegalArgumentException(anyMessage(), Vm.release() == 17 ? null : anyCause());
+    }
+
+    /** Later JDKs convert with method handles, and keep what those throw. */
+    private static Throwable anyCause() {
+        return Vm.either(null, Vm.either(new NullPointerException(anyMessage()), new ClassCastException(anyMessage())));
+    }
+
+    private static String anyMessage() {
+        return Vm.either(null, Vm.anyString());
     }
 
     private static Object[] converted(Executable callee, Object[] arguments) {
@@ -148,16 +167,19 @@ final class Reflect {
 
     static Object get(Field field, Object receiver) {
         enter(field, receiver);
+        checkReceiver(field, receiver);
         return Members.reach(field, field.getType(), receiver, NONE);
     }
 
     private static Object get(Field field, Object receiver, Class<?> type) {
-        checkPrimitive(field);
+        enter(field, receiver);
+        checkWidening(field.getType(), type);
         return converted(get(field, receiver), type);
     }
 
     static void set(Field field, Object receiver, Object value) throws IllegalAccessException {
         enter(field, receiver);
+        checkReceiver(field, receiver);
         boolean isFinal = Modifier.isFinal(field.getModifiers());
         if (isFinal && (Vm.getBoolean(field, "trustedFinal") || !Vm.getBoolean(field, "override"))) {
             throw new IllegalAccessException(Vm.anyString());
@@ -165,15 +187,17 @@ final class Reflect {
         Members.reach(field, void.class, receiver, new Object[] {converted(value, field.getType())});
     }
 
-    private static void setPrimitive(Field field, Object receiver, Object value) throws IllegalAccessException {
-        checkPrimitive(field);
+    private static void set(Field field, Object receiver, Object value, Class<?> type) throws IllegalAccessException {
+        enter(field, receiver);
+        checkWidening(type, field.getType());
         set(field, receiver, value);
     }
 
-    /** Which of several complaints comes first depends on the JDK. */
-    private static void checkPrimitive(Field field) {
-        if (!field.getType().isPrimitive()) {
-            throw Vm.unsupported("reflecting on a reference field as a primitive one");
+    /** The accessors of a primitive type look at the field's type before anything else. */
+    private static void checkWidening(Class<?> from, Class<?> to) {
+        int least = width(from == char.class ? int.class : from);
+        if (from != to && (least == 0 || least > width(to))) {
+            throw mismatch();
         }
     }
 
@@ -182,7 +206,7 @@ final class Reflect {
     }
 
     static void setBoolean(Field field, Object receiver, boolean value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, boolean.class);
     }
 
     static byte getByte(Field field, Object receiver) {
@@ -190,7 +214,7 @@ final class Reflect {
     }
 
     static void setByte(Field field, Object receiver, byte value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, byte.class);
     }
 
     static char getChar(Field field, Object receiver) {
@@ -198,7 +222,7 @@ final class Reflect {
     }
 
     static void setChar(Field field, Object receiver, char value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, char.class);
     }
 
     static short getShort(Field field, Object receiver) {
@@ -206,7 +230,7 @@ final class Reflect {
     }
 
     static void setShort(Field field, Object receiver, short value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, short.class);
     }
 
     static int getInt(Field field, Object receiver) {
@@ -214,7 +238,7 @@ final class Reflect {
     }
 
     static void setInt(Field field, Object receiver, int value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, int.class);
     }
 
     static long getLong(Field field, Object receiver) {
@@ -222,7 +246,7 @@ final class Reflect {
     }
 
     static void setLong(Field field, Object receiver, long value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, long.class);
     }
 
     static float getFloat(Field field, Object receiver) {
@@ -230,7 +254,7 @@ final class Reflect {
     }
 
     static void setFloat(Field field, Object receiver, float value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, float.class);
     }
 
     static double getDouble(Field field, Object receiver) {
@@ -238,10 +262,11 @@ final class Reflect {
     }
 
     static void setDouble(Field field, Object receiver, double value) throws IllegalAccessException {
-        setPrimitive(field, receiver, value);
+        set(field, receiver, value, double.class);
     }
 
     static Object newArrays(Class<?> element, int[] lengths) {
+        Objects.requireNonNull(element);
         if (lengths.length == 0) {
             throw mismatch();
         }
@@ -270,12 +295,17 @@ final class Reflect {
     private static void checkIndex(Object array, int index) {
         int length = Array.getLength(array);
         if (index < 0 || index >= length) {
-            throw new ArrayIndexOutOfBoundsException();
+            throw new ArrayIndexOutOfBoundsException(anyMessage());
         }
     }
 
+    /** HotSpot makes a new box for a primitive. */
     static Object element(Object array, int index) {
         checkIndex(array, index);
+        return array instanceof Object[] values ? values[index] : perhapsCached(primitiveElement(array, index));
+    }
+
+    private static Object primitiveElement(Object array, int index) {
         if (array instanceof boolean[] values) {
             return values[index];
         } else if (array instanceof byte[] values) {
@@ -290,17 +320,15 @@ final class Reflect {
             return values[index];
         } else if (array instanceof float[] values) {
             return values[index];
-        } else if (array instanceof double[] values) {
-            return values[index];
         }
-        return ((Object[]) array)[index];
+        return ((double[]) array)[index];
     }
 
     static void setElement(Object array, int index, Object given) {
         if (!array.getClass().isArray()) {
             throw mismatch();
         }
-        if (array instanceof Object[] || given instanceof Boolean || width(given) <= width(double.class)) {
+        if (array instanceof Object[] || given != null) {
             checkIndex(array, index);
         }
         Object value = converted(given, array.getClass().getComponentType());

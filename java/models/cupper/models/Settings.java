@@ -19,8 +19,17 @@ final class Settings {
         "java.", "jdk.", "sun.", "os.", "user.", "native.", "stdin.", "stdout.", "stderr.",
     };
 
+    /** The JDK reads these when it first needs them, which on a real JVM may be before the program starts. */
+    private static final String[] READ_ONCE = {
+        "user.language", "user.country", "user.region", "user.script", "user.variant", "user.extensions",
+        "file.encoding", "java.locale.", "java.util.Arrays.", "jdk.", "sun.",
+    };
+
     /** Made when a property is changed, or the JDK asks for them all. */
     private static Properties table;
+
+    /** Its keys have been cleared, so the JVM's own values for them are gone. */
+    private static Properties cleared;
 
     private Settings() {}
 
@@ -33,7 +42,7 @@ final class Settings {
         String value = table == null ? fixed(key) : table.getProperty(key);
         if (isAskedByProgram()) {
             Vm.relyOn("DefaultProperties");
-            value = value == null ? ofTheJvm(key) : value;
+            value = value == null && (cleared == null || !cleared.containsKey(key)) ? ofTheJvm(key) : value;
         }
         return value == null ? otherwise : value;
     }
@@ -48,7 +57,7 @@ final class Settings {
     private static String fixed(String key) {
         for (int i = 0; i < FIXED.length; i += 2) {
             if (FIXED[i].equals(key)) {
-                return FIXED[i + 1];
+                return Vm.perhapsInterned(FIXED[i + 1]);
             }
         }
         return null;
@@ -57,7 +66,7 @@ final class Settings {
     private static String ofTheJvm(String key) {
         switch (key) {
             case "java.specification.version", "java.vm.specification.version":
-                return Integer.toString(Vm.release());
+                return Vm.perhapsInterned(Integer.toString(Vm.release()));
             case "java.version", "java.home", "java.class.path", "java.io.tmpdir", "java.vendor", "java.vm.name":
             case "os.name", "os.arch", "os.version", "user.dir", "user.home", "user.name":
                 return Vm.anyString();
@@ -73,21 +82,35 @@ final class Settings {
 
     static String set(String key, String value) {
         String old = get(key);
+        checkChangeable(key);
         table().setProperty(key, value);
         return old;
     }
 
     static String clear(String key) {
         String old = get(key);
+        checkChangeable(key);
         table().remove(key);
+        if (cleared == null) {
+            cleared = new Properties();
+        }
+        cleared.put(key, key);
         return old;
+    }
+
+    private static void checkChangeable(String key) {
+        for (String prefix : READ_ONCE) {
+            if (key.startsWith(prefix) && isAskedByProgram()) {
+                throw Vm.unsupported("changing a system property that the JDK may have read already");
+            }
+        }
     }
 
     private static Properties table() {
         if (table == null) {
             table = new Properties();
             for (int i = 0; i < FIXED.length; i += 2) {
-                table.setProperty(FIXED[i], FIXED[i + 1]);
+                table.setProperty(FIXED[i], fixed(FIXED[i]));
             }
         }
         return table;

@@ -22,7 +22,8 @@ final class Threads {
                 Vm.set(main, "priority", Thread.NORM_PRIORITY);
             }
             String constructor = "java/lang/Thread.<init>(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
-            Vm.call(constructor, main, new ThreadGroup(system, "main"), "main");
+            ThreadGroup group = new ThreadGroup(system, Vm.perhapsInterned("main"));
+            Vm.call(constructor, main, group, Vm.perhapsInterned("main"));
             Vm.set(hasHolder ? Vm.get(main, "holder") : main, "threadStatus", RUNNING);
             Vm.set(main, "eetop", 1L);
             Vm.set(main, "contextClassLoader", Loaders.application());
@@ -36,10 +37,10 @@ final class Threads {
 
     static void sleep(long time) throws InterruptedException {
         if (time < 0) {
-            throw new IllegalArgumentException("timeout value is negative");
+            throw new IllegalArgumentException(Vm.perhapsInterned("timeout value is negative"));
         }
         if (main != null && Thread.interrupted()) {
-            throw new InterruptedException(Vm.anyString());
+            throw new InterruptedException(Vm.either(null, Vm.anyString()));
         }
     }
 
@@ -55,7 +56,7 @@ final class Threads {
 
     static void checkOwner(Object monitor) {
         if (!Thread.holdsLock(monitor)) {
-            throw new IllegalMonitorStateException("current thread is not owner");
+            throw new IllegalMonitorStateException(Vm.perhapsInterned("current thread is not owner"));
         }
     }
 

@@ -15,7 +15,10 @@ final class Vm {
     /** An instance on which no constructor has run. */
     static native Object allocate(String className);
 
-    /** An instance whose fields have no meaning: a path that uses one before it is set ends as a context loss. */
+    /**
+     * An instance whose fields have no meaning: a path that uses one before it is set ends as a context loss. Its class
+     * is not initialised.
+     */
     static native Object hollow(String className);
 
     /** What a model keeps beside an object's own fields, or null. */
@@ -63,10 +66,6 @@ final class Vm {
 
     static native int callInt(String method, Object... arguments);
 
-    static native long callLong(String method, Object... arguments);
-
-    static native boolean callBoolean(String method, Object... arguments);
-
     static native boolean isConcrete(int value);
 
     static native boolean isConcrete(long value);
@@ -80,6 +79,12 @@ final class Vm {
     static native long anyLong();
 
     static native String anyString();
+
+    /** One of two objects or null, where JVMs differ. */
+    static native <T> T either(T first, T second);
+
+    /** A copy of a concrete string, for one that the JVM itself makes: it may or may not be the interned one. */
+    static native String perhapsInterned(String text);
 
     /** Notes something that a safe verdict will rest on, by the name of its variant of {@code Assumption}. */
     static native void relyOn(String assumption);

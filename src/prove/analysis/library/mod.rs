@@ -11,6 +11,8 @@ mod syntax;
 mod table;
 mod text;
 
+#[cfg(test)]
+pub use self::table::untried;
 use super::analyser::{Analyser, Exits, Step};
 use super::domain::{Poly, Range, State, Target, Value};
 use super::sites::Origin;
@@ -167,7 +169,7 @@ impl Analyser<'_> {
         call.give(result)
     }
 
-    fn library_object(&mut self, class: ClassId) -> Target {
+    pub fn library_object(&mut self, class: ClassId) -> Target {
         Target::of(self.sites.object(class, Origin::Library).older())
     }
 

@@ -132,7 +132,7 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
 
     ("PrintStream", "print(Ljava/lang/Object;) println(Ljava/lang/Object;)", BYTECODE),
     ("PrintStream", "print([C) println([C) write(Ljava/lang/String;) writeln(Ljava/lang/String;)", Some(Total)),
-    ("PrintStream", "print println newLine flush write(I)", Some(Blind)),
+    ("PrintStream", "print println flush write(I)", Some(Blind)),
     ("PrintStream", "printf(Ljava/lang/String;[ format(Ljava/lang/String;[", Some(Special(text::format))),
     ("StringReader", "<init>", Some(Total)),
     ("BufferedReader", "<init>(Ljava/io/Reader;)", Some(Special(text::new_reader))),
@@ -159,13 +159,35 @@ const ROWS: &[(&str, &str, Option<Summary>)] = &[
 const PACKAGES: &str = "cupper java/lang java/lang/reflect java/io java/nio/charset java/security java/util \
     java/util/regex org/sosy_lab/sv_benchmarks";
 
+fn fits(pattern: &str, method: &Method) -> bool {
+    let rest = pattern.strip_prefix(method.name.as_str());
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('(') && method.descriptor.starts_with(rest))
+}
+
+/// The index of a method's row, and the pattern that it fits there.
+fn row_of(class: &str, method: &Method) -> Option<(usize, &'static str)> {
+    let (_, class) = class.rsplit_once('/').filter(|(package, _)| PACKAGES.split(' ').any(|it| it == *package))?;
+    let mut rows = ROWS.iter().enumerate().filter(|(_, row)| row.0.split(' ').any(|name| name == class));
+    rows.find_map(|(index, row)| Some((index, row.1.split(' ').find(|pattern| fits(pattern, method))?)))
+}
+
 /// The row of a method, if it has one.
 pub fn find(class: &str, method: &Method) -> Option<Option<Summary>> {
-    let (_, class) = class.rsplit_once('/').filter(|(package, _)| PACKAGES.split(' ').any(|it| it == *package))?;
-    let fits = |pattern: &str| {
-        let rest = pattern.strip_prefix(method.name.as_str());
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('(') && method.descriptor.starts_with(rest))
-    };
-    let mut rows = ROWS.iter().filter(|row| row.0.split(' ').any(|name| name == class));
-    rows.find(|row| row.1.split(' ').any(fits)).map(|row| row.2)
+    row_of(class, method).map(|(index, _)| ROWS[index].2)
+}
+
+/// The patterns with a summary that none of these methods fits.
+#[cfg(test)]
+pub fn untried(
+    program: &crate::program::Program,
+    tried: &std::collections::BTreeSet<crate::program::MethodId>,
+) -> Vec<String> {
+    let tried: Vec<_> =
+        tried.iter().flat_map(|&id| row_of(&program.class(id.class).name, program.method(id))).collect();
+    let rows = ROWS.iter().enumerate().filter(|(_, row)| row.2.is_some());
+    let patterns = rows.flat_map(|(index, row)| row.1.split(' ').map(move |pattern| (index, pattern)));
+    patterns
+        .filter(|pattern| !tried.contains(pattern))
+        .map(|(index, name)| format!("{} {name}", ROWS[index].0))
+        .collect()
 }

@@ -213,7 +213,17 @@ fn append(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let builder = vm.non_null(args[0])?;
     let Some(added) = addition(vm, vm.all_sized(&[builder.into()]), &args[1..])? else { return Ok(Reply::Bytecode) };
     let text = vm.text(builder.into())?;
-    update(vm, builder, &[text, added])
+    append_text(vm, builder, text, added)
+}
+
+/// Later JDKs first make room for the longest text that a float could have.
+fn append_text(vm: &mut Vm, builder: ObjId, text: Term, added: Term) -> Step<Reply> {
+    let is_float = matches!(vm.program.method(vm.callee).signature().parameters[..], ["F" | "D"]);
+    if !is_float || vm.program.release() == 17 {
+        return update(vm, builder, &[text, added]);
+    }
+    let (text, lost) = (vm.joined(&[text, added])?, vm.terms.int(LOST));
+    assign(vm, builder, text, lost)
 }
 
 fn append_code_point(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
@@ -242,6 +252,10 @@ fn insert(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         return Ok(Reply::Bytecode);
     }
     check(vm, inside, OUT_OF_BOUNDS)?;
+    // The JDK makes room first, so a builder that is inserted into itself is read after its tail has moved.
+    if matches!(args[2], Value::Ref(_) | Value::Either(_)) && args.len() > 3 && vm.reference(args[2])? == builder {
+        return Ok(Reply::Bytecode);
+    }
     let Some(added) = addition(vm, sized, &args[2..])? else { return Ok(Reply::Bytecode) };
     let text = vm.text(builder.into())?;
     splice(vm, builder, text, [offset; 2], added)

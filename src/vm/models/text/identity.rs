@@ -65,6 +65,13 @@ impl Vm<'_> {
         }
     }
 
+    /// A string that the JVM itself makes, and does not promise to intern or not to.
+    pub fn perhaps_interned(&mut self, text: &str) -> ObjId {
+        let string = self.new_str(text);
+        self.set_pooling(string, Pooling::Maybe);
+        string
+    }
+
     /// Returns whether the string had one.
     pub(super) fn forget_receiver(&mut self, string: ObjId) -> Step<bool> {
         let Identity { pooling, receiver, .. } = self.identity(string)?;

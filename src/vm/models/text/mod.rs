@@ -5,6 +5,7 @@
 
 pub(super) mod builder;
 pub(super) mod character;
+pub(super) mod compact;
 mod concrete;
 pub(super) mod form;
 pub(super) mod identity;

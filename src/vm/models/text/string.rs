@@ -99,12 +99,15 @@ pub(super) fn checked_unit(vm: &mut Vm, text: Term, index: Term) -> Step<Term> {
 
 pub(super) fn char_at(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
-        let length = if vm.callee.class == vm.session.known.string { Some(length_of(vm, args[0])?) } else { None };
-        return match (args[0], args[1], length) {
-            (Value::Ref(id), Value::Int(index @ 0..), Some(Value::Int(length))) if index < length => {
+        if vm.callee.class != vm.session.known.string {
+            return Ok(Reply::Bytecode);
+        }
+        return match (args[0], args[1], length_of(vm, args[0])?) {
+            (Value::Ref(id), Value::Int(index @ 0..), Value::Int(length)) if index < length => {
                 super::form::get_char(vm, &[vm.storage_of(id)?.0, args[1]])
             }
-            _ => Ok(Reply::Bytecode),
+            // The wording depends on whether the string is compact.
+            _ => Err(vm.throw_unworded(OUT_OF_BOUNDS)),
         };
     }
     let [text, index] = operands(vm, args)?;
