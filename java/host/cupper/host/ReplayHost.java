@@ -32,7 +32,8 @@ public final class ReplayHost {
             readInputs(wire, run.clock);
             readInputs(wire, run.random);
             Run.current = run;
-            Thread thread = new Thread(null, run, "main", STACK_BYTES);
+            // The JVM's own main thread does not have the literal for its name.
+            Thread thread = new Thread(null, run, new String("main"), STACK_BYTES);
             thread.setContextClassLoader(loader);
             thread.start();
             Ending ending = run.awaitEnding();
