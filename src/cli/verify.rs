@@ -84,7 +84,7 @@ pub async fn run(args: Args) -> Result<u8> {
         (None, None) => PROPERTIES.map(Goal::of).into(),
     };
     let mut workspace = Workspace::of(task.as_ref().map_or(&args.paths, |task| &task.inputs))?;
-    args.code.add_classpath(&mut workspace)?;
+    args.code.add_files(&mut workspace)?;
     workspace.warnings.iter().for_each(|warning| warn(warning));
     workspace.program.encoding = args.encoding.clone().unwrap_or_default();
     let context = Context {

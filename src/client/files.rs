@@ -17,6 +17,8 @@ pub struct Workspace {
     pub program: api::Program,
     pub sources: Sources,
     pub warnings: Vec<String>,
+    /// The sources of classes that come compiled.
+    beside: Vec<PathBuf>,
     /// The real path of each file and library folder, with its place in the program.
     seen: HashMap<PathBuf, usize>,
 }
@@ -67,7 +69,7 @@ impl Workspace {
                 self.add_all(&glob::glob(&nested).map_err(about(path))?.flatten().collect::<Vec<_>>())?;
                 let source = path.with_extension("java");
                 if source.is_file() {
-                    self.sources.add(&source, None);
+                    self.add_beside(source);
                 }
                 Ok(())
             }
@@ -78,9 +80,26 @@ impl Workspace {
     /// Adds what a project's classes need to run and to be quoted.
     fn add_context(&mut self, project: &Project) -> Result<()> {
         for folder in &project.sources {
-            walk(folder, &["java"])?.iter().for_each(|source| self.sources.add(source, None));
+            walk(folder, &["java"])?.into_iter().for_each(|source| self.add_beside(source));
         }
         project.libraries.iter().try_for_each(|library| self.add_library(library))
+    }
+
+    fn add_beside(&mut self, source: PathBuf) {
+        self.sources.add(&source, None);
+        self.beside.push(source);
+    }
+
+    /// Sends the sources of the compiled classes too, so that their Javadoc is read.
+    pub fn add_documentation(&mut self) -> Result<()> {
+        for path in std::mem::take(&mut self.beside) {
+            if self.is_new(&path) {
+                let content = Some(Content::Data(std::fs::read(&path).map_err(about(&path))?));
+                let file = api::File { name: job_name(&path), content, display_only: true, ..api::File::default() };
+                self.program.files.push(file);
+            }
+        }
+        Ok(())
     }
 
     /// Adds a class path as `java` reads it: jars, folders and `folder/*`, with `:` between them.

@@ -60,7 +60,11 @@ pub struct CodeOptions {
 }
 
 impl CodeOptions {
-    pub fn add_classpath(&self, workspace: &mut Workspace) -> Result<()> {
+    /// Adds the files that these options call for.
+    pub fn add_files(&self, workspace: &mut Workspace) -> Result<()> {
+        if self.allow_own {
+            workspace.add_documentation()?;
+        }
         self.classpath.iter().try_for_each(|classpath| workspace.add_classpath(classpath))
     }
 

@@ -42,9 +42,13 @@ fn comment_of<'a>(text: &'a str, name: &str, line: u32) -> Option<&'a str> {
     let (modifiers, rest) = after.split_once(&format!("{name}(")).or_else(|| after.split_once(&format!("{name} (")))?;
     let body = rest.split_once('{')?.1;
     let earlier_lines = body.rsplit_once(['\n', '\r']).map_or("", |(earlier, _)| earlier);
-    let has_ended = |code: &str| code.matches('}').count() > code.matches('{').count();
+    let mut depth = 1;
+    let has_ended = earlier_lines.chars().any(|c| {
+        depth += i32::from(c == '{') - i32::from(c == '}');
+        depth == 0
+    });
     let is_whole_name = modifiers.ends_with(char::is_whitespace);
-    (is_whole_name && !modifiers.contains(';') && !has_ended(earlier_lines)).then_some(comment)
+    (is_whole_name && !modifiers.contains(';') && !has_ended).then_some(comment)
 }
 
 #[cfg(test)]

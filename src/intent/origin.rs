@@ -19,6 +19,9 @@ impl Origin {
     /// Chains of causes are followed this far, which also ends circular ones.
     pub const LONGEST_CHAIN: usize = 8;
 
+    /// The fields of the JDK that hold a cause; the second is that of an `InvocationTargetException`.
+    pub const CAUSE_FIELDS: [&str; 2] = ["cause", "target"];
+
     /// Whether the JDK made it for reasons of its own. Any other `AssertionError` is the program's, whoever throws it.
     pub fn is_jdks(&self) -> bool {
         self.is_constructed && self.stack.first().is_some_and(|site| !site.method.class.is_user())

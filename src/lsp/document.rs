@@ -59,7 +59,7 @@ impl Document {
     pub async fn load(&self, session: &Session) -> Result<&Loaded> {
         let load = async || {
             let mut workspace = tokio::task::block_in_place(|| neighbours::workspace(&self.path, &self.text))?;
-            session.args.code.add_classpath(&mut workspace)?;
+            session.args.code.add_files(&mut workspace)?;
             let program = session.service.share(workspace.program, 1).await?;
             let entries = session.service.entries(&program, "*", &session.args.code.stub).await?.entries;
             Ok(Loaded { program, methods: entries.into_iter().filter_map(|entry| self.method(entry)).collect() })

@@ -16,11 +16,15 @@ mod fast_path;
 mod fingerprint;
 mod heap;
 mod inputs;
+#[cfg(test)]
+mod laws;
 mod merge;
 mod mode;
 mod models;
 mod objects;
 mod origin;
+#[cfg(test)]
+pub mod random;
 mod session;
 mod state;
 mod step;

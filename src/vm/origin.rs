@@ -36,8 +36,7 @@ impl Vm<'_> {
     fn origin_with_causes(&mut self, throwable: ObjId, depth: usize) -> Step<Origin> {
         let construction = self.construction(throwable)?;
         let mut causes = Vec::new();
-        // An `InvocationTargetException` keeps its cause in a field of its own.
-        for cause in ["cause", "target"].map(|name| self.field(throwable, name).unwrap_or(Value::NULL)) {
+        for cause in Origin::CAUSE_FIELDS.map(|name| self.field(throwable, name).unwrap_or(Value::NULL)) {
             let cause = self.reference(cause)?;
             if depth > 0 && !cause.is_null() && cause != throwable {
                 causes.push(self.origin_with_causes(cause, depth - 1)?);

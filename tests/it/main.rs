@@ -5,6 +5,8 @@ mod cli_reports;
 mod cli_verify;
 mod clients;
 mod differential;
+mod effort;
+mod intent;
 mod loading;
 mod lsp;
 mod packaging;

@@ -9,6 +9,11 @@ use crate::program::Program;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Code, Pc, Reg};
 
+struct Variable<'a> {
+    name: &'a str,
+    range: Range,
+}
+
 /// For each loop of the program's own code, what holds in every state noted at its head.
 pub fn describe(program: &Program, notes: &[Note]) -> Vec<Invariant> {
     let mut loops: BTreeMap<_, Vec<String>> = BTreeMap::new();
@@ -58,10 +63,11 @@ fn claims(code: &Code, pc: Pc, state: &State) -> Vec<String> {
             Some(variable(index) - integers[index].1.constant)
         })
     };
-    let names: Vec<_> = integers.iter().map(|entry| entry.0.as_str()).collect();
+    let variables = integers.iter().map(|(name, value, _)| Variable { name, range: state.numbers.range(value) });
+    let variables: Vec<_> = variables.collect();
     for (index, (name, value, all)) in integers.iter().enumerate() {
-        match spell(value).filter(|spelled| *spelled != variable(index)) {
-            Some(spelled) => claims.push(format!("{name} == {}", sum(&spelled, &names))),
+        match spell(value).filter(|spelled| *spelled != variable(index)).and_then(|it| sum(&it, &variables)) {
+            Some(spelled) => claims.push(format!("{name} == {spelled}")),
             None => {
                 let range = state.numbers.range(value);
                 claims.extend((range.lo > all.lo).then(|| format!("{name} >= {}", literal(range.lo))));
@@ -73,14 +79,16 @@ fn claims(code: &Code, pc: Pc, state: &State) -> Vec<String> {
     for (index, fact) in facts.iter().enumerate().filter(|(index, fact)| !facts[..*index].contains(&-*fact)) {
         let side = |sign: i64, constant: i128| {
             let terms = fact.terms.iter().map(|&(monomial, k)| (monomial, k * sign)).filter(|term| term.1 > 0);
-            sum(&Poly { terms: terms.collect(), constant: constant.max(0) }, &names)
+            sum(&Poly { terms: terms.collect(), constant: constant.max(0) }, &variables)
         };
         let (relation, constant) = match fact.constant {
             constant if facts[index..].contains(&-fact) => ("==", constant),
             -1 => ("<", 0),
             constant => ("<=", constant),
         };
-        claims.push(format!("{} {relation} {}", side(-1, -constant), side(1, constant)));
+        claims.extend(
+            side(-1, -constant).zip(side(1, constant)).map(|(left, right)| format!("{left} {relation} {right}")),
+        );
     }
     claims
 }
@@ -89,19 +97,30 @@ fn literal(value: i128) -> String {
     if i32::try_from(value).is_ok() { value.to_string() } else { format!("{value}L") }
 }
 
-fn sum(value: &Poly, names: &[&str]) -> String {
-    let terms = value.terms.iter().map(|&((x, y), k)| {
-        let weight = (k.abs() != 1).then(|| k.abs().to_string());
-        let factors =
-            [y, x].into_iter().filter(|&factor| factor != Sym::ONE).map(|factor| names[factor.0 as usize - 1].into());
-        (k < 0, weight.into_iter().chain(factors).collect::<Vec<String>>().join(" * "))
+/// A Java expression with the exact value: in `long` where an `int` could overflow, and `None` where that could too.
+fn sum(value: &Poly, variables: &[Variable]) -> Option<String> {
+    let factors = |(x, y): (Sym, Sym)| {
+        [y, x].into_iter().filter(|&factor| factor != Sym::ONE).map(|factor| &variables[factor.0 as usize - 1])
+    };
+    let size = |&(monomial, k): &((Sym, Sym), i64)| {
+        factors(monomial).map(|it| it.range.hi.max(-it.range.lo)).fold(i128::from(k).abs(), i128::saturating_mul)
+    };
+    let is_alone = value.constant == 0 && matches!(value.terms[..], [(monomial, 1)] if factors(monomial).count() == 1);
+    let largest =
+        if is_alone { 0 } else { value.terms.iter().map(size).fold(value.constant.abs(), i128::saturating_add) };
+    i64::try_from(largest).ok()?;
+    let terms = value.terms.iter().enumerate().map(|(index, &(monomial, k))| {
+        let weight = (k.abs() != 1).then(|| literal(k.abs().into()));
+        let product: Vec<_> = weight.into_iter().chain(factors(monomial).map(|it| it.name.into())).collect();
+        let widens = largest > i32::MAX.into() && (index == 0 || product.len() > 1);
+        (k < 0, format!("{}{}", if widens { "(long) " } else { "" }, product.join(" * ")))
     });
     let constant =
         (value.constant != 0 || value.terms.is_empty()).then(|| (value.constant < 0, literal(value.constant.abs())));
-    terms.chain(constant).fold(String::new(), |text, (negative, term)| match (text.is_empty(), negative) {
+    Some(terms.chain(constant).fold(String::new(), |text, (negative, term)| match (text.is_empty(), negative) {
         (true, false) => term,
         (true, true) => format!("-{term}"),
         (false, false) => format!("{text} + {term}"),
         (false, true) => format!("{text} - {term}"),
-    })
+    }))
 }

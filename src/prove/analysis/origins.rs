@@ -33,8 +33,9 @@ impl Analyser<'_> {
     fn origin(&self, state: &State, object: Object, depth: usize) -> Option<Origin> {
         let (class, construction) = (self.sites.of(object).class, self.constructions.get(&object.site()));
         let mut causes = Vec::new();
-        if construction.is_some() && depth > 0 {
-            let cause = self.program.find_field(class, &|field| field.name == "cause" && !field.id.class.is_user())?;
+        let field =
+            |name: &&str| self.program.find_field(class, &|field| field.name == *name && !field.id.class.is_user());
+        for cause in Origin::CAUSE_FIELDS.iter().filter(|_| construction.is_some() && depth > 0).filter_map(field) {
             let others = state.target(state.cell(object, cause.slot as usize + 1))?.objects;
             for other in others.into_iter().filter(|other| other.site() != object.site()) {
                 self.is_known_cause(other).then_some(())?;

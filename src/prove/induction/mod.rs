@@ -8,6 +8,7 @@ mod elements;
 mod equalities;
 mod houdini;
 mod inert;
+mod names;
 mod node;
 mod prover;
 mod report;

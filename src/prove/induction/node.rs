@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
 use super::snapshot::{Content, Place, Snapshot};
 use super::system::{Atom, Parameter, Predicate, PredicateId};
-use crate::program::ir::Reg;
+use crate::strategy::Context;
 use crate::strategy::fork::Path;
-use crate::strategy::{Context, names};
 use crate::term::{PathCondition, Sort, Term};
-use crate::vm::{Init, ObjId, Site, State, Step, Value};
+use crate::vm::{ObjId, Site, State, Step, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -142,8 +143,9 @@ impl Node {
     }
 
     /// What holds here, and what holds once its method has returned.
-    pub fn predicates(&self, cx: &mut Context) -> Step<[Predicate; 2]> {
-        let location = cx.location(&self.first.state).unwrap_or_default();
+    pub fn predicates(&self, cx: &mut Context, passed: &FxHashSet<Site>) -> Step<[Predicate; 2]> {
+        let is_shown = |site: Site| site.method.class.is_user() && !passed.contains(&site);
+        let location = self.sites().last().filter(|&site| is_shown(site)).and_then(|_| cx.location(&self.first.state));
         let mut here =
             Predicate { hunches: self.hunches.clone(), variables: self.variables(), location, ..Predicate::default() };
         let mut general = self.general.clone();
@@ -167,13 +169,9 @@ impl Node {
             if let Place::Elements(id) = *place {
                 here.arrays.push((term, Place::Length(id).read(&mut cx.machine, &mut general)?));
             }
-            here.names.extend(self.name(cx, *place).map(|name| (term, name)));
+            here.names.extend(self.name(&cx.machine.program, *place).map(|name| (term, name)));
         }
-        for read in &self.first.state.inputs {
-            if let Value::Sym(term) | Value::Text(term) = read.value {
-                here.names.push((term, format!("old({})", names::of_input(&cx.machine.program, read))));
-            }
-        }
+        here.names.extend(self.input_names(cx));
         let mut after = Predicate { lengths: Vec::new(), ..here.clone() };
         after.fixed.extend(&here.lengths);
         for &slot in &self.written {
@@ -183,42 +181,18 @@ impl Node {
             if let Place::Elements(id) = place {
                 after.arrays.push((variable, Place::Length(id).read(&mut cx.machine, &mut general)?));
             }
-            if let Some(name) = self.name(cx, place) {
+            if let Some(name) = self.name(&cx.machine.program, place) {
                 after.names.splice(..0, [(before, format!("old({name})")), (variable, name)]);
             }
         }
         if let Some(sort) = self.result_sort(cx).filter(|_| self.kind == Kind::Method) {
             let variable = cx.machine.terms.var(self.variables() - 1, sort);
             after.parameters.push(Parameter { variable, initial: None, is_output: true });
-            after.names.push((variable, "result".into()));
+            let is_boolean =
+                self.sites().last().is_some_and(|it| cx.machine.program.method(it.method).descriptor.ends_with('Z'));
+            after.names.push((variable, if is_boolean { "(result ? 1 : 0)" } else { "result" }.into()));
         }
         Ok([here, after])
-    }
-
-    /// A Java expression for a place.
-    fn name(&self, cx: &Context, place: Place) -> Option<String> {
-        let (program, state) = (&cx.machine.program, &self.first.state);
-        let object = |id| self.name(cx, self.snapshot.objects.iter().find(|object| object.0 == id)?.1?);
-        match place {
-            Place::Register(at) => {
-                let frame = state.thread.frames.iter().rfind(|frame| frame.base as usize <= at)?;
-                let code = program.code(program.method(frame.method)).ok()?;
-                Some(code.variable(frame.pc, Reg(at as u32 - frame.base))?.name.clone())
-            }
-            Place::Field(id, slot) => {
-                let class = state.heap.get(id)?.class;
-                if matches!(state.heap.get(id)?.values().get(slot), Some(Value::Text(_))) {
-                    return object(id);
-                }
-                let is_static = state.init(class) == Init::Begun(id);
-                let field = program.find_field(class, &|it| it.is_static() == is_static && it.slot as usize == slot)?;
-                let holder = if is_static { program.class(class).simple_name() } else { object(id)? };
-                Some(format!("{holder}.{}", field.name))
-            }
-            Place::Length(id) => Some(format!("{}.length", object(id)?)),
-            Place::Elements(id) => object(id),
-            Place::Element(id, index) => Some(format!("{}[{index}]", object(id)?)),
-        }
     }
 }
 

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::houdini::Facts;
 use super::system::{self, INDEX, Predicate, System};
-use crate::job::Invariant;
+use crate::job::{Invariant, Location};
 use crate::solver::{Answer, Effort};
 use crate::strategy::Context;
 use crate::term::{Model, Op, PathCondition, Term, Terms};
@@ -21,9 +21,10 @@ pub fn invariants(cx: &mut Context, system: &System, facts: &Facts) -> Vec<Invar
     let (mut places, mut queries) = (Vec::<(_, Vec<String>)>::new(), MOST_QUERIES);
     for id in system.concluded() {
         let predicate = system.predicate(id);
+        let Some(location) = &predicate.location else { continue };
         let Some(claims) = claims(cx, predicate, &facts[id.0], &mut queries) else { continue };
         // A place may have several nodes, of which a state belongs to one.
-        let (place, case) = ((&predicate.location, id.is_summary()), claims.join(" && "));
+        let (place, case) = ((location, id.is_summary()), claims.join(" && "));
         match places.iter_mut().find(|known| known.0 == place) {
             Some((_, cases)) if cases.contains(&case) => {}
             Some((_, cases)) => cases.push(case),
@@ -32,10 +33,11 @@ pub fn invariants(cx: &mut Context, system: &System, facts: &Facts) -> Vec<Invar
     }
     places.retain(|((location, _), cases)| location.line > 0 && !cases.contains(&String::new()));
     places.sort_by_key(|((location, _), _)| (&location.class, location.line));
-    places
-        .into_iter()
-        .map(|((location, _), cases)| Invariant { location: location.clone(), text: cases.join(" || ") })
-        .collect()
+    let invariant = |((location, is_summary), cases): ((&Location, bool), Vec<String>)| {
+        let when = if is_summary { "on return, " } else { "" };
+        Invariant { location: location.clone(), text: format!("{when}{}", cases.join(" || ")) }
+    };
+    places.into_iter().map(invariant).collect()
 }
 
 /// The facts that have names and follow from no earlier ones; `None` if no state satisfies them.
@@ -69,7 +71,7 @@ fn text(terms: &mut Terms, predicate: &Predicate, fact: Term) -> Option<String> 
     let fact = terms.substitute(fact, &mut named);
     terms.variables(&[fact]).iter().all(|variable| variable.id >= NAMED).then_some(())?;
     let name = |id: u32| predicate.names.get((id - NAMED) as usize).map_or("k$".into(), |name| name.1.clone());
-    let text = terms.display(fact, &name, LONGEST);
+    let text = Some(terms.display(fact, &name, LONGEST)).filter(|text| !text.contains("..."))?;
     Some(if system::is_quantified(terms, fact) {
         format!("IntStream.range(0, Integer.MAX_VALUE).allMatch(k$ -> {text})")
     } else {

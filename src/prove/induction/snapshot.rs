@@ -82,11 +82,11 @@ struct Walk<'a> {
 
 impl Snapshot {
     /// The `kept` objects count as reachable, and keep their order.
-    pub fn of(cx: &Context, state: &State, kept: &[ObjId]) -> Step<Self> {
+    pub fn of(machine: &Machine, start: &State, state: &State, kept: &[ObjId]) -> Step<Self> {
         let (numbers, changed, conjuncts, snapshot) = Default::default();
-        let mut walk = Walk { machine: &cx.machine, start: &cx.start, state, numbers, changed, conjuncts, snapshot };
+        let mut walk = Walk { machine, start, state, numbers, changed, conjuncts, snapshot };
         kept.iter().for_each(|&id| walk.object(id, None));
-        state.visit(&cx.machine.program, &mut walk);
+        state.visit(&machine.program, &mut walk);
         for id in std::mem::take(&mut walk.changed) {
             walk.push(Token::Permanent(id));
             walk.number(id, None);
@@ -97,12 +97,7 @@ impl Snapshot {
             next += 1;
         }
         // Such a variable belongs to an object's id, and a shape does not tell ids apart.
-        if cx
-            .machine
-            .terms
-            .variables(&walk.snapshot.terms(walk.conjuncts))
-            .iter()
-            .any(|it| it.id >= ObjId::FIRST_VARIABLE)
+        if machine.terms.variables(&walk.snapshot.terms(walk.conjuncts)).iter().any(|it| it.id >= ObjId::FIRST_VARIABLE)
         {
             return Err(Stop::unsupported("a proof about which strings are one object"));
         }
@@ -111,7 +106,7 @@ impl Snapshot {
 
     /// Like [`Snapshot::of`], after putting strings and builders in the form that later rounds will give them.
     pub fn loosened(cx: &mut Context, state: &mut State, kept: &[ObjId]) -> Step<Self> {
-        let snapshot = Self::of(cx, state, kept)?;
+        let snapshot = Self::of(&cx.machine, &cx.start, state, kept)?;
         // The JDK's code may be in the middle of changing one.
         if state.thread.frames.iter().any(|frame| !frame.method.class.is_user()) {
             return Ok(snapshot);
@@ -119,7 +114,7 @@ impl Snapshot {
         for &(id, _) in snapshot.objects[kept.len()..].iter().filter(|object| object.0 >= cx.start.heap.next) {
             cx.machine.vm(state).loosen_text(id)?;
         }
-        Self::of(cx, state, kept)
+        Self::of(&cx.machine, &cx.start, state, kept)
     }
 
     /// Adds its own terms to these.
@@ -336,5 +331,29 @@ impl Place {
             Self::Elements(id) => vm.set_contents(id, term)?,
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::random::seeds;
+    use crate::vm::random::{Blueprint, Change, World};
+
+    #[test]
+    fn snapshots_agree_exactly_where_states_behave_alike() {
+        let mut world = World::new();
+        for seed in seeds(200) {
+            let rng = &mut fastrand::Rng::with_seed(seed);
+            let blueprint = Blueprint::any(rng);
+            let (change, changed) = blueprint.changed(rng);
+            let [first, again, other] = [&blueprint, &blueprint, &changed].map(|blueprint| {
+                let state = world.build(blueprint, rng);
+                let snapshot = Snapshot::of(&world.machine, &world.start, &state, &[]).unwrap();
+                (snapshot.shape, snapshot.slots.into_iter().map(|slot| slot.1).collect::<Vec<_>>())
+            });
+            assert!(first == again, "seed {seed}");
+            assert_eq!(first == other, change == Change::Approximation, "seed {seed}: {change:?}");
+        }
     }
 }

@@ -61,7 +61,8 @@ pub struct Predicate {
     pub variables: u32,
     /// What the program calls the terms.
     pub names: Vec<(Term, String)>,
-    pub location: Location,
+    /// Where its facts hold on every visit, if there is such a place.
+    pub location: Option<Location>,
 }
 
 impl Predicate {

@@ -17,7 +17,7 @@ use crate::program::ir::{Insn, Pc};
 use crate::strategy::Context;
 use crate::strategy::fork::{Manner, Path};
 use crate::term::Term;
-use crate::vm::{Mode, Site, State, Step, Stop};
+use crate::vm::{Frame, Mode, Site, State, Step, Stop};
 
 /// The instructions of one step, and those that a loop or call gets to finish without a branch.
 const FUEL: u64 = 100_000;
@@ -66,6 +66,9 @@ pub struct Unfolding {
     writes: FxHashMap<Shape, BTreeSet<usize>>,
     pub(super) recursive: FxHashSet<MethodId>,
     unbounded: FxHashSet<Site>,
+    /// The loop heads and method entries that some path has passed without a cut. Their nodes stand for only some of
+    /// the visits, so what holds of them is no invariant of the program.
+    passed: FxHashSet<Site>,
     may_return: bool,
     steps: u32,
 }
@@ -73,7 +76,7 @@ pub struct Unfolding {
 impl Unfolding {
     pub fn new(cx: &mut Context, policy: Policy) -> Self {
         let start = Node::new(Kind::Start, None, Path::root(cx), Snapshot::default(), Vec::new());
-        let (clauses, segments, stale, writes, recursive, unbounded, may_return) = Default::default();
+        let (clauses, segments, stale, writes, recursive, unbounded, passed, may_return) = Default::default();
         let (nodes, pending) = (vec![start], BTreeSet::from([0]));
         Self {
             policy,
@@ -86,6 +89,7 @@ impl Unfolding {
             writes,
             recursive,
             unbounded,
+            passed,
             may_return,
             steps: 0,
         }
@@ -106,7 +110,7 @@ impl Unfolding {
             self.discard(stale);
         }
         let Some(source) = self.pending.pop_first() else {
-            let predicates = self.nodes.iter().map(|node| node.predicates(cx)).collect::<Step<Vec<_>>>();
+            let predicates = self.nodes.iter().map(|node| node.predicates(cx, &self.passed)).collect::<Step<Vec<_>>>();
             let (predicates, clauses) = (predicates.map_err(malformed)?.concat(), std::mem::take(&mut self.clauses));
             return Ok(Some(System { predicates, clauses, may_return: self.may_return }));
         };
@@ -238,14 +242,18 @@ impl Unfolding {
         inside: impl Fn(&State) -> bool,
     ) -> Result<(State, Stop), Stop> {
         let (mut state, limit) = (state.clone(), cx.machine.session.instructions + FUEL);
+        let mut passed = FxHashSet::default();
         loop {
+            passed.extend(state.thread.frames.last().map(Frame::site));
             let stop = self.run(cx, &mut state, limit.saturating_sub(cx.machine.session.instructions));
             match stop {
-                Stop::Returned | Stop::Exited | Stop::Uncaught | Stop::AssumptionFailed => return Ok((state, stop)),
-                _ if !inside(&state) => return Ok((state, stop)),
-                Stop::Loop | Stop::Entered => {}
+                Stop::Returned | Stop::Exited | Stop::Uncaught | Stop::AssumptionFailed => {}
+                _ if !inside(&state) => {}
+                Stop::Loop | Stop::Entered => continue,
                 _ => return Err(stop),
             }
+            self.passed.extend(passed);
+            return Ok((state, stop));
         }
     }
 
@@ -277,6 +285,7 @@ impl Unfolding {
                     if !(test.is_empty() || branches && is_at(&ahead, &test)) {
                         segment.rounds += 1;
                         if segment.rounds <= MOST_ROUNDS {
+                            self.passed.insert(frame.site());
                             self.segments.push(segment);
                         } else {
                             self.unbounded.insert(frame.site());
@@ -304,6 +313,7 @@ impl Unfolding {
     /// Begins again from the entry.
     pub(super) fn restart(&mut self) {
         self.segments.clear();
+        self.passed.clear();
         self.mark_stale(0);
     }
 

@@ -4,6 +4,9 @@
 
 use fastrand::Rng;
 
+/// The variables that get the first inputs.
+pub const INPUTS: [&str; 2] = ["a", "b"];
+
 const EXTREMES: [&str; 8] = ["2147483647", "2147483640", "-2147483648", "1073741824", "65536", "46341", "255", "-128"];
 const EXCEPTIONS: [&str; 7] = [
     "RuntimeException",
@@ -122,6 +125,8 @@ pub fn program(name: &str, seed: u64) -> String {
     let mut generator =
         Generator { rng, method: 0, counters: Vec::new(), depth: 0, calls: 0, names: 0, probes: 0, reckless, style };
     let methods: String = (0..style.methods()).map(|index| generator.method(index)).collect();
+    // An invariant is known by its line, so each loop begins one.
+    let methods = methods.replace("for (", "\nfor (").replace("; while (", ";\nwhile (").replace("do {", "do {\n");
     format!(
         "import org.sosy_lab.sv_benchmarks.Verifier;
 

@@ -4,6 +4,7 @@
 //! The files of a failed run stay in `target/tmp/`.
 
 mod generator;
+mod invariants;
 mod mutants;
 
 use std::collections::BTreeMap;
@@ -12,10 +13,12 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use self::generator::Style;
+use self::invariants::Printed;
 use crate::support::{self, jvm};
 
 const PROVERS: [&str; 4] = ["static-analysis", "induction", "summaries", "horn"];
 const MECHANISMS: [&str; 5] = ["merging", "subsumption", "steering", "fuzzing", "lazy-branches"];
+const ORACLE: &str = "tests/fixtures/soundness/oracle";
 const ASSERT: &str = "valid-assert";
 const EXCEPTION: &str = "no-runtime-exception";
 /// Programs for each start of javac and the JVM.
@@ -56,11 +59,12 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
     for start in (first..first + count).step_by(BATCH as usize) {
         let folder = scratch();
         let programs = generate(folder.path(), start..(start + BATCH).min(first + count));
-        let mut wrong = Vec::new();
+        let (mut wrong, mut printed) = (Vec::new(), Printed::default());
         let mut check = |name: String, disabled: &[&str], effort, jobs: Vec<&Job>| {
             for (job, record) in jobs.iter().zip(run(folder.path(), &jobs, disabled, effort)) {
                 *seconds.entry(name.clone()).or_insert(0.0) += record["wall_seconds"].as_f64().unwrap();
                 let verdict = record["verdict"].as_str().unwrap().to_owned();
+                printed.add(&record);
                 let diverged = record["reason"].to_string().contains("divergence");
                 if diverged || verdict != "unknown" && verdict != if job.safe { "safe" } else { "violation" } {
                     wrong.push(format!("{} --disable {}: {record}", job.definition.display(), disabled.join(",")));
@@ -97,6 +101,9 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
             check(format!("search without {}", off.unwrap_or("nothing")), &disabled, "1", jobs.collect());
         }
         assert!(wrong.is_empty(), "wrong verdicts in {}:\n{}", folder.keep().display(), wrong.join("\n"));
+        let asserted = printed.assert_on_every_run(&folder.path().join("sources"));
+        assert!(asserted > 0, "no proof printed an invariant");
+        eprintln!("{asserted} printed invariants hold");
         eprintln!("{} programs: {tally:?}\nseconds: {seconds:.1?}", (start + BATCH).min(first + count) - first);
     }
     for (name, verdict, one_in) in SHARES {
@@ -122,7 +129,7 @@ fn generate(folder: &Path, seeds: std::ops::Range<u64>) -> Vec<Vec<Job>> {
     }
     let fixtures = Path::new("tests/fixtures/soundness");
     for name in ["Oracle.java", "Probe.java", "Verifier.java"] {
-        std::fs::copy(fixtures.join("oracle").join(name), sources.join(name)).unwrap();
+        std::fs::copy(Path::new(ORACLE).join(name), sources.join(name)).unwrap();
     }
     jvm::compile(&sources, &classes, "");
     jvm::compile(&fixtures.join("Probe.java"), &checking, "");

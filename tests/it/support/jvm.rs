@@ -20,9 +20,13 @@ pub fn release() -> u32 {
     version.split(|c: char| !c.is_ascii_digit()).next().unwrap().parse().unwrap()
 }
 
+pub fn tool(name: &str) -> Command {
+    Command::new(HOME.join("bin").join(name))
+}
+
 /// `java`, with assertions on and the defaults of a replay.
 pub fn java() -> Command {
-    let mut java = Command::new(HOME.join("bin/java"));
+    let mut java = tool("java");
     java.args([
         "-ea",
         "-XX:TieredStopAtLevel=1",
@@ -37,7 +41,7 @@ pub fn java() -> Command {
 /// Compiles every source beneath `sources` into `classes`. It costs about a second, so compile much at once.
 pub fn compile(sources: &Path, classes: &Path, classpath: &str) {
     let files = walkdir::WalkDir::new(sources).into_iter().map(|entry| entry.unwrap().into_path());
-    let mut javac = Command::new(HOME.join("bin/javac"));
+    let mut javac = tool("javac");
     javac.args(["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-g", "-proc:none", "-encoding", "UTF-8"]);
     javac.args(["-cp", classpath, "-d"]).arg(classes);
     stdout(javac.args(files.filter(|path| path.extension().is_some_and(|extension| extension == "java"))));
