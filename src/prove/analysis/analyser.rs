@@ -212,7 +212,10 @@ impl<'p> Analyser<'p> {
     pub fn note_target(&mut self, violates: bool) {
         if let Some(&Activation { method, pc, .. }) = self.stack.last() {
             self.notes.push(Note::Target(method, pc));
-            self.notes.extend(violates.then_some(Note::Violation(method, pc)));
+            if violates {
+                self.notes.push(Note::Violation(method, pc));
+                self.note_violation();
+            }
         }
     }
 

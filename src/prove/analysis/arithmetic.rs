@@ -21,6 +21,14 @@ pub fn wrap(state: &mut State, value: Poly, storage: Storage) -> Poly {
     remembered(state, Key::Wrapped(value, storage), |numbers| numbers.fresh(range))
 }
 
+/// Learns from an int that is not negative: if it came from a sum below 2^32, as `2 * n` does, that has not wrapped.
+/// False if that is impossible.
+pub fn assume_unwrapped(state: &mut State, value: &Poly) -> bool {
+    let is_small = |exact: &Poly| Range::new(0, u32::MAX.into()).covers(state.numbers.bounds(exact));
+    let exact = state.before_wrapping(value, Storage::Int).filter(is_small);
+    exact.is_none_or(|exact| state.numbers.assume_zero(&(&exact - value)))
+}
+
 fn remembered(state: &mut State, key: Key, compute: impl FnOnce(&mut Numbers) -> Poly) -> Poly {
     if let Some(Value::Int(known)) = state.recall(&key) {
         return known.clone();

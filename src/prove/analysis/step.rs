@@ -355,7 +355,7 @@ impl Analyser<'_> {
             return Ok(true);
         }
         self.raise(state, exception, thrown)?;
-        Ok(claims.iter().all(|claim| state.numbers.assume(claim.clone())))
+        Ok(claims.iter().all(|claim| state.numbers.assume(claim.clone()) && arithmetic::assume_unwrapped(state, claim)))
     }
 
     pub fn require_non_null(&mut self, state: &mut State, value: &Value, thrown: &mut Vec<State>) -> Step<bool> {

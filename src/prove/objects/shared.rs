@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-use crate::job::{Assumptions, Classpath, Work};
+use crate::job::{Assumptions, Classpath, Work, meter};
 use crate::program::{ClassId, Library, Linked, Program};
 use crate::prove::analysis::Clause;
 use crate::prove::usage::{Client, Index};
@@ -39,7 +39,8 @@ impl Programs {
             let index = Index::new(Program::new(library.clone(), classpath)?);
             Ok(Arc::new(Studied { index, invariants: Mutex::default() }))
         };
-        self.slot(digest(classpath)).get_or_init(study).clone()
+        // Like loading a class, this is not charged to the job that happens to come first.
+        meter::unmetered(|| self.slot(digest(classpath)).get_or_init(study).clone())
     }
 
     fn slot(&self, key: blake3::Hash) -> Slot {

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::Usage;
 use super::sources::{Source, Sources};
-use crate::program::ir::{Code, Insn, Pc};
-use crate::program::{Field, Method, MethodId};
+use crate::program::ir::{Arg, Code, Insn, Pc};
+use crate::program::{ClassId, Field, Method, MethodId, Site};
 
 const THIS: Source = Source::Parameter(0);
 
@@ -16,9 +16,59 @@ enum Effect {
     Neither,
 }
 
+/// How an object relates to the instances of some class.
+pub enum Relation {
+    /// It is the method's receiver, which may be one.
+    This,
+    /// It is none.
+    Other,
+    Unknown,
+}
+
+/// How many calls of `this(...)` and `super(...)` are followed back.
+const DEEPEST: usize = 8;
+
 impl Usage<'_> {
+    pub(super) fn relation(&self, site: Site, object: Arg, class: ClassId) -> Relation {
+        let (program, own) = (self.program, site.method.class);
+        let Some(sources) = self.sources(site.method) else { return Relation::Unknown };
+        let [only] = sources.at(site.pc, object) else { return Relation::Unknown };
+        let is_interface = |class| program.class(class).is_interface();
+        match only.source {
+            THIS if !program.method(site.method).is_static() => {
+                let is_related = program.is_subtype(own, class) || program.is_subtype(class, own);
+                if is_related || is_interface(own) || is_interface(class) { Relation::This } else { Relation::Other }
+            }
+            Source::Made(pc) => match self.instruction(Site { pc, ..site }) {
+                Some(Insn::New { class: made, .. })
+                    if program.resolve_class(own, made).is_ok_and(|it| !program.is_subtype(it, class)) =>
+                {
+                    Relation::Other
+                }
+                _ => Relation::Unknown,
+            },
+            _ => Relation::Unknown,
+        }
+    }
+
+    /// Whether a constructor may run for an instance of `class`.
+    fn may_construct(&self, constructor: &Method, class: ClassId, depth: usize) -> bool {
+        let runs = |call: &Site| match self.instruction(*call) {
+            Some(Insn::Invoke(invoke)) => match self.relation(*call, invoke.args[0], class) {
+                Relation::This => self.may_construct(self.program.method(call.method), class, depth - 1),
+                Relation::Other => false,
+                Relation::Unknown => true,
+            },
+            _ => true,
+        };
+        depth == 0
+            || self.client_calls_on(constructor, Some(class))
+            || self.has_unseen_callers(constructor)
+            || self.callers(constructor).is_none_or(|callers| callers.iter().any(runs))
+    }
+
     /// Whether some code may see the null that a field starts with.
-    pub(super) fn shows_default(&self, field: &Field) -> bool {
+    pub(super) fn shows_default(&self, field: &Field, owner: Option<ClassId>) -> bool {
         if field.is_static() {
             let class = field.id.class;
             let is_read_early = || self.initialiser(class).is_none_or(|it| it.read_elsewhere.contains(&field.id));
@@ -27,7 +77,12 @@ impl Usage<'_> {
         }
         let class = self.program.class(field.id.class);
         // The site of a lambda fills in what it captures at once.
-        !class.hidden && !class.methods.iter().filter(|it| it.name == "<init>").all(|it| self.assigns_first(it, field))
+        !class.hidden
+            && !class
+                .methods
+                .iter()
+                .filter(|it| it.name == "<init>")
+                .all(|it| self.assigns_first(it, field) || !self.may_construct(it, owner.unwrap_or(class.id), DEEPEST))
     }
 
     /// Whether a static field has been assigned once its class is initialised.

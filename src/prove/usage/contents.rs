@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::construction::Relation;
 use super::sources::Source;
 use super::{Container, Generic, Usage, is_virtual, memoised, stored_value};
 use crate::program::ir::{Arg, Call, Dispatch, Insn};
@@ -49,18 +50,21 @@ impl Contents {
 struct Frame {
     method: MethodId,
     calls: Vec<Site>,
+    /// A class that the receiver of the outermost of them is known to be an instance of.
+    receiver: Option<ClassId>,
 }
 
 impl Frame {
     fn any(method: MethodId) -> Self {
-        Self { method, calls: Vec::new() }
+        Self { method, calls: Vec::new(), receiver: None }
     }
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Node {
     Local(Frame, Source),
-    Field(FieldId),
+    /// With a class that the object is known to be an instance of.
+    Field(FieldId, Option<ClassId>),
 }
 
 /// Collects the values that reach some sites. Each node comes with whether null is ruled out between it and them.
@@ -130,10 +134,10 @@ impl<'u, 'p> Flow<'u, 'p> {
     /// `None` if the value may be anything.
     fn follow(&mut self, node: Node, tested: bool) -> Option<()> {
         match node {
-            Node::Field(field) => {
+            Node::Field(field, owner) => {
                 let field = self.usage.program.field(field);
-                self.found.null |= !tested && !self.usage.is_injected(field) && self.usage.shows_default(field);
-                self.stored(field, tested)?;
+                self.found.null |= !tested && !self.usage.is_injected(field) && self.usage.shows_default(field, owner);
+                self.stored(field, owner, tested)?;
             }
             Node::Local(_, Source::Null) => self.found.null |= !tested,
             Node::Local(_, Source::Caught) => self.unknown(true),
@@ -143,19 +147,32 @@ impl<'u, 'p> Flow<'u, 'p> {
         Some(())
     }
 
-    fn stored(&mut self, field: &Field, tested: bool) -> Option<()> {
+    fn stored(&mut self, field: &Field, owner: Option<ClassId>, tested: bool) -> Option<()> {
         let (usage, program) = (self.usage, self.usage.program);
         for site in usage.writes(field)? {
-            self.add_operand(site, stored_value(usage.instruction(site)?)?, tested);
+            let insn = usage.instruction(site)?;
+            let object = if let Insn::PutField { object, .. } = *insn { Some(object) } else { None };
+            self.operand_for(site, object.zip(owner), stored_value(insn)?, tested);
         }
         if program.class(field.id.class).constant_value(field).is_some() {
             self.exact("java/lang/String")?;
         }
-        if usage.client_writes(field) || usage.is_injected(field) {
+        let is_written = usage.client_writes(field) && usage.client_reaches(field.flags, field.id.class, owner);
+        if is_written || usage.is_injected(field) {
             self.found.add(Kind::Given(Generic::of_field(program, field, None)?));
-            self.found.null |= !tested && usage.client_writes(field) && !usage.is_injected(field);
+            self.found.null |= !tested && is_written && !usage.is_injected(field);
         }
         Some(())
+    }
+
+    /// Follows an operand, unless the instruction acts on an object that is no instance of the class that matters.
+    fn operand_for(&mut self, site: Site, object: Option<(Arg, ClassId)>, operand: Arg, tested: bool) {
+        let receiver = match object.map(|(object, class)| (self.usage.relation(site, object, class), class)) {
+            Some((Relation::Other, _)) => return,
+            Some((Relation::This, class)) => Some(class),
+            _ => None,
+        };
+        self.operand(&Frame { receiver, ..Frame::any(site.method) }, site.pc, operand, tested);
     }
 
     fn exact(&mut self, class: &str) -> Option<()> {
@@ -167,27 +184,30 @@ impl<'u, 'p> Flow<'u, 'p> {
         let (usage, method) = (self.usage, self.usage.program.method(frame.method));
         let declared = index.checked_sub(usize::from(!method.is_static()));
         let tested = tested || declared.is_none();
-        let argument = |site: Site| match usage.instruction(site) {
+        let argument = |site: Site, index: usize| match usage.instruction(site) {
             Some(Insn::Invoke(call)) => call.args.get(index).copied(),
             _ => None,
         };
         if let Some(call) = frame.calls.pop() {
-            self.operand(&Frame { method: call.method, ..frame }, call.pc, argument(call)?, tested);
+            self.operand(&Frame { method: call.method, ..frame }, call.pc, argument(call, index)?, tested);
             return Some(());
         }
         let Some(declared) = declared else {
-            self.found.add(Kind::Given(Generic::raw(method.id.class)));
+            self.found.add(Kind::Given(Generic::raw(
+                frame.receiver.filter(|&it| usage.program.is_subtype(it, method.id.class)).unwrap_or(method.id.class),
+            )));
             return Some(());
         };
         if usage.has_unseen_callers(method) {
             return None;
         }
-        if usage.client_calls(method) {
+        if usage.client_calls_on(method, frame.receiver) {
             self.found.add(Kind::Given(Generic::of_parameter(usage.program, method, declared)?));
             self.found.null |= !tested && usage.client_passes_null(method, declared);
         }
         for &call in usage.callers(method)?.iter() {
-            self.add_operand(call, argument(call)?, tested);
+            let receiver = argument(call, 0).zip(frame.receiver);
+            self.operand_for(call, receiver, argument(call, index)?, tested);
         }
         Some(())
     }
@@ -211,7 +231,7 @@ impl<'u, 'p> Flow<'u, 'p> {
             Insn::GetField { field, .. } | Insn::GetStatic { field, .. } => {
                 let field = program.field(program.resolve_field(frame.method.class, field).ok()?.0);
                 match field.id.class.is_user() {
-                    true => self.push(Node::Field(field.id), tested),
+                    true => self.push(Node::Field(field.id, None), tested),
                     false => self.unknown(tested || usage.is_library_constant(field)),
                 }
             }
@@ -240,7 +260,11 @@ impl<'u, 'p> Flow<'u, 'p> {
                 self.found.null |= !tested && usage.stranger_returns_null(callee);
             } else {
                 let calls = frame.calls.iter().copied().chain([site]).collect();
-                callee.id.class.is_user().then(|| self.results(&Frame { method: callee.id, calls }, tested))?;
+                callee
+                    .id
+                    .class
+                    .is_user()
+                    .then(|| self.results(&Frame { method: callee.id, calls, ..*frame }, tested))?;
             }
         }
         Some(())
@@ -278,9 +302,16 @@ impl<'u, 'p> Flow<'u, 'p> {
 impl<'p> Usage<'p> {
     /// What a reference field may hold, at any time at which code may read it.
     pub fn field_contents(&self, field: &Field) -> Contents {
-        memoised(&self.fields, field.id, || {
+        self.contents_in(field, field.id.class)
+    }
+
+    /// The same, in an instance of the field's class or of a given subclass.
+    pub fn contents_in(&self, field: &Field, owner: ClassId) -> Contents {
+        let owner = Some(owner)
+            .filter(|&it| it != field.id.class && !field.is_static() && self.program.is_subtype(it, field.id.class));
+        memoised(&self.fields, (field.id, owner), || {
             let mut flow = Flow::new(self);
-            flow.push(Node::Field(field.id), false);
+            flow.push(Node::Field(field.id, owner), false);
             flow.finish()
         })
     }
@@ -288,7 +319,7 @@ impl<'p> Usage<'p> {
     /// Whether a static field is not null once its class has been initialised.
     pub fn is_set_by_initialiser(&self, field: &Field) -> bool {
         let mut flow = Flow::new(self);
-        self.initialiser_assigns(field) && flow.stored(field, false).is_some() && !flow.finish().null
+        self.initialiser_assigns(field) && flow.stored(field, None, false).is_some() && !flow.finish().null
     }
 
     /// What the client or the program may pass for a reference parameter. The receiver has index zero.

@@ -77,6 +77,10 @@ impl Index {
         self.is_complete || !self.is_dependency(class)
     }
 
+    pub(super) fn own_count(&self) -> usize {
+        self.own.len()
+    }
+
     pub(super) fn is_complete(&self) -> bool {
         self.is_complete
     }

@@ -41,8 +41,13 @@ pub struct Client {
 }
 
 /// The members through which code can write a field without naming it in an instruction.
-const REFLECTIVE_WRITES: [&str; 6] =
-    ["setAccessible", "findVarHandle", "findStaticVarHandle", "findSetter", "findStaticSetter", "objectFieldOffset"];
+const REFLECTIVE_WRITES: &str = "getDeclaredField getDeclaredFields getField getFields findVarHandle findStaticVarHandle \
+    findSetter findStaticSetter newUpdater";
+/// In a program of no more classes, such code is taken to write any field, and not only those that it may know of.
+const SMALL_PROGRAM: usize = 50;
+/// The members through which code runs on another thread.
+const THREAD_STARTS: &str = "execute submit schedule scheduleAtFixedRate scheduleWithFixedDelay runAsync supplyAsync \
+    newThread startVirtualThread";
 
 type Memo<K, V> = RefCell<FxHashMap<K, V>>;
 
@@ -64,7 +69,7 @@ pub struct Usage<'p> {
     studied: RefCell<FxHashSet<MethodId>>,
     uses: Memo<Member, Option<Rc<[Site]>>>,
     lambdas: Memo<ClassId, Option<Rc<[ClassId]>>>,
-    fields: Memo<FieldId, Contents>,
+    fields: Memo<(FieldId, Option<ClassId>), Contents>,
     keepings: Memo<FieldId, Rc<Keeping>>,
     initialisers: Memo<ClassId, Option<Rc<Initialiser>>>,
 }
@@ -137,12 +142,32 @@ impl<'p> Usage<'p> {
     }
 
     pub fn client_calls(&self, method: &Method) -> bool {
+        self.client_calls_on(method, None)
+    }
+
+    /// Whether a client may call a method, on an instance of `receiver` if that is given.
+    fn client_calls_on(&self, method: &Method, receiver: Option<ClassId>) -> bool {
         let class = self.program.class(method.id.class);
         let is_visible = method.flags.has(Flags::PUBLIC | Flags::PROTECTED)
             || !method.flags.has(Flags::PRIVATE | Flags::SYNTHETIC) && self.is_in_clients_package(class);
-        let needs_class = method.name == "<init>";
-        is_visible && !class.hidden && (!needs_class || self.client_names(class))
-            || self.client.private_entry == Some(method.id)
+        let is_made = || self.client_names(class) && receiver.is_none_or(|it| self.program.is_subtype(class.id, it));
+        let is_reached = match method.name.as_str() {
+            "<init>" => is_made() && (class.flags.has(Flags::ABSTRACT) || self.needs_no_subclass(method.flags, class)),
+            _ => self.client_reaches(method.flags, class.id, receiver),
+        };
+        is_visible && !class.hidden && is_reached || self.client.private_entry == Some(method.id)
+    }
+
+    fn needs_no_subclass(&self, member: Flags, class: &Class) -> bool {
+        !member.has(Flags::PROTECTED) || self.is_in_clients_package(class)
+    }
+
+    /// A client extends only abstract classes, so only through those does it reach a protected member.
+    fn client_reaches(&self, member: Flags, class: ClassId, receiver: Option<ClassId>) -> bool {
+        let heir = receiver.filter(|&it| self.program.is_subtype(it, class)).unwrap_or(class);
+        let mut heirs = self.subtypes(heir).iter().chain([&heir]).map(|&it| self.program.class(it));
+        self.needs_no_subclass(member, self.program.class(class))
+            || heirs.any(|heir| heir.flags.has(Flags::ABSTRACT) && self.client_names(heir))
     }
 
     fn client_names(&self, class: &Class) -> bool {
@@ -159,7 +184,9 @@ impl<'p> Usage<'p> {
         let is_visible = field.flags.has(Flags::PUBLIC | Flags::PROTECTED)
             || !field.flags.has(Flags::PRIVATE) && self.is_in_clients_package(class);
         let mut holders = self.subtypes(class.id).iter().chain([&class.id]);
-        is_visible && holders.any(|&it| self.client_names(self.program.class(it)))
+        is_visible
+            && self.client_reaches(field.flags, class.id, None)
+            && holders.any(|&it| self.client_names(self.program.class(it)))
     }
 
     /// Whether the program may write a field by reflection, a handle or an atomic updater.
@@ -167,13 +194,29 @@ impl<'p> Usage<'p> {
         if field.is_static() && field.flags.has(Flags::FINAL) {
             return false;
         }
+        let users = REFLECTIVE_WRITES.split(' ').flat_map(|name| self.index.mentioning(&Mention::Member(name.into())));
+        let is_named = !self.index.mentioning(&Mention::Text(field.name.clone())).is_empty();
+        let is_small = self.index.own_count() <= SMALL_PROGRAM && !self.is_dependency(field.id.class);
+        let mut users = users.filter(|&&user| !self.is_dependency(user) || self.is_dependency(field.id.class));
+        users.any(|user| {
+            is_named && field.flags.has(Flags::VOLATILE) || is_small || self.nest(field.id.class).contains(user)
+        }) || is_named && self.is_named_for_reflection(field)
+    }
+
+    /// Whether a class that has the field's name as a string also looks fields up, or is beside one that does.
+    fn is_named_for_reflection(&self, field: &Field) -> bool {
         let naming = self.index.mentioning(&Mention::Text(field.name.clone()));
-        let suspects = || naming.iter().chain(self.nest(field.id.class));
-        let uses = |name: &str| {
-            let users = self.index.mentioning(&Mention::Member(name.into()));
-            !users.is_empty() && suspects().any(|suspect| users.contains(suspect))
-        };
-        REFLECTIVE_WRITES.into_iter().any(uses) || !naming.is_empty() && uses("newUpdater")
+        let package = |class: &ClassId| self.program.class(*class).package();
+        let mut users =
+            REFLECTIVE_WRITES.split(' ').flat_map(|name| self.index.mentioning(&Mention::Member(name.into())));
+        users.any(|user| naming.iter().any(|class| package(class) == package(user)))
+    }
+
+    /// Whether a class, or one nested with it, may start a thread that writes its fields at any time.
+    pub fn starts_threads(&self, class: ClassId) -> bool {
+        let starts = THREAD_STARTS.split(' ').map(|name| Mention::Member(name.into()));
+        let mut starts = starts.chain([Mention::Constructor("java/lang/Thread".into())]);
+        starts.any(|start| self.index.mentioning(&start).iter().any(|user| self.nest(class).contains(user)))
     }
 
     /// Whether the JDK or a method handle may call a method, at a place that [`callers`](Self::callers) lacks.

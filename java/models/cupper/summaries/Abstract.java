@@ -46,6 +46,12 @@ final class Abstract {
     /** Any container that is shared with a client may have changed. */
     static native void disturb();
 
+    /** Any builder that is shared with a client may have another length, if this one may be a builder. */
+    static native void lengthen(Object appendable);
+
+    /** The elements of an array of numbers may now be any. */
+    static native void overwrite(Object array);
+
     static native int remaining(Object iterator);
 
     static native void setRemaining(Object iterator, int count);

@@ -2,8 +2,11 @@ package cupper.summaries;
 
 import static cupper.summaries.Abstract.*;
 
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.ConcurrentModificationException;
 import java.util.Iterator;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -21,7 +24,7 @@ final class OfCollection {
 
     static void init(Collection<?> self, Collection<?> source) {
         resize(self, 0);
-        Containers.addAll(self, source, !(self instanceof java.util.Set));
+        Containers.addAll(self, source, !(self instanceof Set));
     }
 
     static int size(Collection<?> self) {
@@ -73,7 +76,7 @@ final class OfCollection {
 
     static boolean removeAll(Collection<?> self, Collection<?> other) {
         // A set goes through whichever is smaller, which it may then be changing.
-        if (self == other) mayFail(java.util.ConcurrentModificationException.class);
+        if (self == other) mayFail(ConcurrentModificationException.class);
         containsAll(self, other);
         return retainAll(self, other);
     }
@@ -105,6 +108,14 @@ final class OfCollection {
     static Object[] toArray(Collection<?> self) {
         Object[] array = new Object[Abstract.size(self)];
         for (int i = 0; i < array.length; i++) array[i] = key(self);
+        return array;
+    }
+
+    static Object[] toArray(Collection<?> self, Object[] given) {
+        int size = Abstract.size(self);
+        Object[] array = given.length < size ? Arrays.copyOf(given, size) : given;
+        for (int i = 0; i < size; i++) array[i] = key(self);
+        if (size < array.length) array[size] = null;
         return array;
     }
 

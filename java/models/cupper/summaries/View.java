@@ -3,6 +3,7 @@ package cupper.summaries;
 import static cupper.summaries.Abstract.*;
 
 import java.util.AbstractCollection;
+import java.util.Collection;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -50,7 +51,7 @@ class View extends AbstractCollection<Object> {
     }
 
     @Override
-    public boolean removeAll(java.util.Collection<?> other) {
+    public boolean removeAll(Collection<?> other) {
         throw giveUp();
     }
 

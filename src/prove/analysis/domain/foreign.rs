@@ -55,10 +55,6 @@ impl State {
         self.heap.get(&object).map_or(&[], |cells| cells)
     }
 
-    pub fn objects(&self) -> impl Iterator<Item = Object> {
-        self.heap.keys().copied()
-    }
-
     /// The references that can only be to `object`.
     pub fn references_to(&self, object: Object) -> Vec<Value> {
         let only = self.targets.iter().filter(|entry| entry.1 == Target::of(object));

@@ -148,7 +148,13 @@ pub fn index_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
         _ => analyser.length(&mut call.state, &call.arguments[1])?,
     };
     let last = &analyser.own_length(&mut call)? - &sought;
-    let (mut absent, found) = (call.state.fork(), Poly::of(0));
+    // A search forwards from within the text finds nothing before its start.
+    let own = analyser.own_length(&mut call)?;
+    let found = match arguments.get(2).filter(|_| call.method.name == "indexOf") {
+        Some(Value::Int(from)) if [from, &(&own - from)].iter().all(|it| call.state.numbers.proves(it)) => from.clone(),
+        _ => Poly::of(0),
+    };
+    let mut absent = call.state.fork();
     // The flags keep the two outcomes apart until the program tests for -1.
     (absent.flag, call.state.flag) = (Some(false), Some(true));
     call.exits.give(absent, Value::int(-1));

@@ -1,13 +1,13 @@
 //! Calls that are proved apart from their callers: recursive ones, and those with many implementations.
 //!
-//! The caller shows that all invariants hold, and then assumes no more than that they hold again. The callee is
-//! proved once for each kind of arguments, which may be assumed while it is being proved.
+//! The caller shows that all invariants hold, and then assumes that they hold again. It keeps what it knows of the
+//! fields that no such call writes. The callee is proved once for each kind of arguments, which may be assumed while it is being proved.
 
 use super::inputs::{Home, Input};
 use crate::program::descriptor::{self, Storage};
 use crate::program::{MethodId, Site};
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{Mark, Range, State, Target, Value};
+use crate::prove::analysis::domain::{COUNTS, Mark, Object, Range, State, Target, Value};
 use crate::prove::usage::Generic;
 
 const MOST_OBLIGATIONS: usize = 400;
@@ -20,7 +20,45 @@ pub struct Obligation {
     pub outer: Vec<Site>,
 }
 
+/// What such a call may change. All of them are taken to have the effects of any.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Effect {
+    /// By its cell.
+    Field(usize),
+    /// What some collection holds.
+    Contents,
+    /// The elements of some array of references.
+    Elements,
+    Anything,
+}
+
 impl Analyser<'_> {
+    pub(super) fn note_effect(&mut self, effect: Effect) {
+        if !self.world().outer.is_empty() {
+            self.world_mut().effects.insert(effect);
+        }
+    }
+
+    /// Forgets what the effects that are known so far may change.
+    fn forget_effects(&mut self, state: &mut State) -> Step {
+        let effects = self.world().effects.clone();
+        if effects.contains(&Effect::Anything) {
+            return self.forget_what_may_change(state);
+        }
+        // The library's summaries change builders and arrays of numbers without a note.
+        let is_container = |object: &Object| {
+            ["java/lang/Iterable", "java/util/Map"].iter().any(|name| self.extends(self.sites.of(*object).class, name))
+        };
+        let may_change =
+            |object: &Object| object.is_foreign() && (effects.contains(&Effect::Contents) || !is_container(object));
+        state.forget_about(|target| target.objects.iter().any(may_change), |cell| COUNTS.contains(&cell), true);
+        state.forget_about(|_| true, |cell| effects.contains(&Effect::Field(cell)), false);
+        if effects.contains(&Effect::Contents) {
+            state.add_mark(Mark::Polluted);
+        }
+        if effects.contains(&Effect::Elements) { self.scramble_arrays(state) } else { Ok(()) }
+    }
+
     /// Each callee may come with the receivers that it is for.
     pub(super) fn call_apart(
         &mut self,
@@ -53,7 +91,8 @@ impl Analyser<'_> {
         if self.world().obligations.len() > MOST_OBLIGATIONS {
             return self.decline("too many methods may be called");
         }
-        self.call_out(&mut state, &[])?;
+        self.require_invariants(&mut state)?;
+        self.forget_effects(&mut state)?;
         if self.is_sheltered() {
             let mut thrown = state.fork();
             thrown.add_mark(Mark::Disordered);

@@ -1,10 +1,11 @@
 //! Arrays of references that are inputs. The class of one may be below its declared type, and any two may be the same.
 
+use super::apart::Effect;
 use super::inputs::{Home, Input, Provenance};
 use crate::program::Method;
 use crate::program::descriptor::Storage;
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{Key, LENGTH, Poly, Range, State, Target, Value};
+use crate::prove::analysis::domain::{Key, LENGTH, Mark, Poly, Range, State, Target, Value};
 
 impl Analyser<'_> {
     pub(super) fn is_input_array(&self, state: &State, value: &Value) -> bool {
@@ -21,7 +22,11 @@ impl Analyser<'_> {
         }
         let one = state.pick(value.clone());
         self.publish(state, &one, None)?;
+        self.note_effect(Effect::Elements);
         state.add_to_shared_arrays(&one);
+        if self.target(state, &one)?.null {
+            state.add_mark(Mark::Polluted);
+        }
         Ok(if let Value::Refs(_) = value { Value::Refs(self.target(state, &one)?) } else { value })
     }
 

@@ -7,15 +7,18 @@ use crate::program::ir::Call;
 use crate::program::{ClassId, Flags, Method, MethodId};
 use crate::prove::analysis::analyser::{Analyser, Exits, Note, Step, Stop};
 use crate::prove::analysis::domain::{Object, State, Target, Value};
+use crate::prove::analysis::library;
 use crate::prove::analysis::sites::Origin;
 use crate::prove::analysis::step::operand;
-use crate::prove::usage::is_virtual;
+use crate::prove::usage::{Container, Generic, is_virtual};
 
 /// With more implementations than this, a call proves each apart instead of entering it.
 const MOST_ENTERED: usize = 4;
 /// With more, the program's implementations of one of the JDK's methods are taken to keep its contract, as a
 /// client's are.
 const MOST_CHECKED: usize = 10;
+/// The JDK's streams that wrap no other, and so are as well behaved as a client's.
+const IN_MEMORY: [&str; 3] = ["java/io/StringWriter", "java/io/CharArrayWriter", "java/io/ByteArrayInputStream"];
 /// How many calls deep a survey goes.
 const DEEPEST_SURVEYED: usize = 6;
 /// How often a summary, such as a stage of a stream, may be on the stack.
@@ -26,6 +29,8 @@ enum Callee {
     Method(MethodId),
     /// A client's implementation.
     Stranger,
+    /// Whatever keeps the JDK's contract for the method.
+    Contract,
     /// A method of an exception of the JVM's.
     OfRaised,
 }
@@ -116,6 +121,11 @@ impl<'p> Analyser<'p> {
                 return self.decline(format_args!("{}{} has no summary", class.binary_name(), method.descriptor));
             }
         }
+        if library::is_opaque(&class.name)
+            && let Some(summary) = self.summary_for(callee.class, method)
+        {
+            return self.call(state, summary, arguments, exits).map(|()| None);
+        }
         self.copy_input_array(state, method, arguments, exits)
     }
 
@@ -151,6 +161,9 @@ impl<'p> Analyser<'p> {
                 match callee {
                     Callee::Method(method) => self.call(state, method, arguments, exits)?,
                     Callee::Stranger => self.call_stranger(state, self.program.method(resolved), arguments, exits)?,
+                    Callee::Contract => {
+                        self.call_by_contract(state, self.program.method(resolved), arguments, exits)?
+                    }
                     Callee::OfRaised => self.call_on_raised(state, resolved, arguments, exits)?,
                 }
             }
@@ -165,6 +178,10 @@ impl<'p> Analyser<'p> {
         if self.sites.of(object).origin == Origin::Raised && resolved.name != "getClass" {
             return only(Callee::OfRaised);
         }
+        let is_mirror = program.class(class).name == "java/lang/Class";
+        if is_mirror && object.is_foreign() && self.contract(class, resolved).is_some() {
+            return only(Callee::Contract);
+        }
         if !is_virtual(resolved) || resolved.flags.has(Flags::FINAL) {
             return only(Callee::Method(resolved.id));
         }
@@ -174,9 +191,19 @@ impl<'p> Analyser<'p> {
         if self.may_be_of_subclass(object) && self.usage().overriders(resolved).is_none_or(|all| all.len() > 1) {
             return self.decline("a constructor calls a method that is overridden");
         }
-        if self.provenance(object) == Provenance::Exact || self.is_leaf(class) {
-            if self.is_container(object) {
-                return only(Callee::Method(self.required_summary(class, resolved)?));
+        if self.provenance(object) == Provenance::Exact || self.is_leaf(class) || self.element(class).is_some() {
+            let is_in_memory = object.is_foreign() && IN_MEMORY.contains(&program.class(class).name.as_str());
+            match self
+                .is_container(object)
+                .then_some(())
+                .or(is_in_memory.then_some(()))
+                .map(|()| self.summarised(class, resolved))
+            {
+                Some(Some(callee)) => return only(callee),
+                Some(None) if !is_in_memory => {
+                    return self.decline(format_args!("{} has no summary", program.describe(resolved.id)));
+                }
+                _ => {}
             }
             let selected = program.select(class, resolved.id)?;
             if self.is_open(object) && self.summary(selected).is_none() {
@@ -200,12 +227,37 @@ impl<'p> Analyser<'p> {
         Ok(callees)
     }
 
+    fn summarised(&mut self, class: ClassId, method: &Method) -> Option<Callee> {
+        self.summary_for(class, method)
+            .map(Callee::Method)
+            .or_else(|| self.contract(class, method).map(|_| Callee::Contract))
+    }
+
+    /// Whether an object may be a sublist that the program has kept, whose every method fails once its list changes.
+    fn may_be_stale(&self, object: Object) -> bool {
+        let (class, usage) = (self.sites.of(object).class, self.usage());
+        let Ok(list) = self.class("java/util/List") else { return true };
+        let may_be = self.provenance(object) == Provenance::Unknown
+            && self.program.is_subtype(list, class)
+            && usage.mentions("subList");
+        let is_trusted = may_be && usage.subtypes(list).len() > MOST_CHECKED;
+        if is_trusted {
+            self.rely_on(Assumption::OwnClassesKeepContracts);
+        }
+        may_be && !is_trusted
+    }
+
     /// What stands for the JDK's and the clients' implementations of one of the JDK's types.
     fn library_callee(&mut self, object: Object, bound: ClassId, resolved: &Method) -> Step<Callee> {
         let (program, is_given) = (self.program, self.provenance(object) == Provenance::Given);
-        if let Some(summary) = self.summary_for(bound, resolved) {
+        if self.may_be_stale(object) {
+            return self.decline("a list may be a view of one that has changed since");
+        }
+        let is_entry = is_given && strangers::has_plain_contract(program, resolved);
+        if let Some(callee) = self.summarised(bound, resolved).filter(|&callee| callee != Callee::Contract || !is_entry)
+        {
             self.rely_on(Assumption::WellBehavedImplementations);
-            return Ok(Callee::Method(summary));
+            return Ok(callee);
         }
         let selected = program.select(bound, resolved.id).ok().map(|selected| program.method(selected));
         let is_fixed = |method: &&Method| {
@@ -224,7 +276,11 @@ impl<'p> Analyser<'p> {
             }
             _ if strangers::is_of_object(resolved) => Ok(Callee::Stranger),
             Some(method) if is_fixed(&method) => Ok(Callee::Method(method.id)),
-            _ if is_given && strangers::has_plain_contract(program, resolved) => Ok(Callee::Stranger),
+            _ if (is_given || !strangers::may_be_lambda(program, resolved))
+                && strangers::has_plain_contract(program, resolved) =>
+            {
+                Ok(Callee::Stranger)
+            }
             _ => self.decline(format_args!("{} has no summary", program.describe(resolved.id))),
         }
     }
@@ -257,8 +313,10 @@ impl<'p> Analyser<'p> {
     ) -> Step<Vec<(Callee, ClassId)>> {
         let (program, mut found) = (self.program, Vec::new());
         let classes = self.own_classes(object, bound)?;
+        // Every class has the methods of `Object`, so only those count that have their own.
+        let is_object = program.class(bound).superclass.is_none();
         let declares = |class: &&ClassId| {
-            program.class(**class).method(&resolved.name, &resolved.descriptor).is_some_and(Method::has_code)
+            !is_object || program.class(**class).method(&resolved.name, &resolved.descriptor).is_some()
         };
         let is_checked = |class: &ClassId, everywhere: bool| everywhere || !self.usage().is_dependency(*class);
         let are_few = |everywhere| {
@@ -280,6 +338,10 @@ impl<'p> Analyser<'p> {
             let is_objects = selected.is_some_and(|it| program.class(it.class).superclass.is_none());
             let entry = match selected {
                 _ if is_objects && !bound.is_user() => continue,
+                // What it inherits from one of the summarised classes is as the summary of the JDK's type says.
+                Some(method) if !bound.is_user() && Container::of(&program.class(method.class).name).is_some() => {
+                    continue;
+                }
                 Some(method) if method.class.is_user() && program.is_subtype(method.class, bound) => {
                     (Callee::Method(method), method.class)
                 }
@@ -298,14 +360,14 @@ impl<'p> Analyser<'p> {
     /// Whether a class may implement the type of a client's object with the same type arguments.
     fn has_type_arguments_of(&self, object: Object, class: ClassId) -> bool {
         let Some(given) = self.given_type(object).filter(|given| !given.arguments.is_empty()) else { return true };
-        let own = crate::prove::usage::Generic::raw(class).as_supertype(self.program, given.class);
+        let own = Generic::raw(class).as_supertype(self.program, given.class);
         own.arguments.iter().zip(&given.arguments).all(|(a, b)| self.may_overlap(a.class, b.class))
     }
 
     /// Whether an input of one of the JDK's types has only methods that are taken to keep their contracts.
     pub fn is_well_behaved(&self, object: Object) -> bool {
         let (program, class) = (self.program, self.sites.of(object).class);
-        if self.provenance(object) == Provenance::Exact || class.is_user() {
+        if self.provenance(object) == Provenance::Exact || class.is_user() || self.may_be_stale(object) {
             return false;
         }
         // Of `Object` only `toString` is called, and of another type any method.

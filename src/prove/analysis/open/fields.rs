@@ -1,5 +1,6 @@
 //! The fields of inputs. One gets a value when it is first read, and keeps it until something may have written it.
 
+use super::apart::Effect;
 use super::inputs::{Home, Provenance};
 use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
@@ -123,7 +124,9 @@ impl<'p> Analyser<'p> {
             return Ok(false);
         }
         self.publish(state, &value, Some(field.id))?;
-        state.write(owner, self.cell_of(field), value);
+        let cell = self.cell_of(field);
+        self.note_effect(Effect::Field(cell));
+        state.write(owner, cell, value);
         if ["java/lang/Iterable", "java/util/Map"].iter().any(|&name| self.extends(field.id.class, name)) {
             // Another reference to the same object may be known as one to a collection only.
             self.forget_shared_contents(state);
@@ -159,6 +162,9 @@ impl<'p> Analyser<'p> {
                 owners.iter().map(|&it| self.constant_count(self.sites.of(it).class).unwrap_or(i32::MAX as usize));
             return Ok(Value::Ints(Range::new(0, counts.max().unwrap_or(1).max(1) as i128 - 1)));
         }
+        if field.id.class.is_user() && !field.flags.has(Flags::FINAL) && self.usage().starts_threads(field.id.class) {
+            return self.decline(format_args!("another thread may write {}", field.name));
+        }
         if field.storage != Storage::Ref {
             return Ok(Value::any(field.storage));
         }
@@ -167,7 +173,11 @@ impl<'p> Analyser<'p> {
         let declared = Generic::of_field(program, field, owner_type.as_ref()).unwrap_or(Generic::raw(erased));
         if field.id.class.is_user() {
             self.rely_on(Assumption::NoReflectiveWrites);
-            let mut contents = self.usage().field_contents(field);
+            self.rely_on(Assumption::NoOtherSubclasses);
+            let classes: Vec<_> = owners.iter().map(|&owner| self.sites.of(owner).class).collect();
+            let above_all =
+                classes.iter().find(|&&bound| classes.iter().all(|&class| program.is_subtype(class, bound)));
+            let mut contents = self.usage().contents_in(field, *above_all.unwrap_or(&field.id.class));
             contents.null &= !(field.is_static() && !self.is_surveying() && self.usage().is_set_by_initialiser(field));
             if self.usage().is_injected(field) {
                 self.rely_on(Assumption::Injected);

@@ -4,7 +4,7 @@ use crate::job::Assumption;
 use crate::program::descriptor::Storage;
 use crate::program::{ClassId, FieldId, Flags};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Key, Object, Range, State, Target, Value};
+use crate::prove::analysis::domain::{Key, Mark, Object, Range, State, Target, Value};
 use crate::prove::analysis::sites::{Origin, array_cells};
 use crate::prove::usage::{Contents, Generic, Kind};
 
@@ -115,7 +115,8 @@ impl Analyser<'_> {
                 (Storage::Ref, Provenance::Given, Home::Client) => {
                     let given =
                         self.given(state, &Generic { class: element, arguments: input.arguments }, Home::Client)?;
-                    Value::Refs(Target { null: self.usage().client.passes_null, ..given })
+                    let null = self.usage().client.passes_null || state.marks.contains(&Mark::Polluted);
+                    Value::Refs(Target { null, ..given })
                 }
                 (Storage::Ref, ..) => Value::Refs(Target { null: true, ..self.unknown(state, element)? }),
                 (primitive, ..) => Value::any(primitive),

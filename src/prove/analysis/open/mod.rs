@@ -8,6 +8,7 @@
 mod apart;
 mod arrays;
 mod clause;
+mod contracts;
 mod dispatch;
 mod fields;
 mod inputs;
@@ -24,7 +25,7 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::apart::Obligation;
+use self::apart::{Effect, Obligation};
 pub use self::clause::{Clause, Linear, Term};
 pub use self::fields::Access;
 pub use self::inputs::Input;
@@ -72,14 +73,32 @@ pub struct Open<'p> {
     cells: FxHashMap<FieldId, usize>,
     /// The calls that are proved apart from their callers.
     obligations: Vec<Obligation>,
+    effects: FxHashSet<Effect>,
+    /// The stack at the first place where the property may be violated.
+    violation: Vec<Site>,
     summaries: FxHashMap<(ClassId, MethodId), Option<MethodId>>,
     pub assumptions: RefCell<Assumptions>,
 }
 
 impl<'p> Open<'p> {
     pub fn new(usage: &'p Usage<'p>, purpose: Purpose<'p>, clauses: Vec<Clause>) -> Self {
-        let (classes, statics, root, outer, cells, obligations, summaries, assumptions) = Default::default();
-        Self { usage, purpose, clauses, classes, statics, root, outer, cells, obligations, summaries, assumptions }
+        let (classes, statics, root, outer, cells, obligations, effects, violation, summaries, assumptions) =
+            Default::default();
+        Self {
+            usage,
+            purpose,
+            clauses,
+            classes,
+            statics,
+            root,
+            outer,
+            cells,
+            obligations,
+            effects,
+            violation,
+            summaries,
+            assumptions,
+        }
     }
 }
 
@@ -108,6 +127,12 @@ impl<'p> Analyser<'p> {
 
     fn survey_mut(&mut self) -> Option<&mut Survey> {
         if let Purpose::Survey(survey) = &mut self.open.as_mut()?.purpose { Some(survey) } else { None }
+    }
+
+    pub fn note_violation(&mut self) {
+        if self.open.as_ref().is_some_and(|open| open.violation.is_empty()) {
+            self.world_mut().violation = self.sites_on_stack();
+        }
     }
 
     fn rely_on(&self, assumption: Assumption) {

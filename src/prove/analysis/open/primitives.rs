@@ -1,6 +1,7 @@
 //! The native methods of `cupper.summaries.Abstract`, on which the summaries of collections are built. That class
 //! says what each means.
 
+use super::apart::Effect;
 use super::inputs::{Home, Provenance};
 use crate::job::Assumption;
 use crate::program::descriptor::Storage;
@@ -63,6 +64,22 @@ impl Analyser<'_> {
             ("forgetMembers", [of]) => {
                 let target = self.target(&state, of)?;
                 state.forget_about(|other| other.overlaps(&target), |_| false, true);
+                Value::Unknown
+            }
+            ("lengthen", _) => {
+                let builder = self.class("java/lang/AbstractStringBuilder")?;
+                if objects.iter().any(|&it| self.is_instance(it, builder) != Some(false)) {
+                    let is_text = |it: &Object| it.is_shared() && self.may_overlap(self.sites.of(*it).class, builder);
+                    state.forget_about(|target| target.objects.iter().any(is_text), |cell| cell == SIZE, false);
+                }
+                Value::Unknown
+            }
+            ("overwrite", [array]) => {
+                let storage = objects
+                    .first()
+                    .and_then(|&it| self.element(self.sites.of(it).class))
+                    .map_or(Storage::Int, |it| it.1);
+                state.store(array, None, Value::any(storage));
                 Value::Unknown
             }
             ("impossible", []) => return Ok(()),
@@ -136,7 +153,7 @@ impl Analyser<'_> {
     }
 
     /// Whether an object is a string, a box or an enum constant, whose equality calls nothing and never changes.
-    fn is_value(&self, object: Object) -> bool {
+    pub(super) fn is_value(&self, object: Object) -> bool {
         let class = self.program.class(self.sites.of(object).class);
         class.name == "java/lang/String" || Storage::of_box(&class.name).is_some() || class.flags.has(Flags::ENUM)
     }
@@ -148,6 +165,9 @@ impl Analyser<'_> {
             return Ok(false);
         }
         let (target, version) = (self.target(state, container)?, state.numbers.fresh(Range::LENGTH));
+        if self.is_input(state, container) {
+            self.note_effect(Effect::Contents);
+        }
         state.forget_about(|other| other.overlaps(&target), |_| false, true);
         state.write(container, SIZE, Value::Int(size.clone()));
         state.write(container, VERSION, Value::Int(version));
@@ -196,6 +216,7 @@ impl Analyser<'_> {
     fn add_to_part(&mut self, state: &mut State, container: &Value, part: Part, element: &Value) -> Step<Value> {
         let containers = self.target(state, container)?.objects;
         if containers.iter().any(|object| object.is_foreign()) {
+            self.note_effect(Effect::Contents);
             self.publish(state, element, None)?;
         }
         let elements = self.target(state, element)?;

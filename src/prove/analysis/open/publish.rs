@@ -1,5 +1,6 @@
 //! Turns local objects into inputs, once an input or unseen code may refer to them, and forgets what such code may change.
 
+use super::apart::Effect;
 use super::fields::Writers;
 use super::inputs::{Home, Input, Provenance};
 use super::primitives::{SIZE, VERSION};
@@ -106,9 +107,23 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    pub(super) fn forget_shared_contents(&self, state: &mut State) {
-        let is_shared = |target: &Target| target.objects.iter().any(|object| object.is_shared());
-        state.forget_about(is_shared, |cell| COUNTS.contains(&cell), true);
+    pub(super) fn forget_shared_contents(&mut self, state: &mut State) {
+        self.forget_contents(state, |target| target.objects.iter().any(|object| object.is_shared()));
+    }
+
+    pub(super) fn forget_contents(&mut self, state: &mut State, chosen: impl Fn(&Target) -> bool) {
+        self.note_effect(Effect::Contents);
+        state.forget_about(chosen, |cell| COUNTS.contains(&cell), true);
+    }
+
+    /// Any array of references that is an input may now hold anything.
+    pub(super) fn scramble_arrays(&mut self, state: &mut State) -> Step {
+        self.note_effect(Effect::Elements);
+        let anything = Target { null: true, ..self.unknown(state, self.class("java/lang/Object")?)? };
+        state.add_to_shared_arrays(&Value::Refs(anything));
+        state.forget_about(|target| target.objects.iter().any(|object| object.is_shared()), |_| false, true);
+        state.add_mark(Mark::Polluted);
+        Ok(())
     }
 
     /// Accounts for a call of code that may do whatever the program and its clients can, with these arguments.
@@ -125,11 +140,7 @@ impl Analyser<'_> {
         let may_change =
             |cell| COUNTS.contains(&cell) || Writers::of_cell(cell).is_some_and(|it| it != Writers::Nobody);
         state.forget_about(is_foreign, may_change, true);
-        if state.objects().any(Object::is_shared) {
-            let anything = Target { null: true, ..self.unknown(state, self.class("java/lang/Object")?)? };
-            state.add_to_shared_arrays(&Value::Refs(anything));
-        }
-        state.add_mark(Mark::Polluted);
-        Ok(())
+        self.note_effect(Effect::Anything);
+        self.scramble_arrays(state)
     }
 }

@@ -10,9 +10,23 @@ use crate::prove::analysis::sites::{Context, Origin};
 use crate::prove::usage::Generic;
 
 impl<'p> Analyser<'p> {
-    /// Runs the entry for all that a client may pass, and then the calls that are proved apart. Tells whether the
-    /// entry may return; the rest of the result is in the notes.
+    /// Tells whether the entry may return; the rest of the result is in the notes.
     pub fn prove_openly(&mut self, entry: MethodId) -> Step<bool> {
+        loop {
+            let effects = self.world().effects.len();
+            let returns = self.prove_entry(entry)?;
+            // The calls that are proved apart were taken to have fewer effects than they turned out to have.
+            if self.world().effects.len() == effects || self.has_violation() {
+                return Ok(returns);
+            }
+            self.notes.clear();
+            let open = self.world_mut();
+            (open.obligations, open.outer) = Default::default();
+        }
+    }
+
+    /// Runs the entry for all that a client may pass, and then the calls that are proved apart.
+    fn prove_entry(&mut self, entry: MethodId) -> Step<bool> {
         let (method, mut state) = (self.program.method(entry), self.begin()?);
         let mut arguments = Vec::from_iter(self.receiver(&mut state, method)?);
         for (index, parameter) in method.signature().parameters.into_iter().enumerate() {

@@ -3,14 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::{Clause, Invariants, Open, Purpose, Survey};
-use crate::job::{Assumptions, Deadline, Invariant, Location};
+use crate::job::{Assumptions, Deadline, Invariant};
 use crate::program::{FieldId, MethodId};
-use crate::prove::analysis::analyser::{Analyser, Note, Stop, Strategy};
+use crate::prove::analysis::analyser::{Analyser, Stop, Strategy};
 use crate::prove::analysis::{Goal, THOROUGH, invariants};
 use crate::prove::usage::Usage;
 
 /// Every field of an input is remembered, so a state needs more room than in a closed program.
 const MOST_REMEMBERED: usize = 96;
+const PLACES_SHOWN: usize = 5;
 const SURVEY: Strategy = Strategy { effort: THOROUGH, budget: 400_000, paths: 6, unrolling: 0, careful_loops: true };
 
 pub struct Proved {
@@ -24,9 +25,9 @@ pub struct Proved {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
-    /// The property may be violated here, in a state that may not be reachable.
-    #[error("it may fail in {}.{} at line {}", .0.class, .0.method, .0.line)]
-    Unproved(Location),
+    /// The property may be violated at this stack, in a state that may not be reachable.
+    #[error("it may fail in {}", .0.join(" in "))]
+    Unproved(Vec<String>),
     /// The method does something that the analysis cannot account for.
     #[error("{0}")]
     Declined(String),
@@ -51,15 +52,17 @@ pub fn prove<'p>(
 ) -> Result<Proved, Failure> {
     let mut analyser = analyser(goal, strategy, deadline, Open::new(usage, Purpose::Proof(invariants), Vec::new()));
     let outcome = analyser.prove_openly(goal.entry);
-    let violation = analyser
-        .notes
-        .iter()
-        .find_map(|note| if let Note::Violation(method, pc) = *note { Some((method, pc)) } else { None });
-    let may_return = match (outcome, violation) {
-        (_, Some((method, pc))) => return Err(Failure::Unproved(goal.program.location(method, pc))),
-        (Err(Stop::Declined(cause)), _) => return Err(Failure::Declined(cause)),
-        (Err(Stop::Budget | Stop::Restart), _) => return Err(Failure::Budget),
-        (Ok(may_return), None) => may_return,
+    let may_return = match outcome {
+        _ if analyser.has_violation() => {
+            let own = analyser.world().violation.iter().map(|site| goal.program.location(site.method, site.pc));
+            let places = own
+                .filter(|at| !at.class.ends_with(".Abstract"))
+                .map(|at| format!("{}.{}:{}", at.class, at.method, at.line));
+            return Err(Failure::Unproved(places.take(PLACES_SHOWN).collect()));
+        }
+        Err(Stop::Declined(cause)) => return Err(Failure::Declined(cause)),
+        Err(Stop::Budget | Stop::Restart) => return Err(Failure::Budget),
+        Ok(may_return) => may_return,
     };
     let (loops, mut assumptions) = (invariants::describe(&goal.program, &analyser.notes), analyser.assumptions());
     let open = analyser.world();

@@ -28,7 +28,7 @@ impl<'p> Analyser<'p> {
         if initialiser.is_none_or(|it| it.meddles) {
             self.call_out(state, &[])?;
         }
-        self.raise(state, "java/lang/Error", thrown)?;
+        self.raise(state, "java/lang/LinkageError", thrown)?;
         state.set_initialised(statics, Initialised::DONE);
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Calls of code that is not looked into: a client's implementation, which is well behaved, and in a survey whatever
 //! cannot be followed, which is not.
 
+use super::apart::Effect;
 use super::fields::Writers;
 use super::inputs::{Home, Input, Provenance};
 use crate::job::Assumption;
@@ -11,17 +12,16 @@ use crate::prove::analysis::domain::{Object, State, Target, Value};
 use crate::prove::usage::Generic;
 
 /// The JDK's methods whose contract allows any value of their type but null, and no unchecked exception.
-const PLAIN_CONTRACTS: [(&str, &str); 13] = [
+const PLAIN_CONTRACTS: &[(&str, &str)] = &[
     ("java/lang/Runnable", "run"),
     ("java/lang/Comparable", "compareTo"),
     ("java/lang/Number", "byteValue shortValue intValue longValue floatValue doubleValue"),
     ("java/lang/AutoCloseable", "close"),
     ("java/io/Closeable", "close"),
     ("java/io/Flushable", "flush"),
-    ("java/io/InputStream", "close markSupported"),
-    ("java/io/OutputStream", "close flush"),
-    ("java/io/Reader", "close ready markSupported"),
-    ("java/io/Writer", "close flush"),
+    ("java/io/InputStream", "markSupported"),
+    ("java/io/Reader", "ready markSupported"),
+    ("java/time/Clock", "millis instant getZone"),
     ("java/util/Comparator", "compare"),
     ("java/util/Map$Entry", "getKey getValue"),
     ("java/util/concurrent/Callable", "call"),
@@ -39,12 +39,45 @@ pub fn is_of_object(method: &Method) -> bool {
 pub fn has_plain_contract(program: &Program, method: &Method) -> bool {
     let class = program.class(method.id.class);
     let lists = |row: &(&str, &str)| row.0 == class.name && row.1.split(' ').any(|name| name == method.name);
-    class.package() == "java/util/function"
-        || PLAIN_CONTRACTS.iter().any(lists)
-        || class.name == "java/time/Clock" && method.name == "millis"
+    class.package() == "java/util/function" || PLAIN_CONTRACTS.iter().any(lists)
+}
+
+/// Whether the JDK may implement a method with one of the program's lambdas, as `Comparator.comparing` does.
+pub fn may_be_lambda(program: &Program, method: &Method) -> bool {
+    !matches!(program.class(method.id.class).name.as_str(), "java/lang/Number" | "java/lang/Comparable")
 }
 
 impl Analyser<'_> {
+    /// The natural order, and most others, refuse null and what is not of their type.
+    fn check_comparable(&mut self, state: &State, method: &Method, arguments: &[Value], exits: &mut Exits) -> Step {
+        for receiver in self.target(state, &arguments[0])?.objects {
+            let order = self.given_type(receiver).map(|ty| ty.as_supertype(self.program, method.id.class));
+            let compared = order.and_then(|order| order.arguments.first().map(|it| it.class));
+            for argument in &arguments[1..] {
+                let target = self.target(state, argument)?;
+                if target.null {
+                    self.raise(state, "java/lang/NullPointerException", &mut exits.thrown)?;
+                }
+                if !compared
+                    .is_some_and(|class| target.objects.iter().all(|&it| self.is_instance(it, class) == Some(true)))
+                {
+                    self.raise(state, "java/lang/ClassCastException", &mut exits.thrown)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn throw_checked(&mut self, state: &State, method: &Method, exits: &mut Exits) -> Step {
+        for name in self.program.class(method.id.class).thrown(method) {
+            let checked = self.class(&name)?;
+            if !self.extends(checked, "java/lang/RuntimeException") && !self.extends(checked, "java/lang/Error") {
+                self.throw_permitted(state.fork(), checked, &mut exits.thrown)?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn call_stranger(
         &mut self,
         mut state: State,
@@ -58,19 +91,12 @@ impl Analyser<'_> {
             if !class.id.is_user() && !has_plain_contract(program, method) {
                 return self.decline(format_args!("{} has no summary", program.describe(method.id)));
             }
-            // The natural order, and most others, refuse null.
-            let is_order = matches!(method.name.as_str(), "compare" | "compareTo") && !class.id.is_user();
-            if is_order && arguments.iter().any(|it| state.target(it).is_some_and(|target| target.null)) {
-                self.raise(&state, "java/lang/NullPointerException", &mut exits.thrown)?;
+            if matches!(method.name.as_str(), "compare" | "compareTo") && !class.id.is_user() {
+                self.check_comparable(&state, method, arguments, exits)?;
             }
             self.hand_to_stranger(&mut state, &arguments[1..])?;
         }
-        for name in class.thrown(method) {
-            let checked = self.class(&name)?;
-            if !self.extends(checked, "java/lang/RuntimeException") && !self.extends(checked, "java/lang/Error") {
-                self.throw_permitted(state.fork(), checked, &mut exits.thrown)?;
-            }
-        }
+        self.throw_checked(&state, method, exits)?;
         let Some(result) = method.signature().result else {
             exits.give(state, Value::Unknown);
             return Ok(());
@@ -106,7 +132,10 @@ impl Analyser<'_> {
                 self.forget_shared_contents(state);
             }
             if classes.iter().any(|class| class.is_user()) {
-                state.forget_about(|_| true, |cell| Writers::of_cell(cell) == Some(Writers::Clients), false);
+                let is_public = |cell: &usize| Writers::of_cell(*cell) == Some(Writers::Clients);
+                let cells: Vec<_> = self.world().cells.values().copied().filter(is_public).collect();
+                cells.into_iter().for_each(|cell| self.note_effect(Effect::Field(cell)));
+                state.forget_about(|_| true, |cell| is_public(&cell), false);
             }
         }
         if self.is_surveying() { self.require_invariants(state) } else { Ok(()) }

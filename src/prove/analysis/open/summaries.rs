@@ -5,13 +5,14 @@
 
 use super::inputs::Provenance;
 use crate::program::{ClassId, Method, MethodId, descriptor};
-use crate::prove::analysis::analyser::{Analyser, Step};
+use crate::prove::analysis::analyser::Analyser;
 use crate::prove::analysis::domain::Object;
+use crate::prove::analysis::library;
 use crate::prove::analysis::sites::Origin;
 use crate::prove::usage::Container;
 
 /// A type comes before those above it.
-const SUMMARISED: [&str; 16] = [
+const SUMMARISED: &[&str] = &[
     "java/util/List",
     "java/util/Set",
     "java/util/Deque",
@@ -22,11 +23,19 @@ const SUMMARISED: [&str; 16] = [
     "java/util/Iterator",
     "java/util/Enumeration",
     "java/util/Collections",
+    "java/util/Arrays",
+    "java/lang/String",
+    "java/lang/StringBuilder",
     "java/util/stream/Stream",
     "java/util/stream/IntStream",
     "java/util/stream/LongStream",
     "java/util/stream/DoubleStream",
     "java/util/stream/Collectors",
+    "java/io/InputStream",
+    "java/io/OutputStream",
+    "java/io/Reader",
+    "java/io/Writer",
+    "java/lang/Appendable",
     "java/lang/CharSequence",
 ];
 
@@ -61,15 +70,13 @@ impl Analyser<'_> {
             let mut candidates = program.class(program.load(&holder).ok()?).methods.iter();
             candidates.find(|it| it.name == name && it.signature().parameters == parameters).map(|it| it.id)
         };
-        // The classes that the library summarises have their own methods for these.
-        let has_own = !method.is_static() && crate::prove::analysis::library::is_opaque(&program.class(class).name);
-        let found = SUMMARISED.iter().filter(|_| !has_own).find_map(in_summary);
+        // The classes that the library summarises take none from the types above them.
+        let name = &program.class(class).name;
+        let found = SUMMARISED
+            .iter()
+            .filter(|summarised| !library::is_opaque(name) || name == *summarised)
+            .find_map(in_summary);
         self.world_mut().summaries.insert((class, method.id), found);
         found
-    }
-
-    pub(super) fn required_summary(&mut self, class: ClassId, method: &Method) -> Step<MethodId> {
-        let summary = self.summary_for(class, method);
-        summary.map_or_else(|| self.decline(format_args!("{} has no summary", self.program.describe(method.id))), Ok)
     }
 }
