@@ -11,6 +11,7 @@ mod generic;
 mod index;
 mod initialisers;
 mod sources;
+mod tables;
 
 use std::cell::{Cell, RefCell};
 use std::hash::Hash;
@@ -70,6 +71,7 @@ pub struct Usage<'p> {
     uses: Memo<Member, Option<Rc<[Site]>>>,
     lambdas: Memo<ClassId, Option<Rc<[ClassId]>>>,
     fields: Memo<(FieldId, Option<ClassId>), Contents>,
+    tables: Memo<FieldId, Option<Contents>>,
     keepings: Memo<FieldId, Rc<Keeping>>,
     initialisers: Memo<ClassId, Option<Rc<Initialiser>>>,
 }
@@ -82,8 +84,20 @@ enum Member {
 
 impl<'p> Usage<'p> {
     pub fn new(index: &'p Index, client: &'p Client) -> Self {
-        let (work, studied, uses, lambdas, fields, keepings, initialisers) = Default::default();
-        Self { program: &index.program, client, index, work, studied, uses, lambdas, fields, keepings, initialisers }
+        let (work, studied, uses, lambdas, fields, tables, keepings, initialisers) = Default::default();
+        Self {
+            program: &index.program,
+            client,
+            index,
+            work,
+            studied,
+            uses,
+            lambdas,
+            fields,
+            tables,
+            keepings,
+            initialisers,
+        }
     }
 
     /// The work done since this was last asked.

@@ -6,7 +6,7 @@ import java.util.List;
 
 public class StaleSublist {
     private final List<String> all = new ArrayList<>();
-    private final List<String> head = all.subList(0, 0);
+    private final List<String> head = java.util.Objects.requireNonNull(all.subList(0, 0));
 
     public void add(String line) { all.add(line); }
     public int count() { return head.size(); }

@@ -51,7 +51,10 @@ final class Cursor implements Iterator<Object> {
             throw fail(NoSuchElementException.class);
         }
         canRemove = true;
-        return element(container, kind);
+        Object element = element(container, kind);
+        // An iterator over a snapshot gives keys that are gone.
+        if (version(container) != version) forgetMembers(container);
+        return element;
     }
 
     @Override

@@ -3,6 +3,7 @@ package cupper.summaries;
 import static cupper.summaries.Abstract.*;
 
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 
 final class OfList {
@@ -91,6 +92,22 @@ final class OfList {
 
     static int lastIndexOf(List<?> self, Object element) {
         return indexOf(self, element);
+    }
+
+    static void sort(List<?> self, Comparator<Object> order) {
+        Containers.beforeChange(self);
+        if (size(self) > 1) {
+            Object first = key(self);
+            Object second = key(self);
+            // The sort may notice that one of the program's own orders is inconsistent.
+            if (order == null ? !areOrdered(first, second) : !isSummarised(order)) throw giveUp();
+            if (order != null) {
+                order.compare(first, second);
+            } else if (first == null) {
+                throw fail(NullPointerException.class);
+            }
+        }
+        resize(self, size(self));
     }
 
     static Object getFirst(List<?> self) {

@@ -19,6 +19,8 @@ const MOST_ENTERED: usize = 4;
 const MOST_CHECKED: usize = 10;
 /// The JDK's streams that wrap no other, and so are as well behaved as a client's.
 const IN_MEMORY: [&str; 3] = ["java/io/StringWriter", "java/io/CharArrayWriter", "java/io/ByteArrayInputStream"];
+/// The methods that a summary's view or iterator inherits from the JDK, and that do what the real one's do.
+const SOUNDLY_INHERITED: &str = "isEmpty containsAll toArray toString forEach forEachRemaining removeIf retainAll";
 /// How many calls deep a survey goes.
 const DEEPEST_SURVEYED: usize = 6;
 /// How often a summary, such as a stage of a stream, may be on the stack.
@@ -108,7 +110,12 @@ impl<'p> Analyser<'p> {
         }
         let receivers =
             arguments.first().filter(|_| !method.is_static()).and_then(|it| state.target(it)).unwrap_or_default();
-        if method.name == "getClass" && receivers.objects.iter().any(|&it| it.is_foreign() || self.is_stand_in(it)) {
+        if method.name == "getClass"
+            && receivers.objects.iter().any(|&it| self.is_stand_in(it) || self.is_of_summary(it))
+        {
+            return self.decline("the class of a summarised object is unclear");
+        }
+        if method.name == "getClass" && receivers.objects.iter().any(|it| it.is_foreign()) {
             let mirror = self.class_of_input(&mut state, &arguments[0])?;
             exits.give(state, mirror);
             return Ok(None);
@@ -206,6 +213,10 @@ impl<'p> Analyser<'p> {
                 _ => {}
             }
             let selected = program.select(class, resolved.id)?;
+            let is_inherited = self.is_of_summary(object) && !program.class(selected.class).hidden;
+            if is_inherited && !SOUNDLY_INHERITED.split(' ').any(|name| name == resolved.name) {
+                return self.decline(format_args!("{} has no summary", program.describe(resolved.id)));
+            }
             if self.is_open(object) && self.summary(selected).is_none() {
                 return self.decline(format_args!("{} may be overridden", program.describe(resolved.id)));
             }

@@ -84,11 +84,18 @@ impl Analyser<'_> {
             && matches!(site.origin, Origin::Allocated(..) | Origin::Input(_))
     }
 
+    /// Whether an object is a summary's iterator, view or entry, whose class is not the one that the JDK's has.
+    pub(super) fn is_of_summary(&self, object: Object) -> bool {
+        let name = &self.program.class(self.sites.of(object).class).name;
+        name.starts_with("cupper/summaries/") && !name.contains("$$")
+    }
+
     pub fn has_exact_class(&self, object: Object) -> bool {
         !self.is_open_world()
-            || self.is_leaf(self.sites.of(object).class)
+            || self.is_leaf(self.sites.of(object).class) && !self.is_of_summary(object)
             || self.provenance(object) == Provenance::Exact
                 && !self.is_stand_in(object)
+                && !self.is_of_summary(object)
                 && !self.may_be_of_subclass(object)
     }
 
@@ -99,10 +106,15 @@ impl Analyser<'_> {
         let element = self.element(class);
         let is_held_container =
             !class.is_user() && (self.extends(class, "java/lang/Iterable") || self.extends(class, "java/util/Map"));
+        let table = match (input.home, element) {
+            (Home::Field(field), Some((_, Storage::Ref))) => self.usage().table_elements(self.program.field(field)),
+            _ => None,
+        };
         let is_shared = match input.home {
             Home::Field(field) if is_held_container => {
                 self.usage().keeping(self.program.field(field)).is_seen_elsewhere
             }
+            Home::Field(_) if table.is_some() => false,
             Home::Field(_) => {
                 input.home = Home::Elsewhere;
                 true
@@ -112,6 +124,9 @@ impl Analyser<'_> {
         let object = self.sites.object(class, Origin::Input(input.clone())).foreign(is_shared);
         if let Some((element, storage)) = element.filter(|_| state.cells(object).is_empty()) {
             let elements = match (storage, input.provenance, input.home) {
+                _ if let Some(table) = &table => {
+                    self.any_of(state, table, element, &Generic::raw(element), Home::Elsewhere)?
+                }
                 (Storage::Ref, Provenance::Given, Home::Client) => {
                     let given =
                         self.given(state, &Generic { class: element, arguments: input.arguments }, Home::Client)?;
@@ -211,6 +226,9 @@ impl Analyser<'_> {
         let bounds = || [self.sites.of(object).class].into_iter().chain(self.input_of(object).and_then(|it| it.also));
         if bounds().any(|bound| self.program.is_subtype(bound, class)) {
             return Some(true);
+        }
+        if self.is_of_summary(object) {
+            return class.is_user().then_some(false);
         }
         let is_ruled_out = match self.provenance(object) {
             Provenance::Exact => class.is_user() && !self.may_be_of_subclass(object),
