@@ -81,7 +81,8 @@ pub struct Class {
     pub shape: Shape,
     pub superclass: Option<ClassId>,
     pub interfaces: Vec<ClassId>,
-    /// Every class and interface above this one, itself included; sorted.
+    /// Every class and interface above this one, and then itself. They are in the order of their names, since that
+    /// of their ids depends on what earlier jobs loaded.
     pub supertypes: Vec<ClassId>,
     pub fields: Vec<Field>,
     pub methods: Vec<Method>,

@@ -187,7 +187,7 @@ impl Program {
     }
 
     pub fn is_subtype(&self, class: ClassId, parent: ClassId) -> bool {
-        if class == parent || self.class(class).supertypes.binary_search(&parent).is_ok() {
+        if class == parent || self.class(class).supertypes.contains(&parent) {
             return true;
         }
         match (self.class(class).shape, self.class(parent).shape) {

@@ -267,9 +267,10 @@ impl Program {
         // The lock on the names serialises additions, so the next index is known.
         let id = ClassId(table.classes.count() as u32 * 2 + u32::from(user));
         let parents = superclass.iter().chain(&interfaces);
-        let mut supertypes: Vec<_> = parents.flat_map(|&id| self.class(id).supertypes.clone()).chain([id]).collect();
-        supertypes.sort_unstable();
+        let mut supertypes: Vec<_> = parents.flat_map(|&id| self.class(id).supertypes.clone()).collect();
+        supertypes.sort_unstable_by_key(|&above| &self.class(above).name);
         supertypes.dedup();
+        supertypes.push(id);
 
         let mut instance_slots = superclass.map_or(Vec::new(), |id| self.class(id).instance_slots.clone());
         let mut static_slots = Vec::new();

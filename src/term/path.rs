@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use super::compare::Probe;
 use super::value::fresh_stamp;
 use super::{Facts, Op, Sort, Term, Terms};
+use crate::job::meter::{self, cost};
 
 type Map<V> = HashTrieMap<Term, V, archery::ArcTK, FxBuildHasher>;
 
@@ -168,7 +169,10 @@ impl PathCondition {
     }
 
     fn facts(&self, terms: &Terms, term: Term) -> Facts {
-        self.facts_within(terms, term, 32, &mut { FUEL })
+        let mut fuel = FUEL;
+        let facts = self.facts_within(terms, term, 32, &mut fuel);
+        meter::charge(cost::TERM_VISIT * 2 * u64::from(1 + FUEL - fuel));
+        facts
     }
 
     fn facts_within(&self, terms: &Terms, term: Term, depth: u8, fuel: &mut u32) -> Facts {

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::text::{self, TextOp};
 use super::{Op, Sort, Term, Terms};
+use crate::job::meter::{self, cost};
 
 impl Terms {
     /// A string operation.
@@ -92,6 +93,7 @@ impl Terms {
     ) -> Term {
         let mut stack = vec![(root, false)];
         while let Some((term, expanded)) = stack.pop() {
+            meter::charge(cost::TERM_VISIT / 2);
             if expanded {
                 let args: SmallVec<[Term; 4]> = self.args(term).iter().map(|arg| done[arg]).collect();
                 let same = *args == *self.args(term);
