@@ -11,7 +11,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,12 +38,25 @@ def resident_mib(server: Server, key: str = "VmRSS") -> float:
     return int(found[1]) / 1024 if found else sys.exit("the server has died")
 
 
+def wait_until_idle(server: Server) -> None:
+    """A job's memory is freed after its verdict is sent."""
+
+    def is_running(thread: Path) -> bool:
+        with suppress(OSError):
+            return ") R " in (thread / "stat").read_text()
+        return False
+
+    while any(map(is_running, Path(f"/proc/{server.process.pid}/task").iterdir())):
+        time.sleep(0.005)
+
+
 def build(tools: Tools, seeds: Sequence[int]) -> dict[int, Path]:
     folders = tools.build({f"Greedy{seed}": greedy_programs.program(seed) for seed in seeds})
     return dict(zip(seeds, folders.values(), strict=True))
 
 
 def run_job(tools: Tools, server: Server, seed: int, classes: Path, seconds: float, mib: int) -> Job:
+    wait_until_idle(server)
     # This resets the kernel's record of the peak.
     Path(f"/proc/{server.process.pid}/clear_refs").write_text("5")
     before = resident_mib(server)

@@ -153,11 +153,11 @@ KINDS = {
     ),
 }
 
-# What the program does with its work: nothing more, keep it again and again, or do it on each of many paths.
+# What the program does with its work: check it, keep it again and again, or do it on each of many paths.
 SHAPES = [
-    "assert work(x, text) != 1234567;",
-    "long sum = 0; for (int i = 0; i < 1000; i++) sum += work(x + i, text); assert sum != 1234567;",
-    "while (Verifier.nondetBoolean()) x++; assert work(x, text) != 1234567;",
+    "check(work(x, text));",
+    "long sum = 0; for (int i = 0; i < 1000; i++) sum += work(x + i, text); check(sum);",
+    "while (Verifier.nondetBoolean()) x++; check(work(x, text));",
 ]
 
 TEMPLATE = """import java.math.*;
@@ -170,6 +170,10 @@ public class Main {{
 
     static long descend(long value, int depth) {{
         return depth == 0 ? value : descend(value * 31 + depth, depth - 1) ^ value;
+    }}
+
+    static void check(long result) {{
+        assert result * 6364136223846793005L >>> 20 != 1234567;
     }}
 
     static long work(int x, String text) {{

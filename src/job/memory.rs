@@ -17,6 +17,10 @@ use super::limits;
 pub(super) const UNBOOKED_BYTES: i64 = 256 << 10;
 /// Giving memory back costs the next job page faults, so it is done only after a job that held this much.
 const LARGE_JOB: i64 = 16 << 20;
+/// A freed block of this size is seldom used again, as what outgrew it goes on growing.
+const LARGE_BLOCK: usize = 256 << 10;
+/// Such blocks are given back once they come to one in this many bytes of the job's limit.
+const MOST_FREED: i64 = 8;
 /// A job over its limit gives up a part that holds at least one in this many of its bytes.
 const LARGE_SHARE: i64 = 4;
 
@@ -106,6 +110,9 @@ impl Share {
         let bytes = UNBOOKED.take();
         self.used.fetch_add(bytes, Relaxed);
         self.account.add(bytes);
+        if FREED.get() > self.account.limit / MOST_FREED {
+            give_back();
+        }
     }
 
     /// Why this share cannot have so many bytes more. A limit is held against those who have most: a small job is not
@@ -130,10 +137,22 @@ impl Drop for Share {
     }
 }
 
-/// Returns freed memory to the system, which the allocator does by itself only while it is in use.
+/// Returns freed memory to the system, which the allocator does by itself only after seconds, and only while it
+/// is in use.
 pub fn give_back() {
-    // SAFETY: it has no preconditions.
-    unsafe { mimalloc::sys::mi_collect(true) }
+    FREED.set(0);
+    // SAFETY: neither call has preconditions.
+    unsafe {
+        // By default one live block keeps 2 MiB.
+        mimalloc::sys::mi_option_set(mimalloc::sys::mi_option_arena_purge_min_size, 64);
+        mimalloc::sys::mi_collect(true);
+    }
+}
+
+pub fn resident_bytes(process: u32) -> Option<u64> {
+    let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next())?;
+    Some(kibibytes.parse::<u64>().ok()? << 10)
 }
 
 /// What this thread has allocated so far is no job's.
@@ -150,13 +169,23 @@ pub(super) fn uncounted<T>(action: impl FnOnce() -> T) -> T {
 
 thread_local! {
     static UNBOOKED: Cell<i64> = const { Cell::new(0) };
+    /// The bytes of the large blocks that were freed since memory was last given back.
+    static FREED: Cell<i64> = const { Cell::new(0) };
 }
 
 #[inline]
-fn count(bytes: i64) {
-    UNBOOKED.set(UNBOOKED.get() + bytes);
+fn allocated(bytes: usize) {
+    UNBOOKED.set(UNBOOKED.get() + bytes as i64);
     if UNBOOKED.get() > UNBOOKED_BYTES {
         limits::check_soon();
+    }
+}
+
+#[inline]
+fn freed(bytes: usize) {
+    UNBOOKED.set(UNBOOKED.get() - bytes as i64);
+    if bytes >= LARGE_BLOCK {
+        FREED.set(FREED.get() + bytes as i64);
     }
 }
 
@@ -169,25 +198,26 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as i64);
+        allocated(layout.size());
         unsafe { MiMalloc.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as i64);
+        allocated(layout.size());
         unsafe { MiMalloc.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        count(-(layout.size() as i64));
+        freed(layout.size());
         unsafe { MiMalloc.dealloc(block, layout) }
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as i64 - layout.size() as i64);
+        freed(layout.size());
+        allocated(size);
         unsafe { MiMalloc.realloc(block, layout, size) }
     }
 }

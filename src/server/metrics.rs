@@ -11,6 +11,7 @@ use prometheus_client::registry::Registry;
 
 use super::scheduler::Load;
 use crate::api::{self, Verdict};
+use crate::job::memory;
 use crate::{solver, store};
 
 pub struct Metrics {
@@ -29,12 +30,6 @@ pub fn verdict_name(verdict: Verdict) -> &'static str {
         Verdict::Unknown | Verdict::Unspecified => "unknown",
         Verdict::Error => "error",
     }
-}
-
-fn resident_bytes() -> Option<u64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes = status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.split_whitespace().next())?;
-    Some(kibibytes.parse::<u64>().ok()? << 10)
 }
 
 impl Metrics {
@@ -79,7 +74,7 @@ impl Metrics {
                 z3_seconds_total: solver.z3_seconds,
                 cache_bytes: solver.cache_bytes,
             }),
-            resident_bytes: resident_bytes().unwrap_or(0),
+            resident_bytes: memory::resident_bytes(std::process::id()).unwrap_or(0),
             store_bytes,
         }
     }

@@ -20,13 +20,17 @@ fn longest() -> usize {
     limits::memory() / LARGEST_PART / size_of::<Value>()
 }
 
-/// Call it before so many elements are held one by one.
-pub(super) fn check_length(elements: usize) -> Step<()> {
-    if elements > EAGER as usize && elements > longest() {
-        let detail = format!("an array of {elements} elements does not fit in the job's memory");
-        return Err(Stop::gap(Reason::Memory, detail));
+/// Ends the path unless one instruction may allocate so many bytes, for `what`.
+pub(super) fn check_room(bytes: usize, what: impl FnOnce() -> String) -> Step<()> {
+    if bytes > EAGER as usize * size_of::<Value>() && bytes > limits::memory() / LARGEST_PART {
+        return Err(Stop::gap(Reason::Memory, format!("{} does not fit in the job's memory", what())));
     }
     Ok(())
+}
+
+fn check_rows(rows: usize, elements: usize) -> Step<()> {
+    let row = size_of::<Object>() + (1 + elements) * size_of::<Value>();
+    check_room(rows.saturating_mul(row), || format!("an array of {rows} rows"))
 }
 
 impl Vm<'_> {
@@ -72,15 +76,15 @@ impl Vm<'_> {
             if index + 1 < lengths.len() && rows > 0 {
                 let length = self.pin_int(lengths[index])?;
                 (lengths[index], rows) = (Value::Int(length), rows.saturating_mul(length as usize));
-                // What an array's header takes is counted as elements too.
-                check_length(rows.saturating_mul(size_of::<Object>() / size_of::<Value>() + 2))?;
+                check_rows(rows, 0)?;
             } else if let Value::Sym(_) = lengths[index] {
                 let length = self.settled(lengths[index])?;
                 lengths[index] = self.value(length);
             }
         }
-        if let [_, .., Value::Int(length @ ..=EAGER)] = lengths[..] {
-            check_length(rows.saturating_mul(length.max(0) as usize))?;
+        if let [_, .., last] = lengths[..] {
+            let eager = if let Value::Int(length @ 0..=EAGER) = last { length as usize } else { 0 };
+            check_rows(rows, eager)?;
         }
         self.allocate_rows(class, &lengths)
     }
@@ -175,7 +179,7 @@ impl Vm<'_> {
         if count <= from {
             return Ok(());
         }
-        check_length(count)?;
+        check_room(count * size_of::<Value>(), || format!("an array of {count} elements"))?;
         meter::allocate::<Value>(count - from);
         let added = match (storage, rest) {
             (Storage::Ref, Some(_)) => (from..count).map(|_| self.any_piece()).collect(),

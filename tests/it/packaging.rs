@@ -204,8 +204,22 @@ fn a_stub_never_stands_for_the_entry_and_idle_options_are_named() {
     verify("--entry *.f --stub p.Buggy").expect(0, &["p.Fine.f", "skipped p.Buggy.f: matched by --stub p.Buggy"]);
     verify("--entry *.f --stub p.*").expect(2, &["no public method that can be checked matches *.f"]);
 
+    verify("--entry p.Buggy.f --stub *.run").expect(1, &[BUG]);
+
     let idle = ["--stub p.Bugy matches no class or method", "--allow String has no effect"];
     verify("--entry p.Fine.f --stub p.Bugy --allow String").expect(0, &idle);
     let options = "--stub p.Buggy.f --stub *.main --stub java.lang.Object.wait --allow IOException";
     assert_no_warning(&verify(&format!("--entry p.Fine.f {options}")).expect(0, &[]));
+}
+
+#[test]
+fn constructors_are_entries_only_when_asked_for() {
+    let disk = Disk::new();
+    let members = "public Box() {} public Box(int n) { n = 1 / n; } public static void f() {}";
+    disk.write("Box.java", format!("public class Box {{ {members} }}"));
+    disk.verify("Box.java --entry Box.<init>()").expect(0, &["Box.<init>()"]);
+    for entry in ["Box.<init>", "Box.<init>(int)", "*.<init>"] {
+        disk.verify(&format!("Box.java --entry {entry}")).expect(1, &["Box.<init>(int)", BUG]);
+    }
+    assert!(!disk.verify("Box.java --entry Box.*").expect(0, &["Box.f"]).contains("<init>"));
 }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::member;
-use crate::job::Deadline;
+use crate::job::{Deadline, memory};
 use crate::solver::{Answers, Counter};
 
 /// How often a wait looks at the deadline.
@@ -21,6 +21,8 @@ const STALL: Duration = Duration::from_secs(10);
 
 /// Z3 keeps some memory from every query, so a member is replaced after this many.
 const LIFETIME_QUERIES: u32 = 20_000;
+/// A member is also replaced once a query has left it this large.
+const LARGEST_IDLE_BYTES: u64 = 256 << 20;
 
 pub struct Pool {
     capacity: usize,
@@ -59,6 +61,10 @@ impl Member {
         // In a group of its own, it does not get the terminal's interrupt while the server drains.
         command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0);
         Ok(Self { process: command.spawn()?, socket, frames: Vec::new(), queries: 0, steps: 0 })
+    }
+
+    fn is_worn(&self) -> bool {
+        self.queries >= LIFETIME_QUERIES || memory::resident_bytes(self.process.id()) > Some(LARGEST_IDLE_BYTES)
     }
 
     fn shared_frames(&self, frames: &[blake3::Hash]) -> usize {
@@ -206,7 +212,7 @@ impl Lease<'_> {
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
         self.pool.losses.add((!self.sound).into());
-        let member = self.member.take().filter(|member| self.sound && member.queries < LIFETIME_QUERIES);
+        let member = self.member.take().filter(|member| self.sound && !member.is_worn());
         let mut state = self.pool.state.lock();
         state.busy -= 1;
         state.idle.extend(member);

@@ -3,7 +3,7 @@
 use crate::job::{Feature, Reason, meter};
 use crate::term::text::TextOp;
 use crate::term::{Op, Sort, Term};
-use crate::vm::array::check_length;
+use crate::vm::array::check_room;
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
 use crate::vm::{Frame, ObjId, Step, Stop, Value, Vm};
@@ -19,6 +19,13 @@ const MOST_CELLS: i64 = 1 << 20;
 
 /// A string of this length or more may be too long for the JVM, depending on its characters.
 const RISKY_LENGTH: i128 = (1 << 30) - 16;
+
+/// About what the terms of one symbolic character take.
+const CELL_BYTES: usize = 256;
+
+fn check_cells(count: usize) -> Step<()> {
+    check_room(count.saturating_mul(CELL_BYTES), || format!("a string of {count} characters"))
+}
 
 impl Vm<'_> {
     pub fn is_string(&self, id: ObjId) -> bool {
@@ -99,7 +106,7 @@ impl Vm<'_> {
             (Some(count), _) => self.pin(count)?,
             (None, _) => self.pin(size)? / 2,
         };
-        check_length(length as usize)?;
+        check_cells(length as usize)?;
         self.session.instructions += length as u64;
         let cells = (0..length as i32).map(|index| self.unit(bytes, index.into())).collect::<Step<Vec<_>>>()?;
         let (whole, zero) = (self.terms.string_of(&cells), self.terms.int(0));
@@ -197,7 +204,7 @@ impl Vm<'_> {
             }
             parts.push((part, length.max(0) as usize));
         }
-        check_length(parts.iter().map(|(_, length)| 2 * length).sum())?;
+        check_cells(parts.iter().map(|(_, length)| length).sum())?;
         let mut cells = Vec::new();
         for (part, length) in parts {
             match self.terms.op(part) {
