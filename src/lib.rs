@@ -7,6 +7,7 @@ mod cli;
 mod client;
 #[cfg(test)]
 mod conformance;
+mod contract;
 mod engine;
 mod entry;
 mod intent;

@@ -100,10 +100,10 @@ impl<'a> Interpreter<'a> {
             }
             // A path that has gone wrong is dropped at once, or each open branch would double the paths.
             let stop = match self.compare(&mut run, &mut path, real) {
-                Ok(None) if ended && path.compared == real.0.len() => return Judgement::Agrees,
+                Ok(None) if ended && path.compared == real.notes.len() => return Judgement::Agrees,
                 Ok(differing) if ended || differing.is_some() => {
                     let (index, own) = (path.compared, differing.unwrap_or("missing".into()));
-                    let theirs = real.0.get(index).map_or("missing".into(), Note::to_string);
+                    let theirs = real.notes.get(index).map_or("missing".into(), Note::to_string);
                     nearest = nearest.max((index + 1, format!("note {index} is {own}, and the JVM's is {theirs}")));
                     continue;
                 }
@@ -112,7 +112,7 @@ impl<'a> Interpreter<'a> {
             };
             gap = self.follow(&mut run, path, stop).err().or(gap);
         }
-        let real = real.0.iter().map(Note::to_string).collect::<Vec<_>>().join(" ");
+        let real = real.notes.iter().map(Note::to_string).collect::<Vec<_>>().join(" ");
         gap.map_or_else(|| Judgement::Disagrees(format!("{}\n    the JVM noted {real}", nearest.1)), Judgement::GivesUp)
     }
 
@@ -124,7 +124,7 @@ impl<'a> Interpreter<'a> {
             let note = vm.reference(note)?;
             let own = if vm.is_string(note) { vm.text(note.into())? } else { vm.term(vm.slot(note, 0)?)? };
             let own = vm.terms.substitute(own, &mut run.values);
-            let theirs = real.0.get(path.compared).map(|note| match note {
+            let theirs = real.notes.get(path.compared).map(|note| match note {
                 Note::Number(number) => vm.terms.long(*number),
                 Note::Text(units) => vm.terms.string(units),
             });
@@ -137,11 +137,12 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// Whether some path gets to the end of the row.
+    /// Whether some path gets to the end of the row without a guess.
     pub fn returns(&mut self, call: &Call, holes: &[Hole], rng: &mut Rng) -> bool {
         let mut run = self.begin(call, holes, Mode::Symbolic, rng);
         while let Some(mut path) = run.paths.pop() {
             match self.advance(&mut path, Mode::Symbolic) {
+                _ if path.state.guessed.is_some() => {}
                 Stop::Returned => return true,
                 stop => drop(self.follow(&mut run, path, stop)),
             }

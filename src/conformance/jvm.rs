@@ -33,13 +33,43 @@ impl std::fmt::Display for Note {
     }
 }
 
-/// All that `Seen.java` noted of one call.
-pub struct Noted(pub Vec<Note>);
+/// All that the JVM noted of one call.
+pub struct Noted {
+    pub notes: Vec<Note>,
+    pub ending: Ending,
+    /// Whether an array or a builder that it was given has changed.
+    pub wrote: bool,
+}
+
+pub enum Ending {
+    Null,
+    /// It returned the first object that it was given.
+    First,
+    Other,
+    /// The binary name of the class.
+    Threw(String),
+}
 
 impl Noted {
+    fn parse(line: &str) -> Option<Self> {
+        let mut words = line.split_whitespace();
+        let ending = match words.next()? {
+            "null" => Ending::Null,
+            "first" => Ending::First,
+            "other" => Ending::Other,
+            class => Ending::Threw(class.into()),
+        };
+        Some(Self { ending, wrote: words.next()? == "true", notes: words.map(note).collect() })
+    }
+
+    pub fn called_back(&self) -> bool {
+        let [_, _, callbacks] = self.summary();
+        callbacks > 0
+    }
+
     /// The numbers that the notes end in: the part of the outcome that the static analysis can tell.
     pub fn summary(&self) -> [i64; 3] {
-        self.0.last_chunk().unwrap().each_ref().map(|note| match note {
+        self.notes.last_chunk().unwrap().each_ref().map(|note| match note {
             Note::Number(number) => *number,
             Note::Text(_) => panic!("the notes end in {note}"),
         })
@@ -91,8 +121,7 @@ pub fn run<'a>(jdk: &Jdk, folder: &Path, calls: impl Iterator<Item = &'a Call>) 
     java.args(["-ea", "-Xmx96m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]);
     java.args(["-Dstdout.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC"]);
     succeed(java.args(EXPORTS).current_dir(folder).arg("-cp").arg(folder).arg("Oracle").args([&input, &output]));
-    let notes = |line: &str| (!line.is_empty()).then(|| Noted(line.split_whitespace().map(note).collect()));
-    std::fs::read_to_string(output).unwrap().lines().map(notes).collect()
+    std::fs::read_to_string(output).unwrap().lines().map(Noted::parse).collect()
 }
 
 /// A number in decimal, a float as its bits, and text as `s` and four hexadecimal digits for each unit.

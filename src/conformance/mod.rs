@@ -2,13 +2,14 @@
 //!
 //! The table is `tests/conformance/*.txt`; `table.rs` has its format. Each row is called on generated arguments by one
 //! real JVM, which notes the result, its class and identity, the exception and its cause, and each callback. What it
-//! noted must be possible in the interpreter, with concrete and with symbolic arguments, and in the static analysis.
-//! A model that no row reaches fails the test.
+//! noted must be possible in the interpreter, with concrete and with symbolic arguments, in the static analysis, and by
+//! the contract of the method. A model or contract that no row reaches fails the test.
 //!
 //! `CUPPER_CONFORMANCE=CALLS` or `CALLS,SEED` sets the calls for each row. `CUPPER_ROWS` keeps the rows whose file or
 //! text contains it, and `CUPPER_JDK` picks the JDK.
 
 mod arguments;
+mod contracts;
 mod interpreter;
 mod jvm;
 mod table;
@@ -23,6 +24,7 @@ use fastrand::Rng;
 use self::interpreter::{Interpreter, Mode};
 use self::jvm::Noted;
 use self::table::{Expectation, Row};
+use crate::contract::{self, Contract};
 use crate::jdk::Jdk;
 use crate::job::{Classpath, InputValue};
 use crate::program::{Library, MethodId, Program};
@@ -59,8 +61,8 @@ struct Report {
     failures: Vec<String>,
     /// What each row took, for whoever keeps the test quick.
     seconds: Vec<(f64, String)>,
-    /// The methods whose summaries the static analysis agreed by.
-    summarised: BTreeSet<MethodId>,
+    /// The methods whose contracts have been put to the test.
+    contracted: BTreeSet<MethodId>,
 }
 
 impl Report {
@@ -121,8 +123,9 @@ fn every_model_agrees_with_the_jvm() {
 
     if filter.is_empty() {
         let unused = usage::unused(&program).into_iter().map(|model| format!("the model {model}"));
-        let untried = analysis::untried(&program, &report.summarised).into_iter();
-        let missing = unused.chain(untried.map(|summary| format!("the summary {summary}")));
+        let untried =
+            contract::untried(&program, report.contracted.iter().copied().chain(usage::contracts_read())).into_iter();
+        let missing = unused.chain(untried.map(|methods| format!("the contract of {methods}")));
         let missing: Vec<_> = missing.map(|what| format!("no row of tests/conformance reaches {what}")).collect();
         missing.iter().for_each(|failure| eprintln!("{failure}"));
         report.failures.extend(missing);
@@ -175,11 +178,18 @@ fn check_agreement(
         }
         report.agreed += usize::from(all_agree);
 
+        let program = &interpreter.goal().program;
+        if let Some((method, contract)) = row.method.and_then(|method| Some((method, Contract::of(program, method)?))) {
+            let is_void = program.method(method).signature().result.is_none();
+            report.add("contract", row, call, &contracts::judge(program, contract, is_void, noted));
+            report.contracted.insert(method);
+        }
+
         for known in [true, false].into_iter().take(if declined < MOST_DECLINED { 2 } else { 0 }) {
             let arguments = call.arguments.iter().map(|value| (value, known || rng.bool()));
             let (judgement, summarised) = analysis::judge(interpreter.goal(), arguments, noted.summary());
             if report.add("static analysis", row, call, &judgement) {
-                report.summarised.extend(summarised);
+                report.contracted.extend(summarised);
                 declined = 0;
             } else {
                 declined += 1;
@@ -196,6 +206,6 @@ fn check_never_returns(report: &mut Report, interpreter: &mut Interpreter, row: 
         report.failures.push(format!("{row}\n    the interpreter returns from it"));
     }
     report
-        .summarised
+        .contracted
         .extend(analysis::never_returns(interpreter.goal(), call.arguments.iter().map(|value| (value, true))));
 }

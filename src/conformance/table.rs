@@ -4,7 +4,7 @@
 //! $s.indexOf($c)                              an expression; each `$` and a letter is a generated argument
 //! var b = $B; see(b.length()); => b.append(b) statements, and then an expression
 //! since 21: $B.repeat($s, $n)                 only on this JDK and later ones
-//! never returns: System.exit(1); => 0         the path must end there; the JVM does not run it
+//! never returns: System.exit(1); => 0         each path must end or guess; the JVM does not run it
 //! every java.util.BitSet on bits($l) with $n except stream
 //!                                             a row for each public method and constructor whose parameters have
 //!                                             holes, with this receiver and this hole for an `int`
@@ -40,6 +40,8 @@ pub struct Row {
     /// The text with a parameter's name for each hole.
     code: String,
     pub holes: Vec<Hole>,
+    /// The method of which the row is just one call, if `every` made it.
+    pub method: Option<MethodId>,
 }
 
 impl std::fmt::Display for Row {
@@ -51,7 +53,7 @@ impl std::fmt::Display for Row {
 impl Row {
     fn new(place: &str, text: String, expectation: Expectation) -> Self {
         let mut holes = Vec::new();
-        Self { place: place.into(), code: fill(&text, &mut holes), text, expectation, holes }
+        Self { place: place.into(), code: fill(&text, &mut holes), text, expectation, holes, method: None }
     }
 
     fn java(&self, index: usize) -> String {
@@ -102,7 +104,8 @@ pub fn read(program: &Program) -> Vec<Row> {
             if let Some(text) = line.strip_prefix("never returns: ") {
                 rows.push(Row::new(&place, text.into(), Expectation::NeverReturns));
             } else if let Some(directive) = line.strip_prefix("every ") {
-                rows.extend(every(program, directive).map(|text| Row::new(&place, text, Expectation::Agrees)));
+                let row = |(method, text)| Row { method: Some(method), ..Row::new(&place, text, Expectation::Agrees) };
+                rows.extend(every(program, directive).map(row));
             } else {
                 rows.push(Row::new(&place, line.into(), Expectation::Agrees));
             }
@@ -124,7 +127,7 @@ fn logical_lines(path: &Path) -> Vec<(usize, String)> {
 }
 
 /// The rows of `CLASS [on RECEIVER] [with HOLE] [except NAMES]`.
-fn every<'a>(program: &'a Program, directive: &'a str) -> impl Iterator<Item = String> + 'a {
+fn every<'a>(program: &'a Program, directive: &'a str) -> impl Iterator<Item = (MethodId, String)> + 'a {
     let (rest, excepted) = directive.split_once(" except ").unwrap_or((directive, ""));
     let (rest, int) = rest.split_once(" with ").unwrap_or((rest, "$i"));
     let (name, receiver) = rest.split_once(" on ").map_or((rest, None), |(name, receiver)| (name, Some(receiver)));
@@ -138,7 +141,7 @@ fn every<'a>(program: &'a Program, directive: &'a str) -> impl Iterator<Item = S
             && !excepted.split(' ').any(|excepted| excepted == method.name)
             && overridden.insert((&method.name, method.signature().parameters))
     });
-    methods.filter_map(move |method| call_of(name, method, receiver, int))
+    methods.filter_map(move |method| Some((method.id, call_of(name, method, receiver, int)?)))
 }
 
 fn call_of(class: &str, method: &Method, receiver: Option<&str>, int: &str) -> Option<String> {

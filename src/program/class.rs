@@ -116,6 +116,8 @@ pub struct Method {
     pub attributes: Vec<Attribute>,
     /// Where the interpreter remembers which model, if any, stands for this method.
     pub model: OnceLock<Option<u32>>,
+    /// The same for its contract.
+    pub contract: OnceLock<Option<u32>>,
     pub(super) code: OnceLock<Linked<Code>>,
 }
 

@@ -290,6 +290,7 @@ impl Program {
             flags: Flags(raw.flags),
             attributes: raw.attributes,
             model: OnceLock::new(),
+            contract: OnceLock::new(),
             code: bodies.next().map_or_else(OnceLock::new, |code| OnceLock::from(Ok(code))),
         });
         names.insert(declaration.name.clone(), id);

@@ -5,19 +5,44 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.locks.LockSupport;
 
 /** Makes the calls of one file on the real JVM, and writes a line of notes for each to another. */
-public final class Oracle {
+public final class Oracle implements Seen.Observer {
     /** The notes, and the three numbers that only the static analysis is given. */
     private static final int LEADING_PARAMETERS = 4;
 
     private static final int LONGEST_TEXT = 2000;
     private static final HexFormat HEX = HexFormat.of();
+
+    private final Map<Object, String> contentsBefore = new IdentityHashMap<>();
+    private String ending = "other";
+
+    @Override
+    public void watches(Object argument) {
+        contentsBefore.putIfAbsent(argument, contents(argument));
+    }
+
+    @Override
+    public void ends(Object result, Throwable thrown) {
+        ending = thrown != null ? thrown.getClass().getName() : result == null ? "null" : result == Seen.first ? "first" : "other";
+    }
+
+    private boolean wrote() {
+        return contentsBefore.entrySet().stream().anyMatch(before -> !before.getValue().equals(contents(before.getKey())));
+    }
+
+    private static String contents(Object object) {
+        boolean isShown = object instanceof StringBuilder || object instanceof StringBuffer
+                || object != null && object.getClass().isArray() && !(object instanceof Object[]);
+        return isShown ? Arrays.deepToString(new Object[] {object}) : "";
+    }
 
     public static void main(String[] args) throws Exception {
         Map<String, Method> rows = new HashMap<>();
@@ -52,11 +77,13 @@ public final class Oracle {
     /** Nothing for a call that ran out of memory or made a very long text. */
     private static String call(Method row, String[] words) throws Exception {
         Object[] notes = new Object[Seen.MOST_NOTES];
-        Object[] arguments = java.util.Arrays.copyOf(new Object[] {notes, 0, 0, 0}, row.getParameterCount());
+        Object[] arguments = Arrays.copyOf(new Object[] {notes, 0, 0, 0}, row.getParameterCount());
         Class<?>[] types = row.getParameterTypes();
         for (int i = LEADING_PARAMETERS; i < arguments.length; i++) {
             arguments[i] = parse(types[i], words[i - LEADING_PARAMETERS + 2]);
         }
+        Oracle observer = new Oracle();
+        Seen.observer = observer;
         try {
             row.invoke(null, arguments);
         } catch (InvocationTargetException wrapper) {
@@ -65,7 +92,7 @@ public final class Oracle {
             }
             throw wrapper;
         }
-        StringBuilder line = new StringBuilder();
+        StringBuilder line = new StringBuilder(observer.ending + " " + observer.wrote());
         for (int i = 0; i < notes.length && notes[i] != null; i++) {
             if (notes[i] instanceof String text) {
                 if (text.length() > LONGEST_TEXT) {

@@ -31,6 +31,15 @@ class Seen {
     /** The first object that the call watches, which later arguments may be as well. */
     static Object first;
 
+    /** Only the JVM has one. It gathers what a contract speaks of. */
+    interface Observer {
+        void watches(Object argument);
+
+        void ends(Object result, Throwable thrown);
+    }
+
+    static Observer observer;
+
     static void begin(Object[] into, long ending, long measure, long calls) {
         notes = into;
         watched = into == null ? null : new Object[MOST_WATCHED];
@@ -46,6 +55,9 @@ class Seen {
     static <T> T watch(T object) {
         if (first == null) {
             first = object;
+        }
+        if (observer != null) {
+            observer.watches(object);
         }
         if (notes != null && object != null && watching < MOST_WATCHED) {
             watched[watching++] = object;
@@ -221,6 +233,9 @@ class Seen {
     }
 
     static void returned(Object value) {
+        if (observer != null) {
+            observer.ends(value, null);
+        }
         see(value);
         if (value == null) {
             end(1, 0);
@@ -244,6 +259,9 @@ class Seen {
     }
 
     static void threw(Throwable thrown) {
+        if (observer != null) {
+            observer.ends(null, thrown);
+        }
         see(thrown);
         if (thrown instanceof StringIndexOutOfBoundsException) {
             end(-1, 0);

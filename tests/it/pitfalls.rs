@@ -6,6 +6,8 @@ use std::path::Path;
 
 use crate::support::{self, jvm};
 
+/// Far more than any of them needs. A job goes on for a part of it after its first finding.
+const EFFORT: u32 = 4;
 const TOPICS: [&str; 7] = ["Builders", "Identities", "Numbers", "Reflections", "Surroundings", "Tables", "Texts"];
 
 #[test]
@@ -21,7 +23,7 @@ fn no_method_that_fails_on_the_jvm_is_safe() {
         let entries =
             methods.iter().filter(|method| method.1 == property).map(|method| format!("--entry={}", method.0));
         // A concrete run would find most of them before a model could be wrong.
-        let flags = [format!("--property={property}"), "--disable=fuzzing".into()];
+        let flags = [format!("--property={property}"), "--disable=fuzzing".into(), format!("--effort={EFFORT}")];
         jobs.extend(support::verify_path(classes.path(), &Vec::from_iter(entries.chain(flags))));
     }
     let passing = methods.iter().filter(|method| !matches!(method.1, "valid-assert" | "no-runtime-exception"));

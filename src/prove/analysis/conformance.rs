@@ -11,8 +11,6 @@ use crate::program::MethodId;
 use crate::program::descriptor::Storage;
 use crate::solver::tests::deadline;
 
-pub use super::library::untried;
-
 /// A row's argument, and whether the analysis knows its value.
 type Argument<'a> = (&'a InputValue, bool);
 

@@ -5,7 +5,6 @@ use super::{NOTHING, Reply, Row, reply};
 use crate::job::meter;
 use crate::job::{Assumption, Reason};
 use crate::program::descriptor::Storage;
-use crate::program::ir::{BinaryOp, Cond, Ty};
 use crate::program::{Flags, Shape};
 use crate::vm::{Body, ObjId, Object, Step, Stop, Value, Vm};
 
@@ -81,18 +80,10 @@ fn clone(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 }
 
 fn array_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let (from, to) = (vm.non_null(args[0])?, vm.non_null(args[2])?);
+    vm.check_demands(args)?;
+    let (from, to) = (vm.reference(args[0])?, vm.reference(args[2])?);
     let (from_at, to_at, count) = (args[1], args[3], args[4]);
-    let shape = |array| Ok(vm.program.class(vm.class_of(array)?).shape) as Step<_>;
-    let (source, target, storage) = match (shape(from)?, shape(to)?) {
-        (Shape::Array { element: a, storage }, Shape::Array { element: b, storage: other }) if storage == other => {
-            (a, b, storage)
-        }
-        _ => return Err(vm.throw_unworded("java/lang/ArrayStoreException")),
-    };
-    if !(spans(vm, from, from_at, count)? && spans(vm, to, to_at, count)?) {
-        return Err(vm.throw_unworded("java/lang/ArrayIndexOutOfBoundsException"));
-    }
+    let ((source, storage), (target, _)) = (vm.element_type(vm.class_of(from)?)?, vm.element_type(vm.class_of(to)?)?);
     if storage == Storage::Ref && !vm.program.is_subtype(source, target) {
         // The elements before the first one that does not fit are copied.
         let (first, count, _) = (vm.pin_int(from_at)?, vm.pin_int(count)?, vm.pin(to_at)?);
@@ -105,13 +96,6 @@ fn array_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         }
     }
     vm.copy((from, from_at), (to, to_at), count).map(|()| Reply::Void)
-}
-
-/// Whether an array has `count` elements from `at` on.
-fn spans(vm: &mut Vm, array: ObjId, at: Value, count: Value) -> Step<bool> {
-    let room = vm.binary(BinaryOp::Sub, Ty::Int, vm.array(array)?.length, at)?;
-    let mut at_most = |a, b| vm.test(Cond::Le, Ty::Int, a, b, false);
-    Ok(at_most(Value::Int(0), at)? && at_most(Value::Int(0), count)? && at_most(count, room)?)
 }
 
 fn fill_in_stack_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {

@@ -7,7 +7,8 @@
 //!   `java/net/Socket.*` for any method of a class, and `sun/nio/fs/*.*` for any method in a package.
 //! - A `Rust` model gets the arguments, the receiver first; `vm.callee` is the method it stands for. It may call
 //!   `vm.decide`, `choose`, `pin`, `require`, `reference` and `initialised`, any of which can stop the instruction and
-//!   run it again, so it changes the state only after the last of them. It throws with `Err(vm.throw(..))`.
+//!   run it again, so it changes the state only after the last of them. It throws what its method's row in
+//!   `contract/table.rs` says with `vm.check_demands`, and anything else with `Err(vm.throw(..))`.
 //! - A `Java` model is a static method in `java/models/cupper/models`, with the receiver as its first parameter.
 //!   Write one when Java must be called and the work goes on afterwards. It reaches private members through `Vm`.
 //! - Add a line that calls it to `tests/conformance/`, or the test in `src/conformance/` fails. Only a row that
@@ -18,6 +19,7 @@
 mod boxes;
 mod bridge;
 mod class;
+mod contracts;
 mod environment;
 mod handles;
 mod lang;

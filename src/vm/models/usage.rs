@@ -4,14 +4,24 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 use super::{Model, ROWS, split_path};
-use crate::program::Program;
+use crate::program::{MethodId, Program};
 
 thread_local! {
     static USED: RefCell<BTreeSet<u32>> = RefCell::default();
+    static CONTRACTS_READ: RefCell<BTreeSet<MethodId>> = RefCell::default();
 }
 
 pub(super) fn note(row: u32) {
     USED.with_borrow_mut(|used| used.insert(row));
+}
+
+pub(super) fn note_contract(method: MethodId) {
+    CONTRACTS_READ.with_borrow_mut(|read| read.insert(method));
+}
+
+/// The methods whose contracts a model has read.
+pub fn contracts_read() -> BTreeSet<MethodId> {
+    CONTRACTS_READ.take()
 }
 
 /// The rows that make a claim about this JDK and have not run. One that only gives up claims nothing.

@@ -1,6 +1,6 @@
 // no-runtime-exception: safe static-analysis
 // entry: DigestOfText.firstByte
-// disable: exploration,induction,summaries
+// disable: exploration,induction,summaries,class-invariants
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 

@@ -1,7 +1,8 @@
 //! Summaries for what turns text or data into bytes: charsets, digests and streams in memory.
 
 use super::text::LONGEST;
-use super::{Invocation, OUT_OF_MEMORY, RUNTIME_EXCEPTION, STRING};
+use super::{Invocation, STRING};
+use crate::contract::Exception;
 use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
 use crate::prove::analysis::analyser::{Analyser, Note, Step};
@@ -16,8 +17,7 @@ const LONGEST_DIGEST: i128 = 1024;
 impl Analyser<'_> {
     /// Checks the arguments of a conversion of so many characters or bytes.
     fn convert(&mut self, call: &mut Invocation, length: &Poly) -> Step {
-        self.require_plain(call)?;
-        self.fail(call, OUT_OF_MEMORY)?;
+        self.fail(call, Exception::OutOfMemory)?;
         // Past that, some releases overflow the size of their buffer.
         if call.state.numbers.range(length).hi > LONGEST {
             self.notes.push(Note::Assumed(Assumption::ShortEncodedText));
@@ -25,8 +25,8 @@ impl Analyser<'_> {
         if call.method.signature().parameters.last().is_some_and(|last| descriptor::class_name(last) == STRING) {
             let name = call.arguments.last().and_then(|name| self.literal_text(&call.state, name));
             if !name.is_some_and(|name| CHARSETS.contains(&String::from_utf16_lossy(name).as_str())) {
-                self.fail(call, "java/io/UnsupportedEncodingException")?;
-                self.fail(call, RUNTIME_EXCEPTION)?;
+                self.fail(call, Exception::UnsupportedEncoding)?;
+                self.fail(call, Exception::Runtime)?;
             }
         }
         Ok(())
@@ -41,9 +41,6 @@ pub fn encode(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 /// A constructor of `String` from a whole array.
 pub fn decode(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    if !analyser.require_non_null(&mut call.state, &call.arguments[1], &mut call.exits.thrown)? {
-        return Ok(());
-    }
     let size = analyser.length(&mut call.state, &call.arguments[1])?;
     analyser.convert(&mut call, &size)?;
     let length = call.state.numbers.fresh(Range::LENGTH);
@@ -51,15 +48,8 @@ pub fn decode(analyser: &mut Analyser, mut call: Invocation) -> Step {
     call.give(Value::Unknown)
 }
 
-/// `MessageDigest.getInstance`. A program that installs a provider is given up on, so the digest is the JDK's own.
-pub fn new_digest(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    analyser.require_plain(&mut call)?;
-    analyser.fail(&mut call, "java/security/NoSuchAlgorithmException")?;
-    analyser.give_any(call)
-}
-
+/// A program that installs a provider is given up on, so the digest is the JDK's own.
 pub fn digest(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    analyser.require_plain(&mut call)?;
     let (class, length) = (analyser.class("[B")?, Value::Ints(Range::new(SHORTEST_DIGEST, LONGEST_DIGEST)));
     let array = analyser.allocate_array(&mut call.state, class, length, Value::any(Storage::Byte));
     call.give(array)
@@ -67,7 +57,9 @@ pub fn digest(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 /// A method that reads part of an array, given by an offset and a count, and returns nothing.
 pub fn take_slice(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    analyser.require_plain(&mut call)?;
+    if analyser.target(&call.state, &call.arguments[1])?.null {
+        analyser.fail(&mut call, Exception::Runtime)?;
+    }
     if !call.state.restrict(&call.arguments[1], false, |_| true) {
         return Ok(());
     }
@@ -75,20 +67,8 @@ pub fn take_slice(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let spare = &analyser.length(&mut call.state, &call.arguments[1])? - &(&from + &count);
     // A digest lets some bad slices pass, so nothing is learned from a return.
     if ![from, count, spare].iter().all(|claim| call.state.numbers.proves(claim)) {
-        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
+        analyser.fail(&mut call, Exception::Runtime)?;
     }
-    grow(analyser, call)
-}
-
-/// A method that adds to a buffer and returns nothing.
-pub fn grow(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    analyser.fail(&mut call, OUT_OF_MEMORY)?;
+    analyser.fail(&mut call, Exception::OutOfMemory)?;
     call.give(Value::Unknown)
-}
-
-/// A method whose only demand is that its argument is not negative.
-pub fn not_negative(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let claims = [analyser.argument(&mut call, 1)?];
-    let passes = analyser.require(&mut call.state, &claims, RUNTIME_EXCEPTION, &mut call.exits.thrown)?;
-    if passes { analyser.give_any(call) } else { Ok(()) }
 }

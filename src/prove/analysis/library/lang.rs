@@ -1,6 +1,7 @@
 //! Summaries for objects, throwables, boxes and arrays.
 
-use super::{Invocation, RUNTIME_EXCEPTION};
+use super::Invocation;
+use crate::contract::Exception;
 use crate::program::descriptor::Storage;
 use crate::program::{ClassId, Field};
 use crate::prove::analysis::analyser::{Analyser, Step};
@@ -10,15 +11,6 @@ use crate::prove::analysis::sites::Origin;
 pub fn assume(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let condition = analyser.argument(&mut call, 0)?;
     if call.state.numbers.assume_nonzero(&condition) { call.give(Value::Unknown) } else { Ok(()) }
-}
-
-pub fn fill(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (array, storage) = (&call.arguments[0], Storage::of(&call.method.signature().parameters[0][1..]));
-    if !analyser.require_non_null(&mut call.state, array, &mut call.exits.thrown)? {
-        return Ok(());
-    }
-    call.state.store(array, None, Value::any(storage));
-    call.give(Value::Unknown)
 }
 
 impl Analyser<'_> {
@@ -37,7 +29,7 @@ impl Analyser<'_> {
     }
 
     /// The class of a reference's objects, if they were allocated in sight and all have the same.
-    fn class_of(&self, state: &State, value: &Value) -> Step<ClassId> {
+    pub(super) fn class_of(&self, state: &State, value: &Value) -> Step<ClassId> {
         let sites: Vec<_> = self.target(state, value)?.objects.iter().map(|&object| self.sites.of(object)).collect();
         match sites.first().map(|site| site.class) {
             Some(class)
@@ -84,7 +76,7 @@ pub fn clone(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let original = &call.arguments[0];
     let class = analyser.class_of(&call.state, original)?;
     if !analyser.program.is_subtype(class, analyser.class("java/lang/Cloneable")?) {
-        return analyser.fail(&mut call, "java/lang/CloneNotSupportedException");
+        return analyser.fail(&mut call, Exception::CloneNotSupported);
     }
     let copy = call.state.duplicate(original, analyser.here(class));
     call.give(copy)
@@ -92,46 +84,21 @@ pub fn clone(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 pub fn copy_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let (original, length) = (&call.arguments[0], analyser.argument(&mut call, 1)?);
-    let (state, thrown) = (&mut call.state, &mut call.exits.thrown);
-    if !analyser.require(state, std::slice::from_ref(&length), RUNTIME_EXCEPTION, thrown)?
-        || !analyser.require_non_null(state, original, thrown)?
-    {
-        return Ok(());
-    }
+    let state = &mut call.state;
     let class = analyser.class_of(state, original)?;
     let elements = state.mix(&state.elements(original, None), &Value::Null);
     let copy = analyser.allocate_array(state, class, Value::Int(length), elements);
     call.give(copy)
 }
 
-pub fn permute(analyser: &mut Analyser, mut call: Invocation) -> Step {
+pub fn permute(_: &mut Analyser, mut call: Invocation) -> Step {
     let array = &call.arguments[0];
-    if !analyser.require_non_null(&mut call.state, array, &mut call.exits.thrown)? {
-        return Ok(());
-    }
     call.state.store(array, None, call.state.elements(array, None));
     call.give(Value::Unknown)
 }
 
 pub fn array_copy(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (source, destination) = (&call.arguments[0], &call.arguments[2]);
-    let [from, to, count] = [1, 3, 4].map(|index| analyser.argument(&mut call, index));
-    let (from, to, count) = (from?, to?, count?);
-    let (state, thrown) = (&mut call.state, &mut call.exits.thrown);
-    if !analyser.require_non_null(state, source, thrown)? || !analyser.require_non_null(state, destination, thrown)? {
-        return Ok(());
-    }
-    let [giving, taking] = [source, destination].map(|array| analyser.class_of(state, array));
-    let storages = [giving?, taking?].map(|class| analyser.element(class).map(|element| element.1));
-    if storages[0].is_none() || storages[0] != storages[1] {
-        return analyser.fail(&mut call, "java/lang/ArrayStoreException");
-    }
-    let room =
-        [&analyser.length(state, source)? - &(&from + &count), &analyser.length(state, destination)? - &(&to + &count)];
-    let claims: Vec<_> = [from, to, count].into_iter().chain(room).collect();
-    if !analyser.require(state, &claims, "java/lang/IndexOutOfBoundsException", thrown)? {
-        return Ok(());
-    }
+    let (source, destination, state) = (&call.arguments[0], &call.arguments[2], &mut call.state);
     let elements = state.elements(source, None);
     let misfit = state
         .target(&elements)
@@ -144,20 +111,9 @@ pub fn array_copy(analyser: &mut Analyser, mut call: Invocation) -> Step {
     call.give(Value::Unknown)
 }
 
-pub fn check_index(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (index, length) = (analyser.argument(&mut call, 0)?, analyser.argument(&mut call, 1)?);
-    let claims = [&length - &index - 1, index];
-    let passes =
-        analyser.require(&mut call.state, &claims, "java/lang/IndexOutOfBoundsException", &mut call.exits.thrown)?;
-    if passes { call.give_receiver() } else { Ok(()) }
-}
-
 pub fn random_below(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let most = analyser.argument(&mut call, 1)? - 1;
-    let claims = [most.clone()];
-    let passes =
-        analyser.require(&mut call.state, &claims, "java/lang/IllegalArgumentException", &mut call.exits.thrown)?;
-    if passes { give_between(call, &Poly::of(0), &most) } else { Ok(()) }
+    give_between(call, &Poly::of(0), &most)
 }
 
 /// Returns some int from `least` to `most`.
@@ -184,8 +140,8 @@ pub fn add_suppressed(analyser: &mut Analyser, mut call: Invocation) -> Step {
         (analyser.target(&call.state, &call.arguments[0])?, analyser.target(&call.state, &call.arguments[1])?);
     let raised =
         |target: &Target| target.objects.iter().any(|&object| analyser.sites.of(object).origin == Origin::Raised);
-    if other.null || own.overlaps(&other) || raised(&own) && raised(&other) {
-        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
+    if own.overlaps(&other) || raised(&own) && raised(&other) {
+        analyser.fail(&mut call, Exception::IllegalArgument)?;
     }
     call.give(Value::Unknown)
 }

@@ -1,44 +1,48 @@
-//! Calls into the JDK. A method has a summary in the table, or is closed, or else its own bytecode is analysed.
+//! Calls into the JDK. A method that has a contract is summarised by it, and a row in the table may know more of its
+//! result. Any other has its own bytecode analysed.
 //!
-//! A closed method belongs to a class of values and takes and returns only primitives and strings, so it can neither
-//! call the program back nor change what the program sees; it may return anything or throw. Bytecode is given up on
-//! as soon as it needs a native method, the JDK's static state or a field of a summarised object.
+//! Bytecode is given up on as soon as it needs a native method, the JDK's static state or a field of a summarised
+//! object.
 
 mod bytes;
+mod contracts;
 mod lang;
 mod reflection;
 mod syntax;
 mod table;
 mod text;
 
-#[cfg(test)]
-pub use self::table::untried;
 use super::analyser::{Analyser, Exits, Step};
 use super::domain::{Poly, Range, State, Target, Value};
 use super::sites::Origin;
+use crate::contract::{Contract, Exception};
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, FieldId, Flags, Method, MethodId};
 
 const STRING: &str = "java/lang/String";
 const CHARSET: &str = "java/nio/charset/Charset";
 const LOCALE: &str = "java/util/Locale";
-const RUNTIME_EXCEPTION: &str = "java/lang/RuntimeException";
-const OUT_OF_MEMORY: &str = "java/lang/OutOfMemoryError";
+
+/// Finishes a call that meets the demands of its contract, and throws only what the contract lists.
+type Refinement = fn(&mut Analyser, Invocation) -> Step;
 
 #[derive(Clone, Copy)]
-pub enum Summary {
-    /// Returns some value of its type, never null. It throws only for a null argument or an oversized result.
-    Total,
-    /// Returns some value of its type, never null, whatever the arguments, which it does not call.
-    Blind,
-    /// Returns some value of its type or throws this runtime exception.
-    Partial(&'static str),
-    Special(fn(&mut Analyser, Invocation) -> Step),
+enum Treatment {
+    /// The method's own code tells more than its contract.
+    Bytecode,
+    Refined(Refinement),
+}
+
+#[derive(Clone, Copy)]
+pub struct Summary {
+    contract: &'static Contract,
+    refinement: Refinement,
 }
 
 pub struct Invocation<'a> {
     state: State,
     method: &'a Method,
+    contract: &'static Contract,
     /// The receiver comes first.
     arguments: &'a [Value],
     exits: &'a mut Exits,
@@ -61,15 +65,6 @@ pub fn is_opaque(class: &str) -> bool {
     table::OPAQUE.contains(&class)
 }
 
-fn is_closed(class: &str, method: &Method) -> bool {
-    let signature = method.signature();
-    let is_value =
-        |descriptor: &&str| Storage::of(descriptor) != Storage::Ref || descriptor::class_name(descriptor) == STRING;
-    (matches!(class, STRING | "java/lang/Math" | "java/lang/StrictMath") || Storage::of_box(class).is_some())
-        && method.name != "<init>"
-        && signature.parameters.iter().chain(&signature.result).all(is_value)
-}
-
 impl Analyser<'_> {
     pub fn summary(&mut self, id: MethodId) -> Option<Summary> {
         if id.class.is_user() {
@@ -77,9 +72,11 @@ impl Analyser<'_> {
         }
         let program = self.program;
         *self.summaries.entry(id).or_insert_with(|| {
-            let (class, method) = (&program.class(id.class).name, program.method(id));
-            table::find(class, method)
-                .unwrap_or_else(|| is_closed(class, method).then_some(Summary::Partial(RUNTIME_EXCEPTION)))
+            let contract = Contract::of(program, id)?;
+            match table::find(&program.class(id.class).name, program.method(id)) {
+                Treatment::Bytecode => None,
+                Treatment::Refined(refinement) => Some(Summary { contract, refinement }),
+            }
         })
     }
 
@@ -92,7 +89,8 @@ impl Analyser<'_> {
         exits: &mut Exits,
     ) -> Step {
         self.supply.spend(8);
-        let mut call = Invocation { state, method: self.program.method(id), arguments, exits };
+        let Summary { contract, refinement } = summary;
+        let mut call = Invocation { state, method: self.program.method(id), contract, arguments, exits };
         if !call.method.is_static()
             && is_opaque(&self.program.class(id.class).name)
             && self
@@ -103,41 +101,12 @@ impl Analyser<'_> {
         {
             return self.decline("a summarised class is extended");
         }
-        match summary {
-            Summary::Special(model) => return model(self, call),
-            Summary::Blind => return self.give_any(call),
-            Summary::Total => {}
-            Summary::Partial(exception) => self.fail(&mut call, exception)?,
-        }
-        self.require_plain(&mut call)?;
-        if call.method.descriptor.ends_with([';', 'B']) {
-            self.fail(&mut call, OUT_OF_MEMORY)?;
-        }
-        match summary {
-            Summary::Partial(_) if call.method.descriptor.ends_with(")Ljava/lang/String;") => {
-                text::string_or_null(self, call)
-            }
-            _ => self.give_any(call),
-        }
+        if self.admit(&mut call)? { refinement(self, call) } else { Ok(()) }
     }
 
-    fn fail(&mut self, call: &mut Invocation, exception: &str) -> Step {
-        self.raise(&call.state, exception, &mut call.exits.thrown)
-    }
-
-    /// Requires that no argument could call the program back. A null one may throw.
-    fn require_plain(&mut self, call: &mut Invocation) -> Step {
-        for argument in &call.arguments[usize::from(!call.method.is_static())..] {
-            let Some(target) = call.state.target(argument) else { continue };
-            if !self.is_plain(&target) {
-                return self
-                    .decline(format_args!("{} may call the program back", self.program.describe(call.method.id)));
-            }
-            if target.null {
-                self.fail(call, RUNTIME_EXCEPTION)?;
-            }
-        }
-        Ok(())
+    fn fail(&mut self, call: &mut Invocation, exception: Exception) -> Step {
+        debug_assert!(call.contract.throws.contains(&exception), "{} may not throw {exception:?}", call.method.name);
+        self.raise(&call.state, exception.class(), &mut call.exits.thrown)
     }
 
     /// Whether the objects are strings, builders, boxes, charsets, locales and arrays of primitives.
@@ -209,13 +178,16 @@ impl Analyser<'_> {
 
     /// A virtual call on a throwable whose exact class is unknown.
     pub fn call_on_raised(&mut self, state: State, resolved: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
-        let call = Invocation { state, method: self.program.method(resolved), arguments, exits };
-        match (call.method.name.as_str(), call.method.descriptor.as_str()) {
-            ("getMessage" | "getLocalizedMessage", "()Ljava/lang/String;") => text::string_or_null(self, call),
-            ("toString", "()Ljava/lang/String;") => self.give_any(call),
-            ("printStackTrace", "()V") => lang::print_stack_trace(self, call),
-            ("addSuppressed", _) => lang::add_suppressed(self, call),
-            _ => self.decline(format_args!("{} is called on an exception of the JVM's", call.method.name)),
-        }
+        let (method, string) = (self.program.method(resolved), self.library_object(self.class(STRING)?));
+        let text = match (method.name.as_str(), method.descriptor.as_str(), self.summary(resolved)) {
+            ("getMessage" | "getLocalizedMessage", "()Ljava/lang/String;", _) => Target { null: true, ..string },
+            ("toString", "()Ljava/lang/String;", _) => string,
+            ("printStackTrace" | "addSuppressed", _, Some(summary)) => {
+                return self.apply(summary, state, resolved, arguments, exits);
+            }
+            _ => return self.decline(format_args!("{} is called on an exception of the JVM's", method.name)),
+        };
+        exits.give(state, Value::Refs(text));
+        Ok(())
     }
 }

@@ -1,6 +1,7 @@
 //! Summaries for the reflection that only concerns arrays.
 
 use super::Invocation;
+use crate::contract::Exception;
 use crate::program::ClassId;
 use crate::prove::analysis::analyser::{Analyser, Step};
 use crate::prove::analysis::domain::Value;
@@ -34,21 +35,15 @@ pub fn new_array(analyser: &mut Analyser, mut call: Invocation) -> Step {
     if name == "void" || name.rfind('[').is_some_and(|dimensions| dimensions >= 254) {
         return analyser.decline("there is no such array type");
     }
-    if !analyser.require(&mut call.state, &length, "java/lang/NegativeArraySizeException", &mut call.exits.thrown)? {
-        return Ok(());
-    }
     let array = analyser.allocate_arrays(&mut call.state, analyser.program.array_of(element)?, &length);
     call.give(array)
 }
 
 pub fn array_length(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let array = &call.arguments[0];
-    if !analyser.require_non_null(&mut call.state, array, &mut call.exits.thrown)? {
-        return Ok(());
-    }
     let objects = analyser.target(&call.state, array)?.objects;
     if objects.iter().any(|&object| analyser.element(analyser.sites.of(object).class).is_none()) {
-        analyser.fail(&mut call, "java/lang/IllegalArgumentException")?;
+        analyser.fail(&mut call, Exception::IllegalArgument)?;
     }
     if !call.state.restrict(array, false, |object| analyser.element(analyser.sites.of(object).class).is_some()) {
         return Ok(());

@@ -1,7 +1,8 @@
 //! Summaries for strings, builders, regular expressions and formatting. Only lengths are tracked.
 
 use super::lang::give_between;
-use super::{Invocation, OUT_OF_MEMORY, RUNTIME_EXCEPTION, STRING, syntax};
+use super::{Invocation, STRING, syntax};
+use crate::contract::Exception;
 use crate::program::descriptor::Storage;
 use crate::prove::analysis::analyser::{Analyser, Step};
 use crate::prove::analysis::domain::{Key, LENGTH, Poly, Range, State, Target, Value};
@@ -10,7 +11,6 @@ use crate::prove::analysis::domain::{Key, LENGTH, Poly, Range, State, Target, Va
 const CONTENT: usize = 1;
 /// A longer string may be too long for the JVM, whatever its heap.
 pub const LONGEST: i128 = (1 << 29) - 1;
-const OUT_OF_BOUNDS: &str = "java/lang/IndexOutOfBoundsException";
 
 impl Analyser<'_> {
     fn is_all(&self, target: &Target, class: &str) -> bool {
@@ -18,7 +18,7 @@ impl Analyser<'_> {
     }
 
     /// The length of the string or builder that is called.
-    fn own_length(&self, call: &mut Invocation) -> Step<Poly> {
+    pub(super) fn own_length(&self, call: &mut Invocation) -> Step<Poly> {
         if self.program.class(call.method.id.class).name == STRING {
             return self.length(&mut call.state, &call.arguments[0]);
         }
@@ -26,8 +26,13 @@ impl Analyser<'_> {
         self.as_integer(&mut call.state, length, Range::LENGTH)
     }
 
+    pub(super) fn set_own_length(&self, call: &mut Invocation, length: Poly) {
+        let cell = if self.program.class(call.method.id.class).name == STRING { LENGTH } else { CONTENT };
+        call.state.write(&call.arguments[0], cell, Value::Int(length));
+    }
+
     /// The length of a plain argument as text.
-    fn text_length(&self, state: &mut State, value: &Value) -> Step<Poly> {
+    pub(super) fn text_length(&self, state: &mut State, value: &Value) -> Step<Poly> {
         match state.target(value) {
             Some(target) if !target.null && (self.is_all(&target, STRING) || self.is_all(&target, "[C")) => {
                 self.length(state, value)
@@ -44,22 +49,10 @@ impl Analyser<'_> {
         Ok(string)
     }
 
-    fn demand(&mut self, call: &mut Invocation, claims: &[Poly]) -> Step<bool> {
-        // A builder promises only the general exception.
-        let is_string = self.program.class(call.method.id.class).name == STRING;
-        let exact = is_string && matches!(call.method.name.as_str(), "charAt" | "substring");
-        let exception = if exact { "java/lang/StringIndexOutOfBoundsException" } else { OUT_OF_BOUNDS };
-        self.require(&mut call.state, claims, exception, &mut call.exits.thrown)
-    }
-
-    fn demand_non_null(&mut self, call: &mut Invocation, index: usize) -> Step<bool> {
-        self.require_non_null(&mut call.state, &call.arguments[index], &mut call.exits.thrown)
-    }
-
     /// The length of a text that is made, if it can be.
     fn fit(&mut self, call: &mut Invocation, length: Poly) -> Step<Option<Poly>> {
         if call.state.numbers.range(&length).hi > LONGEST {
-            self.fail(call, OUT_OF_MEMORY)?;
+            self.fail(call, Exception::OutOfMemory)?;
         }
         let numbers = &mut call.state.numbers;
         let range = numbers.range(&length).meet(Range::LENGTH);
@@ -73,21 +66,12 @@ pub fn string_or_null(analyser: &mut Analyser, call: Invocation) -> Step {
 }
 
 pub fn new_string(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    if call.arguments.len() > 1 && !analyser.demand_non_null(&mut call, 1)? {
-        return Ok(());
-    }
-    let mut length =
-        call.arguments.get(1).map_or(Ok(Poly::of(0)), |source| analyser.text_length(&mut call.state, source))?;
-    if call.arguments.len() == 4 {
-        let (offset, count) = (analyser.argument(&mut call, 2)?, analyser.argument(&mut call, 3)?);
-        if !analyser.demand(&mut call, &[&length - &(&offset + &count), offset, count.clone()])? {
-            return Ok(());
-        }
-        length = count;
-    }
-    let Some(length) = analyser.fit(&mut call, length)? else { return Ok(()) };
-    call.state.write(&call.arguments[0], LENGTH, Value::Int(length));
-    call.give(Value::Unknown)
+    let length = match call.arguments {
+        [_, source] => analyser.text_length(&mut call.state, source)?,
+        [_, _, _, _] => analyser.argument(&mut call, 3)?,
+        _ => Poly::of(0),
+    };
+    resize(analyser, call, length)
 }
 
 pub fn length(analyser: &mut Analyser, mut call: Invocation) -> Step {
@@ -132,10 +116,6 @@ pub fn equals(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 /// `startsWith`, `endsWith` and `contains`.
 pub fn includes(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    if !analyser.demand_non_null(&mut call, 1)? {
-        return Ok(());
-    }
-    analyser.require_plain(&mut call)?;
     let spare = &analyser.own_length(&mut call)? - &analyser.text_length(&mut call.state, &call.arguments[1])?;
     split(call, |state| state.numbers.assume(spare), |_| true)
 }
@@ -144,7 +124,6 @@ pub fn index_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let arguments = call.arguments;
     let sought = match arguments[1] {
         Value::Int(_) => Poly::of(1),
-        _ if !analyser.demand_non_null(&mut call, 1)? => return Ok(()),
         _ => analyser.length(&mut call.state, &call.arguments[1])?,
     };
     let last = &analyser.own_length(&mut call)? - &sought;
@@ -161,59 +140,32 @@ pub fn index_of(analyser: &mut Analyser, mut call: Invocation) -> Step {
     give_between(call, &found, &last)
 }
 
-pub fn at_index(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (length, index) = (analyser.own_length(&mut call)?, analyser.argument(&mut call, 1)?);
-    if !analyser.demand(&mut call, &[&length - &index - 1, index])? {
-        return Ok(());
-    }
-    match call.method.name.as_str() {
-        "deleteCharAt" => resize(analyser, call, length - 1),
-        "setCharAt" => {
-            // One wide character doubles the size of the rest.
-            analyser.fit(&mut call, length)?;
-            call.give(Value::Unknown)
-        }
-        "codePointAt" => call.give(Value::Ints(Range::new(0, 0x10_FFFF))),
-        _ => call.give(Value::any(Storage::Char)),
-    }
+pub fn code_point(_: &mut Analyser, call: Invocation) -> Step {
+    call.give(Value::Ints(Range::new(0, 0x10_FFFF)))
+}
+
+pub fn delete_unit(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let length = analyser.own_length(&mut call)?;
+    resize(analyser, call, length - 1)
+}
+
+/// One wide character doubles the size of the rest.
+pub fn set_unit(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let length = analyser.own_length(&mut call)?;
+    analyser.fit(&mut call, length)?;
+    call.give(Value::Unknown)
 }
 
 /// With no bounds, the whole.
 pub fn substring(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let length = analyser.own_length(&mut call)?;
     let begin = if call.arguments.len() > 1 { analyser.argument(&mut call, 1)? } else { Poly::of(0) };
-    let end = if call.arguments.len() > 2 { analyser.argument(&mut call, 2)? } else { length.clone() };
-    let taken = &end - &begin;
-    if call.arguments.len() > 1 && !analyser.demand(&mut call, &[begin, &length - &end, taken.clone()])? {
-        return Ok(());
-    }
-    let string = analyser.string(&mut call.state, taken)?;
+    let end = if call.arguments.len() > 2 { analyser.argument(&mut call, 2)? } else { length };
+    let string = analyser.string(&mut call.state, &end - &begin)?;
     call.give(string)
 }
 
-pub fn get_chars(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    if analyser.target(&call.state, &call.arguments[3])?.null {
-        // The bounds may be checked first.
-        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
-    }
-    if !call.state.restrict(&call.arguments[3], false, |_| true) {
-        return Ok(());
-    }
-    let [begin, end, to] = [1, 2, 4].map(|index| analyser.argument(&mut call, index));
-    let (begin, end, to) = (begin?, end?, to?);
-    let (count, room) = (&end - &begin, &analyser.length(&mut call.state, &call.arguments[3])? - &to);
-    let claims = [&analyser.own_length(&mut call)? - &end, &room - &count, begin, count, to];
-    if !analyser.demand(&mut call, &claims)? {
-        return Ok(());
-    }
-    call.state.store(&call.arguments[3], None, Value::any(Storage::Char));
-    call.give(Value::Unknown)
-}
-
 pub fn concat(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    if !analyser.demand_non_null(&mut call, 1)? {
-        return Ok(());
-    }
     let length = &analyser.own_length(&mut call)? + &analyser.length(&mut call.state, &call.arguments[1])?;
     let Some(length) = analyser.fit(&mut call, length)? else { return Ok(()) };
     let string = analyser.string(&mut call.state, length)?;
@@ -236,82 +188,54 @@ pub fn new_builder(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let length = match call.arguments.get(1) {
         None => Poly::of(0),
         Some(Value::Int(capacity)) => {
-            let (claims, exception) = ([capacity.clone()], "java/lang/NegativeArraySizeException");
-            if !analyser.require(&mut call.state, &claims, exception, &mut call.exits.thrown)? {
-                return Ok(());
-            }
             analyser.fit(&mut call, capacity.clone())?;
             Poly::of(0)
         }
-        Some(_) if !analyser.demand_non_null(&mut call, 1)? => return Ok(()),
-        Some(text) => analyser.length(&mut call.state, text)?,
+        Some(text) => analyser.text_length(&mut call.state, text)?,
     };
     resize(analyser, call, length)
 }
 
 fn resize(analyser: &mut Analyser, mut call: Invocation, length: Poly) -> Step {
     let Some(length) = analyser.fit(&mut call, length)? else { return Ok(()) };
-    call.state.write(&call.arguments[0], CONTENT, Value::Int(length));
+    analyser.set_own_length(&mut call, length);
     call.give_receiver()
+}
+
+fn grow(analyser: &mut Analyser, mut call: Invocation, added: &Poly) -> Step {
+    let length = analyser.own_length(&mut call)?;
+    resize(analyser, call, &length + added)
 }
 
 /// `append` and `insert`.
 pub fn insert(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (length, last) = (analyser.own_length(&mut call)?, call.arguments.len() - 1);
-    if call.state.target(&call.arguments[last]).is_some_and(|target| !analyser.is_plain(&target)) {
-        return analyser.decline("a builder may call the program back");
-    }
-    if last == 2 {
-        let offset = analyser.argument(&mut call, 1)?;
-        if !analyser.demand(&mut call, &[&length - &offset, offset])? {
-            return Ok(());
-        }
-    }
+    let last = call.arguments.len() - 1;
     let added = match call.method.signature().parameters[last - 1] {
         "C" => Poly::of(1),
         "Z" | "I" | "J" | "F" | "D" => call.state.numbers.fresh(Range::new(1, 32)),
-        "[C" if !analyser.demand_non_null(&mut call, last)? => return Ok(()),
         "Ljava/lang/Object;" => call.state.numbers.fresh(Range::LENGTH),
         _ => analyser.text_length(&mut call.state, &call.arguments[last])?,
     };
-    resize(analyser, call, &length + &added)
+    grow(analyser, call, &added)
 }
 
 pub fn append_code_point(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (length, code) = (analyser.own_length(&mut call)?, analyser.argument(&mut call, 1)?);
-    let claims = [-&code + 0x10_FFFF, code];
-    if !analyser.require(&mut call.state, &claims, "java/lang/IllegalArgumentException", &mut call.exits.thrown)? {
-        return Ok(());
-    }
     let added = call.state.numbers.fresh(Range::new(1, 2));
-    resize(analyser, call, &length + &added)
+    grow(analyser, call, &added)
 }
 
-/// `append` and `insert` of part of an array.
-pub fn insert_slice(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    let (length, array) = (analyser.own_length(&mut call)?, call.arguments.len() - 3);
-    if analyser.target(&call.state, &call.arguments[array])?.null {
-        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
-    }
-    if !call.state.restrict(&call.arguments[array], false, |_| true) {
-        return Ok(());
-    }
-    let offset = if array == 2 { analyser.argument(&mut call, 1)? } else { Poly::of(0) };
-    let (from, count) = (analyser.argument(&mut call, array + 1)?, analyser.argument(&mut call, array + 2)?);
-    let spare = &analyser.length(&mut call.state, &call.arguments[array])? - &(&from + &count);
-    if !analyser.demand(&mut call, &[&length - &offset, offset, from, count.clone(), spare])? {
-        return Ok(());
-    }
-    resize(analyser, call, &length + &count)
+/// `append` and `insert` of part of an array, up to a count, or of a text, up to an end.
+pub fn insert_part(analyser: &mut Analyser, mut call: Invocation) -> Step {
+    let last = call.arguments.len() - 1;
+    let (start, limit) = (analyser.argument(&mut call, last - 1)?, analyser.argument(&mut call, last)?);
+    let added = if call.method.signature().parameters.contains(&"[C") { limit } else { &limit - &start };
+    grow(analyser, call, &added)
 }
 
 /// The end may lie past the last character.
 pub fn delete(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let length = analyser.own_length(&mut call)?;
     let (start, end) = (analyser.argument(&mut call, 1)?, analyser.argument(&mut call, 2)?);
-    if !analyser.demand(&mut call, &[&length - &start, &end - &start, start.clone()])? {
-        return Ok(());
-    }
     let numbers = &mut call.state.numbers;
     let (left, least) = (numbers.fresh(Range::LENGTH), &length - &(&end - &start));
     let possible = numbers.assume(&left - &least) && numbers.assume(&left - &start) && numbers.assume(&length - &left);
@@ -326,21 +250,20 @@ pub fn ensure_capacity(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 pub fn set_length(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let length = analyser.argument(&mut call, 1)?;
-    if analyser.demand(&mut call, std::slice::from_ref(&length))? { resize(analyser, call, length) } else { Ok(()) }
+    resize(analyser, call, length)
 }
 
 /// A method whose first parameter is a regular expression, and whose second may be a replacement.
 pub fn with_regex(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    analyser.require_plain(&mut call)?;
     let parameters = &call.arguments[usize::from(!call.method.is_static())..];
     let text = |index| analyser.literal_text(&call.state, &parameters[index]).map(String::from_utf16_lossy);
     let replaces = call.method.name.starts_with("replace");
     let replacement_is_valid = !replaces || text(1).is_some_and(|replacement| !replacement.contains(['$', '\\']));
     if !(text(0).is_some_and(|regex| syntax::is_valid_regex(&regex)) && replacement_is_valid) {
-        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
+        analyser.fail(&mut call, Exception::Runtime)?;
     }
     if replaces {
-        analyser.fail(&mut call, OUT_OF_MEMORY)?;
+        analyser.fail(&mut call, Exception::OutOfMemory)?;
     }
     if call.method.name != "split" {
         return analyser.give_any(call);
@@ -351,9 +274,6 @@ pub fn with_regex(analyser: &mut Analyser, mut call: Invocation) -> Step {
 }
 
 pub fn matcher(analyser: &mut Analyser, mut call: Invocation) -> Step {
-    if !analyser.demand_non_null(&mut call, 1)? {
-        return Ok(());
-    }
     if !analyser.is_all(&analyser.target(&call.state, &call.arguments[1])?, STRING) {
         return analyser.decline("a matcher's text may change");
     }
@@ -376,26 +296,22 @@ pub fn find(_: &mut Analyser, call: Invocation) -> Step {
 pub fn group(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let matched = call.state.read(&call.arguments[0], CONTENT);
     if !call.state.numbers.proves(&(analyser.as_integer(&mut call.state.fork(), matched, Range::INT)? - 1)) {
-        analyser.fail(&mut call, "java/lang/IllegalStateException")?;
+        analyser.fail(&mut call, Exception::IllegalState)?;
     }
     analyser.give_any(call)
 }
 
-pub fn new_reader(analyser: &mut Analyser, mut call: Invocation) -> Step {
+pub fn new_reader(analyser: &mut Analyser, call: Invocation) -> Step {
     if !analyser.is_all(&analyser.target(&call.state, &call.arguments[1])?, "java/io/StringReader") {
         return analyser.decline("a reader may call the program back");
     }
-    if analyser.demand_non_null(&mut call, 1)? { call.give(Value::Unknown) } else { Ok(()) }
+    call.give(Value::Unknown)
 }
 
 pub fn read(analyser: &mut Analyser, mut call: Invocation) -> Step {
     // The reader may have been closed.
-    analyser.fail(&mut call, "java/io/IOException")?;
-    if call.method.name == "read" {
-        call.give(Value::Ints(Range::new(-1, 0xFFFF)))
-    } else {
-        string_or_null(analyser, call)
-    }
+    analyser.fail(&mut call, Exception::Io)?;
+    call.give(Value::Ints(Range::new(-1, 0xFFFF)))
 }
 
 /// `String.format` and `PrintStream.printf`.
@@ -424,8 +340,8 @@ pub fn format(analyser: &mut Analyser, mut call: Invocation) -> Step {
             })
     });
     if !fits {
-        analyser.fail(&mut call, RUNTIME_EXCEPTION)?;
+        analyser.fail(&mut call, Exception::Runtime)?;
     }
-    analyser.fail(&mut call, OUT_OF_MEMORY)?;
+    analyser.fail(&mut call, Exception::OutOfMemory)?;
     if call.method.is_static() { analyser.give_any(call) } else { call.give_receiver() }
 }

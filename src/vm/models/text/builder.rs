@@ -3,12 +3,12 @@
 //! Such a builder keeps its capacity in a slot after the declared fields. A builder in cells has that slot only if
 //! its capacity was lost on the way.
 
-use super::{OUT_OF_BOUNDS, check, numbers, operands, string};
+use super::{numbers, operands, string};
 use crate::program::descriptor::Storage;
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{ObjId, Step, Value, Vm, attachment};
+use crate::vm::{ObjId, Step, Stop, Value, Vm, attachment};
 
 macro_rules! method {
     ($name:literal) => {
@@ -130,14 +130,14 @@ fn with_capacity(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         return Ok(Reply::Bytecode);
     }
     let (builder, capacity, empty) = (vm.non_null(args[0])?, vm.term(args[1])?, vm.terms.string(&[]));
-    let valid = vm.terms.at_least(capacity, 0);
-    check(vm, valid, "java/lang/NegativeArraySizeException")?;
+    vm.check_demands(args)?;
     assign(vm, builder, empty, capacity)
 }
 
 fn with_text(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let (builder, source) = (vm.non_null(args[0])?, vm.non_null(args[1])?);
-    if !is_text(vm, source)? || vm.all_sized(&[source.into()]) {
+    vm.check_demands(args)?;
+    let (builder, source) = (vm.non_null(args[0])?, vm.reference(args[1])?);
+    if vm.may_call_back(args)? || vm.all_sized(&[source.into()]) {
         return Ok(Reply::Bytecode);
     }
     let text = vm.text(source.into())?;
@@ -146,23 +146,28 @@ fn with_text(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     assign(vm, builder, text, capacity)
 }
 
-pub(super) fn is_text(vm: &Vm, id: ObjId) -> Step<bool> {
+pub fn is_text(vm: &Vm, id: ObjId) -> Step<bool> {
     Ok(vm.is_string(id) || vm.program.is_subtype(vm.class_of(id)?, vm.program.load("java/lang/AbstractStringBuilder")?))
 }
 
-/// The text that `append` or `insert` adds, given as its last arguments, unless the JDK's code should do the work.
-fn addition(vm: &mut Vm, sized: bool, args: &[Value]) -> Step<Option<Term>> {
-    let Some(&value) = args.first() else { return Ok((!sized).then(|| vm.terms.literal_text("null"))) };
-    if sized
-        && args.iter().all(|arg| arg.is_concrete())
-        && !matches!(value, Value::Ref(id) if vm.storage_of(id).is_ok() && !vm.all_sized(&[value]))
-    {
-        return Ok(None);
-    }
+/// The descriptor of what `append` or `insert` adds, which is given as its last arguments.
+fn type_of<'a>(vm: &Vm<'a>, added: &[Value]) -> &'a str {
     let parameters = vm.program.method(vm.callee).signature().parameters;
-    let descriptor = parameters[parameters.len() - args.len()];
+    parameters[parameters.len() - added.len()]
+}
+
+/// Whether the JDK's code can add this to a builder in cells without a fork.
+fn fits_in_cells(vm: &Vm, added: &[Value]) -> bool {
+    let Some(&value) = added.first() else { return true };
+    let is_term = matches!(value, Value::Ref(id) if vm.storage_of(id).is_ok() && !vm.all_sized(&[value]));
+    added.iter().all(|arg| arg.is_concrete()) && !is_term || type_of(vm, added) == "C"
+}
+
+/// The text that `append` or `insert` adds, once its bounds have been checked.
+fn addition(vm: &mut Vm, added: &[Value]) -> Step<Term> {
+    let Some(&value) = added.first() else { return Ok(vm.terms.literal_text("null")) };
+    let descriptor = type_of(vm, added);
     let whole = match Storage::of(descriptor) {
-        Storage::Char if sized => return Ok(None),
         Storage::Char => {
             let unit = vm.term(value)?;
             let unit = vm.terms.extract(unit, 0, 16);
@@ -183,36 +188,25 @@ fn addition(vm: &mut Vm, sized: bool, args: &[Value]) -> Step<Option<Term>> {
         }
         Storage::Ref => {
             let null = vm.same_reference(value, Value::NULL)?;
-            if vm.decide(null)? {
-                vm.terms.literal_text("null")
-            } else if args.len() > 1
-                && !{
-                    let source = vm.reference(value)?;
-                    is_text(vm, source)?
-                }
-            {
-                return Ok(None);
-            } else {
-                vm.text(value)?
-            }
+            if vm.decide(null)? { vm.terms.literal_text("null") } else { vm.text(value)? }
         }
         _ => numbers::decimal(vm, value)?,
     };
-    if args.len() == 1 {
-        return Ok(Some(whole));
+    if added.len() == 1 {
+        return Ok(whole);
     }
-    let ([start, limit], length) = (operands(vm, &args[1..])?, vm.terms.length(whole));
+    let [start, limit] = operands(vm, &added[1..])?;
     let end = if descriptor == "[C" { vm.terms.add(start, limit) } else { limit };
-    let inside = vm.terms.is_span(start, end, length);
-    let inserts_array = descriptor == "[C" && parameters.len() == 4;
-    check(vm, inside, if inserts_array { OUT_OF_BOUNDS } else { "java/lang/IndexOutOfBoundsException" })?;
-    Ok(Some(vm.terms.slice(whole, start, end)))
+    Ok(vm.terms.slice(whole, start, end))
 }
 
 fn append(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let builder = vm.non_null(args[0])?;
-    let Some(added) = addition(vm, vm.all_sized(&[builder.into()]), &args[1..])? else { return Ok(Reply::Bytecode) };
-    let text = vm.text(builder.into())?;
+    if vm.all_sized(&[builder.into()]) && fits_in_cells(vm, &args[1..]) || vm.may_call_back(args)? {
+        return Ok(Reply::Bytecode);
+    }
+    vm.check_demands(args)?;
+    let (added, text) = (addition(vm, &args[1..])?, vm.text(builder.into())?);
     append_text(vm, builder, text, added)
 }
 
@@ -230,8 +224,10 @@ fn append_code_point(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
         return Ok(Reply::Bytecode);
     }
+    vm.check_demands(args)?;
     let (builder, [text, code]) = (vm.non_null(args[0])?, operands(vm, args)?);
-    let added = string::spell(vm, code)?.ok_or_else(|| vm.throw_unworded("java/lang/IllegalArgumentException"))?;
+    // What is left of the path if it is no code point has just been ruled out.
+    let added = string::spell(vm, code)?.ok_or(Stop::AssumptionFailed)?;
     update(vm, builder, &[text, added])
 }
 
@@ -244,20 +240,15 @@ fn splice(vm: &mut Vm, builder: ObjId, text: Term, [start, end]: [Term; 2], midd
 
 fn insert(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let builder = vm.non_null(args[0])?;
-    let sized = vm.all_sized(&[builder.into(), args[1]]);
-    let offset = vm.settled(args[1])?;
-    let length = vm.term(vm.field(builder, "count")?)?;
-    let inside = vm.terms.is_span(offset, offset, length);
-    if sized && inside == Term::FALSE && vm.all_sized(&args[2..]) {
+    if vm.all_sized(&[builder.into(), args[1]]) && fits_in_cells(vm, &args[2..]) || vm.may_call_back(args)? {
         return Ok(Reply::Bytecode);
     }
-    check(vm, inside, OUT_OF_BOUNDS)?;
     // The JDK makes room first, so a builder that is inserted into itself is read after its tail has moved.
-    if matches!(args[2], Value::Ref(_) | Value::Either(_)) && args.len() > 3 && vm.reference(args[2])? == builder {
+    if args.len() > 3 && vm.reference(args[2])? == builder {
         return Ok(Reply::Bytecode);
     }
-    let Some(added) = addition(vm, sized, &args[2..])? else { return Ok(Reply::Bytecode) };
-    let text = vm.text(builder.into())?;
+    vm.check_demands(args)?;
+    let (offset, added, text) = (vm.settled(args[1])?, addition(vm, &args[2..])?, vm.text(builder.into())?);
     splice(vm, builder, text, [offset; 2], added)
 }
 
@@ -266,11 +257,10 @@ fn replace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
         return Ok(Reply::Bytecode);
     }
+    vm.check_demands(args)?;
     let (builder, [text, start, end]) = (vm.non_null(args[0])?, operands(vm, args)?);
     let length = vm.terms.length(text);
     let end = clamped(vm, end, length)?;
-    let inside = vm.terms.is_span(start, end, length);
-    check(vm, inside, OUT_OF_BOUNDS)?;
     let middle = if let Some(&string) = args.get(3) { vm.text(string)? } else { vm.terms.string(&[]) };
     splice(vm, builder, text, [start, end], middle)
 }
@@ -285,8 +275,8 @@ fn replace_unit(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(&args[..2]) {
         return Ok(Reply::Bytecode);
     }
+    vm.check_demands(args)?;
     let (builder, [text, index]) = (vm.non_null(args[0])?, operands(vm, args)?);
-    string::checked_unit(vm, text, index)?;
     let unit = args.get(2).map(|&unit| vm.term(unit)).transpose()?.map(|unit| vm.terms.extract(unit, 0, 16));
     let (end, middle) = (vm.terms.plus(index, 1), vm.terms.string_of(unit.as_slice()));
     splice(vm, builder, text, [index, end], middle)
@@ -296,9 +286,9 @@ fn set_length(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
         return Ok(Reply::Bytecode);
     }
+    vm.check_demands(args)?;
     let (builder, [text, wanted]) = (vm.non_null(args[0])?, operands(vm, args)?);
-    let (valid, zero, length) = (vm.terms.at_least(wanted, 0), vm.terms.int(0), vm.terms.length(text));
-    check(vm, valid, OUT_OF_BOUNDS)?;
+    let (zero, length) = (vm.terms.int(0), vm.terms.length(text));
     if clamped(vm, wanted, length)? == wanted {
         let kept = vm.terms.slice(text, zero, wanted);
         return update(vm, builder, &[kept]);

@@ -14,19 +14,14 @@ pub(super) mod numbers;
 pub(super) mod string;
 pub(super) mod summaries;
 
+pub(super) use self::builder::is_text;
 pub use self::concrete::Concrete;
 pub use self::form::reveal;
 pub use self::identity::{Pooling, same_string};
+pub(super) use self::string::length_of;
 use super::{Reply, reply_term};
 use crate::term::{Term, Terms};
 use crate::vm::{Step, Value, Vm};
-
-const OUT_OF_BOUNDS: &str = "java/lang/StringIndexOutOfBoundsException";
-
-/// Throws unless the condition holds.
-fn check(vm: &mut Vm, condition: Term, exception: &str) -> Step<()> {
-    if vm.decide(condition)? { Ok(()) } else { Err(vm.throw_unworded(exception)) }
-}
 
 /// The arguments as terms, with the characters of each string or builder; null throws.
 fn operands<const N: usize>(vm: &mut Vm, args: &[Value]) -> Step<[Term; N]> {

@@ -1,6 +1,5 @@
 //! The text methods of the boxed types. Their other overloads, and `String.valueOf`, come here through the JDK's code.
 
-use super::check;
 use super::identity::Pooling;
 use crate::term::text::{Notation, TextOp, float};
 use crate::term::{Sort, Term};
@@ -32,8 +31,6 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Double.toHexString", Rust(|vm, args| print_float(vm, args[0], TextOp::HexFloat))),
     ("java/lang/Double.parseDouble", Rust(|vm, args| parse_float(vm, args, Sort::F64))),
 ];
-
-const MALFORMED: &str = "java/lang/NumberFormatException";
 
 /// The text that `append` and concatenation give a number.
 pub(super) fn decimal(vm: &mut Vm, number: Value) -> Step<Term> {
@@ -80,10 +77,10 @@ fn parse(vm: &mut Vm, args: &[Value], signed: bool, width: u8) -> Step<Reply> {
     }
     let (null, radix) = (vm.same_reference(args[0], Value::NULL)?, vm.settled(args[1])?);
     let usable = [vm.terms.not(null), vm.terms.is_within(radix, 2, 36)];
-    usable.into_iter().try_for_each(|condition| check(vm, condition, MALFORMED))?;
+    usable.into_iter().try_for_each(|condition| vm.fail_unless(condition))?;
     let (notation, text) = (Notation { radix: pin_radix(vm, radix)?, signed }, vm.text(args[0])?);
     let valid = vm.terms.text(TextOp::IsNumber(notation, width), &[text]);
-    check(vm, valid, MALFORMED)?;
+    vm.fail_unless(valid)?;
     let number = vm.terms.text(TextOp::ParseNumber(notation, width), &[text]);
     reply_term(vm, number)
 }
@@ -106,7 +103,7 @@ fn parse_float(vm: &mut Vm, args: &[Value], sort: Sort) -> Step<Reply> {
     }
     let (text, grammar) = (vm.text(args[0])?, vm.terms.literal_text(float::GRAMMAR));
     let valid = vm.terms.text(TextOp::Matches, &[text, grammar]);
-    check(vm, valid, MALFORMED)?;
+    vm.fail_unless(valid)?;
     let number = vm.terms.text(TextOp::ParseFloat(sort), &[text]);
     reply_term(vm, number)
 }

@@ -1,6 +1,6 @@
 //! The methods of `String` that keep the term form. Builders share those that only read.
 
-use super::{OUT_OF_BOUNDS, check, identity, operands, query};
+use super::{identity, operands, query};
 use crate::program::descriptor::Storage;
 use crate::term::text::TextOp;
 use crate::term::{Op, Term, Terms};
@@ -44,7 +44,7 @@ pub const MODELS: &[Row] = &[
     ("java/util/regex/Matcher.matches", Rust(matcher_matches)),
 ];
 
-pub(super) fn length_of(vm: &mut Vm, string: Value) -> Step<Value> {
+pub fn length_of(vm: &mut Vm, string: Value) -> Step<Value> {
     if let Value::Ref(id) = string
         && let (Value::Ref(bytes), None) = vm.storage_of(id)?
     {
@@ -88,30 +88,21 @@ fn construct(vm: &mut Vm, args: &[Value], text: Option<Term>) -> Step<Reply> {
     vm.set_field(string, "value", Value::Text(text)).map(|()| Reply::Void)
 }
 
-/// The unit at an index, after checking it.
-pub(super) fn checked_unit(vm: &mut Vm, text: Term, index: Term) -> Step<Term> {
-    let length = vm.terms.length(text);
-    let bounds = [vm.terms.at_least(index, 0), vm.terms.slt(index, length)];
-    let inside = vm.terms.all(&bounds);
-    check(vm, inside, OUT_OF_BOUNDS)?;
-    Ok(vm.terms.char_at(text, index))
-}
-
 pub(super) fn char_at(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
         if vm.callee.class != vm.session.known.string {
             return Ok(Reply::Bytecode);
         }
-        return match (args[0], args[1], length_of(vm, args[0])?) {
-            (Value::Ref(id), Value::Int(index @ 0..), Value::Int(length)) if index < length => {
-                super::form::get_char(vm, &[vm.storage_of(id)?.0, args[1]])
-            }
-            // The wording depends on whether the string is compact.
-            _ => Err(vm.throw_unworded(OUT_OF_BOUNDS)),
-        };
+        // Out of bounds it is not left to the JDK, whose wording depends on whether the string is compact.
+        if let (Value::Ref(id), Value::Int(index), Value::Int(length)) = (args[0], args[1], length_of(vm, args[0])?)
+            && (0..length).contains(&index)
+        {
+            return super::form::get_char(vm, &[vm.storage_of(id)?.0, args[1]]);
+        }
     }
+    vm.check_demands(args)?;
     let [text, index] = operands(vm, args)?;
-    let unit = checked_unit(vm, text, index)?;
+    let unit = vm.terms.char_at(text, index);
     let unit = vm.terms.zero_extend(unit, 32);
     reply_term(vm, unit)
 }
@@ -121,9 +112,10 @@ pub(super) fn code_point(vm: &mut Vm, args: &[Value], forwards: bool) -> Step<Re
     if vm.all_concrete(args) {
         return Ok(Reply::Bytecode);
     }
+    vm.check_demands(args)?;
     let [text, index] = operands(vm, args)?;
     let [own, other] = if forwards { [0, 1] } else { [-1, -2] }.map(|offset| vm.terms.plus(index, offset));
-    let (unit, terms) = (checked_unit(vm, text, own)?, &mut *vm.terms);
+    let (unit, terms) = (vm.terms.char_at(text, own), &mut *vm.terms);
     let (length, partner) = (terms.length(text), terms.char_at(text, other));
     let (high, low) = if forwards { (unit, partner) } else { (partner, unit) };
     let paired = [terms.at_least(other, 0), terms.slt(other, length), terms.is_surrogate_pair(high, low)];
@@ -262,10 +254,9 @@ pub(super) fn substring(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(args) {
         return Ok(Reply::Bytecode);
     }
+    vm.check_demands(args)?;
     let [text, start, end] = operands(vm, args)?;
     let length = vm.terms.length(text);
-    let inside = vm.terms.is_span(start, end, length);
-    check(vm, inside, OUT_OF_BOUNDS)?;
     let whole = [
         vm.terms.bool(vm.callee.class == vm.session.known.string),
         vm.terms.at_most(start, 0),
@@ -294,16 +285,9 @@ pub(super) fn get_chars(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if vm.all_sized(&args[..3]) {
         return Ok(Reply::Bytecode);
     }
-    let ([text, start, end], at) = (operands(vm, args)?, vm.settled(args[4])?);
-    let (length, count) = (vm.terms.length(text), vm.terms.sub(end, start));
-    let inside = vm.terms.is_span(start, end, length);
-    check(vm, inside, OUT_OF_BOUNDS)?;
-    let target = vm.non_null(args[3])?;
-    let (room, limit) = (vm.term(vm.array(target)?.length)?, vm.terms.add(at, count));
-    let fits = vm.terms.is_span(at, limit, room);
-    let of_string = vm.callee.class == vm.session.known.string;
-    check(vm, fits, if of_string { OUT_OF_BOUNDS } else { "java/lang/IndexOutOfBoundsException" })?;
-    let part = vm.terms.slice(text, start, end);
+    vm.check_demands(args)?;
+    let ([text, start, end], target) = (operands(vm, args)?, vm.reference(args[3])?);
+    let (part, count) = (vm.terms.slice(text, start, end), vm.terms.sub(end, start));
     let (source, count) = (chars(vm, part)?, vm.value(count));
     vm.copy((source, 0.into()), (target, args[4]), count).map(|()| Reply::Void)
 }

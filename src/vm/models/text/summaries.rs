@@ -218,7 +218,12 @@ fn reverse(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 /// What comes before the first `%` or `+` is kept, and only a `%` can be malformed.
 fn url_decode(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let text = or_bytecode!(subject(vm, args[0])?);
-    vm.non_null(args[1])?;
+    vm.check_demands(args)?;
+    // A charset of the program's own would be called.
+    let charset = vm.reference(args[1])?;
+    if vm.class_of(charset)?.is_user() {
+        return Ok(Reply::Bytecode);
+    }
     let (rest, malformed, terms) = (vm.fresh(Sort::Str), vm.fresh(Sort::Bool), &mut *vm.terms);
     let (zero, length) = (terms.int(0), terms.length(text));
     let [percent, plus] = ["%", "+"].map(|special| {
@@ -230,9 +235,8 @@ fn url_decode(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let (escaped, end) = (terms.slt(percent, length), terms.smaller(percent, plus));
     let (throws, changes, kept) = (terms.and(escaped, malformed), terms.slt(end, length), terms.slice(text, zero, end));
     vm.approximate(SUMMARY);
-    if vm.decide(throws)? {
-        return Err(vm.throw_unworded("java/lang/IllegalArgumentException"));
-    }
+    let well_formed = vm.terms.not(throws);
+    vm.fail_unless(well_formed)?;
     let decoded = if vm.decide(changes)? { vm.joined(&[kept, rest])? } else { text };
     any_object(vm, args[0], text, decoded)
 }
