@@ -22,7 +22,7 @@ REASONS_SHOWN = 15
 # Beyond its time limit, after which a client that has no answer counts as a crash.
 GRACE_SECONDS = 30
 WARM_UPS = 3
-ONLY_COMPILE = ("--property=valid-assert", "--disable=exploration")
+ONLY_COMPILE = ("--property=valid-assert", "--disable=exploration,class-invariants")
 
 
 @dataclass(frozen=True)
@@ -76,9 +76,13 @@ class Sweep:
     def check(self, server: Server, method: Method) -> None:
         if server.process.poll() is not None:
             return
-        with tempfile.TemporaryDirectory() as folder:
-            record = self.verify(server, method, "--emit-tests", folder)
-            record["tests"] = "".join(file.read_text() for file in Path(folder).rglob("*CupperTest.java"))
+        record = self.verify(server, method) | {"tests": ""}
+        # Asking for tests holds the provers back, so only a violation is run again with that flag.
+        if record["verdict"] == "violation":
+            with tempfile.TemporaryDirectory() as folder:
+                again = self.verify(server, method, "--emit-tests", folder)
+                again["tests"] = "".join(file.read_text() for file in Path(folder).rglob("*CupperTest.java"))
+            record = again if again["verdict"] == "violation" else record
         self.file(method).write_text(json.dumps(record))
 
     def run(self, methods: list[Method], at_once: int) -> dict[Method, Record]:

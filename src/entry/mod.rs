@@ -33,6 +33,10 @@ use crate::job::{
 use crate::program::{Method, MethodId, Program, Site};
 use crate::vm::{State, Stubs};
 
+/// Without all of these, no driver is built.
+pub const DRIVER_USERS: [Feature; 4] =
+    [Feature::Exploration, Feature::StaticAnalysis, Feature::Induction, Feature::Summaries];
+
 pub struct Entry {
     /// `CLASS.METHOD`, with the signature if it has overloads.
     pub name: String,
@@ -221,11 +225,11 @@ fn build(
     if is_main && !spec.open_world {
         return Ok(None);
     }
-    let users = [Feature::Exploration, Feature::StaticAnalysis, Feature::Induction, Feature::Summaries];
-    if !is_main && !users.into_iter().any(|feature| spec.features.has(feature)) {
+    if !is_main && !DRIVER_USERS.into_iter().any(|feature| spec.features.has(feature)) {
         return Err((Reason::Unsupported, "exploration is disabled, and no prover that is left succeeded".into()));
     }
     let unsupported = |why| (Reason::Unsupported, format!("no client can call it: {why}"));
+    tracing::debug!("a driver is needed");
     let api = Api::new(program, entry);
     let is_stubbed = |name: &str| options::stub_of(&spec.stubs, name).is_some();
     let options = Options { all_nullable: spec.nullable_parameters && !is_main, is_stubbed: &is_stubbed };
@@ -236,7 +240,9 @@ fn build(
         planner => planner.map_err(unsupported)?,
     };
     if is_main { planner.plan_main() } else { planner.plan_call() }.map_err(unsupported)?;
+    tracing::debug!(entry = program.describe(entry.id), "the driver is planned");
     let classes = driver::compile(engine, &mut planner.plan, planner.api.package, &spec.classpath, deadline)?;
+    tracing::debug!(classes = classes.len(), "the driver is compiled");
     let (coverage, assumptions) =
         if is_main { (Coverage::Complete, Assumptions::new()) } else { coverage::of(&planner) };
     Ok(Some(Built { plan: planner.plan, classes, coverage, assumptions }))

@@ -17,17 +17,22 @@ use self::lane::Lane;
 pub use self::spare::SpareWorkers;
 use self::strategies::LaneId;
 use crate::engine::Engine;
-use crate::job::{Cancel, Deadline, Event, Outcome, Spec, Statistics, Work};
+use crate::entry;
+use crate::job::{Cancel, Deadline, Event, Feature, Features, Outcome, Spec, Statistics, Work};
 use crate::strategy::Context;
 
 /// A method may have several faults, so the search goes on after each for this part of the job's budget.
 const PATIENCE: u64 = 20;
 
+/// Most methods are proved in less work than it takes to plan and compile their driver, so that waits this long.
+const HEAD_START: Work = Work::millis(100);
+
 /// One job in progress.
 pub struct Portfolio {
     engine: Arc<Engine>,
-    /// Until the first slice loads the program.
+    /// Until the lanes that have all the strategies begin.
     spec: Option<Spec>,
+    has_begun: bool,
     lanes: Option<Lanes>,
     time: Duration,
     used: Duration,
@@ -50,7 +55,16 @@ struct Lanes {
 impl Portfolio {
     /// Does no work yet. `time` is the job's limit, spent only while a slice runs.
     pub fn new(engine: Arc<Engine>, spec: Spec, time: Duration, cancel: &Cancel, spare: SpareWorkers) -> Self {
-        Self { engine, spec: Some(spec), lanes: None, time, used: Duration::ZERO, cancel: cancel.child(), spare }
+        Self {
+            engine,
+            spec: Some(spec),
+            has_begun: false,
+            lanes: None,
+            time,
+            used: Duration::ZERO,
+            cancel: cancel.child(),
+            spare,
+        }
     }
 
     pub fn statistics(&self) -> Statistics {
@@ -62,10 +76,12 @@ impl Portfolio {
     pub fn advance(&mut self, slice: Duration, events: Option<&mut Vec<Event>>) -> Option<Outcome> {
         let began = Instant::now();
         let deadline = Deadline { at: began + self.time.saturating_sub(self.used), cancel: self.cancel.clone() };
-        if let Some(spec) = self.spec.take() {
+        if self.lanes.is_none() {
+            let is_first = !std::mem::replace(&mut self.has_begun, true);
+            let spec = self.spec.as_ref().filter(|_| is_first).and_then(without_driver).or_else(|| self.spec.take())?;
             let entry = spec.entry.clone().unwrap_or_default();
             match Context::pair(self.engine.clone(), spec, &deadline) {
-                Ok(contexts) => self.lanes = Some(Lanes::new(contexts, self.time)),
+                Ok(contexts) => self.lanes = Some(Lanes::new(contexts, self.time, self.spec.is_some())),
                 Err(verdict) => return Some(Outcome::bare(entry, *verdict)),
             }
         }
@@ -78,10 +94,27 @@ impl Portfolio {
             going = lanes.turn(&self.spare);
         }
         self.used += began.elapsed();
+        if let Some(spec) = self.spec.as_mut().filter(|_| !going && !lanes.has_settled()) {
+            spec.effort = spec.effort.map(|effort| effort - lanes.spent());
+            if lanes.first.priority(lanes.spent()).is_none() {
+                spec.features = spec.features.without(Feature::ClassInvariants);
+            }
+            self.lanes = None;
+            return None;
+        }
         let outcome = (!going).then(|| lanes.outcome());
         lanes.drain(events);
         outcome
     }
+}
+
+/// The job with only the prover that needs no driver, if that is worth trying first.
+fn without_driver(spec: &Spec) -> Option<Spec> {
+    let is_method = spec.entry.as_ref().is_some_and(|entry| !entry.ends_with(".main"));
+    let features = entry::DRIVER_USERS.into_iter().fold(spec.features, Features::without);
+    let is_worthwhile =
+        is_method && !spec.examples && features != spec.features && features.has(Feature::ClassInvariants);
+    is_worthwhile.then(|| Spec { features, ..spec.clone() })
 }
 
 impl Drop for Portfolio {
@@ -91,16 +124,23 @@ impl Drop for Portfolio {
 }
 
 impl Lanes {
-    fn new([first, second]: [Context; 2], time: Duration) -> Self {
+    fn new([first, second]: [Context; 2], time: Duration, is_head_start: bool) -> Self {
         let effort = first.spec.effort;
+        let end = effort.unwrap_or(Work::UNLIMITED);
         Self {
             first: Lane::new(LaneId::First, first),
             second: Some(Box::new(Lane::new(LaneId::Second, second))),
             borrowed: None,
             findings: 0,
-            end: effort.unwrap_or(Work::UNLIMITED),
+            end: if is_head_start { HEAD_START.min(end / 4) } else { end },
             patience: effort.unwrap_or(Work::of_time(time)) / PATIENCE,
         }
+    }
+
+    /// A thread of the job may have settled it a moment ago.
+    fn has_settled(&mut self) -> bool {
+        self.first.poll();
+        self.first.is_settled()
     }
 
     /// Those that are not on a borrowed core.
@@ -173,9 +213,7 @@ impl Lanes {
     }
 
     fn outcome(&mut self) -> Outcome {
-        // A thread of the job may have settled it a moment ago.
-        self.first.poll();
-        if !self.first.is_settled() && self.first.cx.findings.is_empty() {
+        if !self.has_settled() && self.first.cx.findings.is_empty() {
             self.recall();
             self.at_hand().for_each(Lane::poll);
         }
