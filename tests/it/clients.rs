@@ -82,7 +82,7 @@ fn a_main_has_inputs_unless_it_is_a_task() {
     } }";
     let record = verify(source, "valid-assert", &[]);
     assert_eq!(record["findings"][0]["inputs"][0]["java"], "strings1");
-    assert_eq!(record["findings"][0]["steps"][0], "String[] strings1 = new String[] {\"-v\"};");
+    assert_eq!(record["findings"][0]["steps"][0], "String[] strings1 = new String[] {new String(\"-v\")};");
 
     let files = folder(&[("assert.prp", "CHECK( init(Main.main()), LTL(G assert) )")]);
     assert_eq!(verify(source, files.path().join("assert.prp").to_str().unwrap(), &[])["verdict"], "safe");

@@ -194,11 +194,14 @@ impl<'p> Checker<'_, 'p> {
         if class.is_sealed() {
             return Ok(());
         }
-        // A stranger leaves the methods alone that have code, where a client's class need not.
+        // A stranger leaves the methods alone that have code, `equals` too, where a client's class need not.
         let has_code = |method: &Method| !method.flags.has(Flags::ABSTRACT | Flags::FINAL);
         let mut calls = self.effects.virtual_calls.iter().map(|&method| self.program.method(method));
         let may_override = calls.any(|it| has_code(it) && self.program.is_subtype(class.id, it.id.class));
-        let has_lambdas = self.program.related(Relation::HasLambda, class).next().is_some() && class.id.is_user();
+        let mut external = self.effects.external_calls.iter().map(|&method| self.program.method(method));
+        let takes_object = |it: &Method| it.signature().parameters.contains(&"Ljava/lang/Object;");
+        let may_override = may_override || external.any(|it| takes_object(it) && it.name != "requireNonNull");
+        let has_lambdas = self.program.related(Relation::HasLambda, class).next().is_some();
         require(class.is_interface() && !may_override && (is_stubbed || !has_lambdas), values)?;
         let Some(Way::Stranger(stranger)) = maker.ways.iter().find(|way| matches!(way, Way::Stranger(_))) else {
             return Err(values());

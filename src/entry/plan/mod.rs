@@ -3,6 +3,7 @@
 //! A plan is plain data. `source` writes it as Java, and `witness` follows it along the inputs of one run.
 
 mod calls;
+mod launch;
 mod library;
 mod members;
 mod planner;

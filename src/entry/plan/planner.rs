@@ -36,6 +36,8 @@ pub enum Purpose {
     Elements,
     /// Any one value will do.
     Unread,
+    /// A string that is no literal.
+    Copy,
 }
 
 /// What is known of a maker while the plan is made.
@@ -118,26 +120,7 @@ impl<'p> Planner<'p> {
         Ok(())
     }
 
-    /// Whether a `main` reads its arguments or standard input. One that calls `Verifier` has its inputs from there.
-    pub fn main_has_inputs(&self) -> bool {
-        let (program, effects) = (self.program, &self.reach.effects);
-        let arguments = program.code(self.entry).ok().and_then(|code| code.parameters.last());
-        let reads_arguments = self.entry.descriptor != "()V" && arguments.is_some_and(|&it| self.is_read(it));
-        let calls_verifier =
-            effects.external_calls.iter().any(|it| program.class(it.class).name.starts_with("org/sosy_lab/"));
-        (reads_arguments || self.reads_standard_input()) && !calls_verifier
-    }
-
-    fn reads_standard_input(&self) -> bool {
-        let (program, effects) = (self.program, &self.reach.effects);
-        effects
-            .reads
-            .iter()
-            .any(|&it| program.class(it.class).name == "java/lang/System" && program.field(it).name == "in")
-            || effects.external_calls.iter().any(|&it| program.describe(it) == "java.lang.IO.readln")
-    }
-
-    fn is_read(&self, parameter: Reg) -> bool {
+    pub(super) fn is_read(&self, parameter: Reg) -> bool {
         let (mut is_read, insns) = (false, self.program.code(self.entry).into_iter().flat_map(|code| &code.insns));
         insns.for_each(|insn| insn.for_each_use(|used| is_read |= used == parameter));
         is_read
@@ -147,26 +130,15 @@ impl<'p> Planner<'p> {
         (self.options.is_stubbed)(&class.binary_name())
     }
 
-    /// Plans a call of a `main`, which starts from freshly initialised classes.
-    pub fn plan_main(&mut self) -> Result<(), String> {
-        self.plan_entry()?;
-        let stream = self.named_type("java/io/InputStream").filter(|_| self.reads_standard_input());
-        self.plan.standard_input = stream.and_then(|stream| self.want(&stream, Purpose::Value));
-        if let Some(stream) = self.plan.standard_input.filter(|&stream| self.can_make(stream)) {
-            // Text reads better in a witness than bytes do.
-            self.draft_mut(stream).all_ways.iter_mut().for_each(|ways| ways.reverse());
-            self.waiting.push_back((stream, 0));
-        }
-        self.expand_waiting();
-        Ok(())
-    }
-
-    fn plan_entry(&mut self) -> Result<(), String> {
+    pub(super) fn plan_entry(&mut self) -> Result<(), String> {
         let (entry, class) = (self.entry, self.program.class(self.entry.id.class));
         let code = self.program.code(entry).map_err(|error| error.to_string())?;
         let unnamed = |name: &str| format!("{} cannot be named from outside its own class", name.replace('/', "."));
         let owner = self.api.spell(class.id).ok_or_else(|| unnamed(&class.name))?;
         let is_constructor = entry.name == "<init>";
+        if is_constructor && (!is_concrete(class) || class.flags.has(Flags::ENUM)) {
+            return Err("it constructs an abstract class or an enum".into());
+        }
         if !is_constructor && !is_identifier(&entry.name) {
             return Err(format!("{:?} is not a name in Java", entry.name));
         }
@@ -206,8 +178,6 @@ impl<'p> Planner<'p> {
         self.plan.call = self.invocation(entry, self.receiver, arguments).ok_or_else(|| unnamed(&class.name))?;
         if entry.flags.has(Flags::PRIVATE) {
             self.call_by_reflection(&owner).ok_or("a class in its signature cannot be named")?;
-        } else if is_constructor && !is_concrete(class) {
-            return Err("only a subclass can call the constructor of an abstract class".into());
         }
         Ok(())
     }
@@ -309,7 +279,7 @@ impl<'p> Planner<'p> {
         simplest.is_some()
     }
 
-    fn expand_waiting(&mut self) {
+    pub(super) fn expand_waiting(&mut self) {
         while let Some((maker, depth)) = self.waiting.pop_front() {
             if self.plan[maker].ways.is_empty() {
                 self.expand(maker, depth);
@@ -363,7 +333,7 @@ impl<'p> Planner<'p> {
         way
     }
 
-    fn use_makers(&mut self, makers: impl Iterator<Item = MakerId>, depth: usize) {
+    pub(super) fn use_makers(&mut self, makers: impl Iterator<Item = MakerId>, depth: usize) {
         for maker in makers {
             self.waiting.insert(self.waiting.partition_point(|waiting| waiting.1 <= depth), (maker, depth));
         }

@@ -22,6 +22,12 @@ impl<'p> Planner<'p> {
         let same = |maker| Way::Expression(Template::same(maker));
         match (self.draft(maker).purpose, &ty) {
             (Purpose::Elements, _) => return vec![Way::Elements(self.want(&ty, Purpose::Value))],
+            (Purpose::Copy, _) => {
+                let copy = self.library_template(maker, &ty, "new String(#String#)");
+                return Vec::from_iter(
+                    copy.map(|copy| Way::Expression(Template { result: Some("String".into()), ..copy })),
+                );
+            }
             (Purpose::Nullable, _) => {
                 let null = Way::Expression(Template::new("null", Vec::new()));
                 return self.want(&ty, Purpose::Value).map(same).into_iter().chain([null]).collect();
