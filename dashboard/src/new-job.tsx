@@ -92,7 +92,8 @@ export function NewJob({ info, hidden }: { info: ServerInfo | undefined; hidden:
     let first: string | undefined;
     for (const entry of entries) {
       for (const property of properties) {
-        const job = await client.submitJob({ spec: { program, entry, property, limits, priority, labels } });
+        const spec = { program, entry, property, limits, priority, labels, openWorld: true };
+        const job = await client.submitJob({ spec });
         first ??= job.id;
       }
     }

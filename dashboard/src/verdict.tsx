@@ -51,7 +51,7 @@ function Rows({ name, rows, show }: { name: string; rows: { text: string; locati
 }
 
 function Violation({ finding, show }: { finding: Finding; show: Show }) {
-  const { arguments: parameters = [], inputs = [], call } = finding.witness ?? {};
+  const { arguments: parameters = [], inputs = [], steps = [] } = finding.witness ?? {};
   const values = [
     ...parameters.map(({ name, java }) => ({ text: `${name} = ${java}` })),
     ...inputs.map(({ name, java, location }) => ({ text: `${name} = ${java}`, location })),
@@ -73,7 +73,7 @@ function Violation({ finding, show }: { finding: Finding; show: Show }) {
         <Rows name="Inputs" rows={values.length > 0 ? values : [{ text: "none: it fails on every run" }]} show={show} />
         <Rows name="Stack" rows={stack} show={show} />
       </div>
-      {parameters.length > 0 && <pre>{call};</pre>}
+      {steps.length > 0 && <pre>{steps.join("\n")}</pre>}
     </section>
   );
 }
