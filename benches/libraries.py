@@ -54,7 +54,9 @@ def report(records: dict[Method, Record]) -> None:
 
 def main() -> None:
     parser = Tools.parser(__doc__)
-    parser.add_argument("jars", nargs="*", type=Path, metavar="JAR", help="[default: gson, Guava, commons-collections4]")
+    parser.add_argument(
+        "jars", nargs="*", type=Path, metavar="JAR", help="[default: gson, Guava, commons-collections4]"
+    )
     parser.add_argument("--timeout", type=float, default=2, help="seconds for each method")
     parser.add_argument("--jobs", type=int, default=2, help="how many methods are checked at once")
     parser.add_argument("--junit", default=junit.DEBIAN_CLASSPATH, help="JUnit 5's class path [default: Debian's]")

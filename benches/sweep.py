@@ -161,7 +161,9 @@ def main() -> None:
     sweep = Sweep(tools, args.timeout, [])
     records = sweep.run(chosen, args.jobs)
     simple = sum(method.is_simple() for method in methods)
-    print(f"{len(chosen)} of {len(methods)} methods, of which {simple} are simple; the results are in {sweep.results}\n")
+    print(
+        f"{len(chosen)} of {len(methods)} methods, of which {simple} are simple; the results are in {sweep.results}\n"
+    )
     report_verdicts(records)
     report_tests(tools, records, ":".join([args.junit, *map(str, args.jars)]))
 

@@ -1,7 +1,7 @@
 // no-runtime-exception: unknown bounded
 // entry: Bounded.count
 // effort: 0.5
-// disable: static-analysis,induction,summaries
+// disable: static-analysis,induction,summaries,class-invariants
 import java.util.List;
 
 public class Bounded {
