@@ -71,13 +71,11 @@ pub fn range_of(usage: &Usage, term: Term) -> Range {
 /// The guesses about a class's static fields, or else about those of its instances. Simpler ones come first.
 pub fn guess<'p>(usage: &Usage<'p>, class: &'p Class, statics: bool) -> Vec<Candidate> {
     let is_eligible = |field: &&Field| {
-        field.is_static() == statics
-            && class.constant_value(field).is_none()
-            && !(statics && field.flags.has(Flags::ENUM))
-            && !matches!(field.name.as_str(), "$assertionsDisabled" | "$VALUES")
-            && !usage.client_writes(field)
-            && !class.is_injected(&field.attributes)
-            && usage.writes(field).is_some()
+        let is_constant = class.constant_value(field).is_some()
+            || field.flags.has(Flags::ENUM)
+            || matches!(field.name.as_str(), "$assertionsDisabled" | "$VALUES");
+        let is_set_by_others = usage.client_writes(field) || class.is_injected(&field.attributes);
+        field.is_static() == statics && !is_constant && !is_set_by_others && usage.writes(field).is_some()
     };
     let fields: Vec<_> = class.fields.iter().filter(is_eligible).collect();
     let terms: Vec<_> = fields.iter().filter_map(|field| term_of(usage, field)).collect();

@@ -137,10 +137,9 @@ impl<'p> Reach<'_, 'p> {
             self.add(callee);
         }
         if !callee.class.is_user() {
-            let by_name = class.package().starts_with("java/lang/reflect") && class.name != "java/lang/reflect/Array"
-                || matches!(call.name.as_str(), "forName" | "newInstance" | "load")
-                    && class.name != "java/lang/reflect/Array";
-            (!by_name).then_some(())?;
+            let by_name = class.package().starts_with("java/lang/reflect")
+                || matches!(call.name.as_str(), "forName" | "newInstance" | "load");
+            (!by_name || class.name == "java/lang/reflect/Array").then_some(())?;
             let is_object = |ty: &&str| Storage::of(ty) == Storage::Ref && *ty != "Ljava/lang/String;";
             let is_inherited = call.dispatch == Dispatch::Virtual && !class.flags.has(Flags::FINAL);
             self.calls_back |= call.name != "requireNonNull"

@@ -30,7 +30,8 @@ impl Usage<'_> {
             let filled = self.indexings(Site { pc, ..site }, Some(site.pc), &mut elements)?;
             // An array initialiser stores each element in turn, with no branch on the way.
             let between = self.code(site.method)?.insns.get(pc as usize..site.pc as usize)?;
-            let is_straight = !between.iter().any(|insn| matches!(insn, Insn::Meet { .. }));
+            let goes_on = |insn: &Insn| insn.falls_through() && !matches!(insn, Insn::Meet { .. } | Insn::If { .. });
+            let is_straight = between.iter().all(goes_on);
             let is_full =
                 matches!(length, Arg::Int(length) if (0..length).all(|index| filled.binary_search(&index).is_ok()));
             elements.found.null |= !(is_straight && is_full);
