@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::program::descriptor::{self, Storage};
-use crate::program::{Class, ClassId, Flags, Method, Program, Shape};
+use crate::program::{Class, ClassId, Flags, Method, Program, Shape, Type};
 
 /// Where the code that calls the entry is.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,7 +19,10 @@ impl Client {
         let named = signature.parameters.iter().chain(&signature.result);
         let named = named.filter_map(|ty| program.load(descriptor::class_name(ty.trim_start_matches('['))).ok());
         let is_public = |class| Self::Anywhere.can_name(program, program.class(class));
-        match entry.flags.has(Flags::PUBLIC) && named.chain([class.id]).all(is_public) {
+        let is_hidden = |ty: &Type| matches!(*ty, Type::Class(class, _) if !is_public(class));
+        let generic = program.method_type(entry).map(|ty| ty.parameters).unwrap_or_default();
+        let has_hidden_argument = generic.iter().any(|parameter| parameter.contains(&is_hidden));
+        match entry.flags.has(Flags::PUBLIC) && named.chain([class.id]).all(is_public) && !has_hidden_argument {
             true => Self::Anywhere,
             false => Self::InPackage(class.package().into()),
         }

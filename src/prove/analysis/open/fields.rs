@@ -178,6 +178,10 @@ impl<'p> Analyser<'p> {
             let above_all =
                 classes.iter().find(|&&bound| classes.iter().all(|&class| program.is_subtype(class, bound)));
             let mut contents = self.usage().contents_in(field, *above_all.unwrap_or(&field.id.class));
+            // An object that nothing is seen to make has been made in some other way.
+            if contents == Contents::default() {
+                contents = Contents::anything();
+            }
             contents.null &= !(field.is_static() && !self.is_surveying() && self.usage().is_set_by_initialiser(field));
             if self.usage().is_injected(field) {
                 self.rely_on(Assumption::Injected);
