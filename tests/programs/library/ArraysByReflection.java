@@ -1,5 +1,5 @@
 // no-runtime-exception: safe
-// disable: exploration,fuzzing,induction
+// disable: class-invariants,exploration,fuzzing,induction
 // entry: ArraysByReflection.append
 import java.lang.reflect.*;
 

@@ -1,7 +1,7 @@
 // valid-assert: safe static-analysis
 // no-runtime-exception: safe static-analysis
 // entry: ReflectedArrays.prepend
-// disable: exploration,induction,summaries
+// disable: class-invariants,exploration,induction,summaries
 import java.lang.reflect.Array;
 
 public class ReflectedArrays {
