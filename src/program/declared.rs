@@ -52,7 +52,7 @@ impl Class {
 
     /// What has an annotation of one of these names. A damaged attribute counts as far as it can be read.
     fn annotated(&self, attributes: &[Attribute], names: &[&str]) -> Vec<Target> {
-        let mut search = Search { class: self, names, found: Vec::new() };
+        let mut search = AnnotationSearch { class: self, names, found: Vec::new() };
         for visibility in ["Visible", "Invisible"] {
             let attribute = |kind| self.file.attribute_in(attributes, &format!("Runtime{visibility}{kind}Annotations"));
             attribute("").map(|mut reader| search.declaration(&mut reader, Target::Member));
@@ -63,13 +63,13 @@ impl Class {
     }
 }
 
-struct Search<'a> {
+struct AnnotationSearch<'a> {
     class: &'a Class,
     names: &'a [&'a str],
     found: Vec<Target>,
 }
 
-impl Search<'_> {
+impl AnnotationSearch<'_> {
     fn declaration(&mut self, reader: &mut Reader, target: Target) -> Parsed<()> {
         let matches = reader.list(|reader| self.annotation(reader, 0))?;
         self.found.extend(matches.contains(&true).then_some(target));

@@ -72,7 +72,7 @@ impl Started {
 }
 
 #[derive(Default)]
-struct State {
+struct Schedule {
     queues: BTreeMap<Lane, Queue>,
     started: BTreeMap<i64, Started>,
     starts: u64,
@@ -89,7 +89,7 @@ pub struct Load {
 
 pub struct Scheduler {
     workers: usize,
-    state: Mutex<State>,
+    state: Mutex<Schedule>,
     turns: Condvar,
     pub spare: SpareWorkers,
 }
@@ -180,7 +180,7 @@ impl Scheduler {
         self.turns.notify_all();
     }
 
-    fn deal(&self, state: &mut State) {
+    fn deal(&self, state: &mut Schedule) {
         while let Some(job) = state.next_turn(self.workers).and_then(|job| state.started.get_mut(&job)) {
             (job.running, job.wants_turn) = (Some(Instant::now()), false);
             state.clock = state.clock.max(job.virtual_time);
@@ -199,7 +199,7 @@ impl Scheduler {
     }
 }
 
-impl State {
+impl Schedule {
     fn running(&self) -> usize {
         self.started.values().filter(|job| job.running.is_some()).count()
     }

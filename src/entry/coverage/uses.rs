@@ -1,11 +1,11 @@
-//! Where the array or collection in a field comes from, and what the program does with it.
+//! Where an array, a collection or a new object comes from, and what the program does with it.
 
 use rustc_hash::FxHashSet;
 
 use super::writers::Place;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Call, Dispatch, Insn, Pc, Reg};
-use crate::program::{FieldId, Flags, MethodId, Program};
+use crate::program::{FieldId, Flags, Method, MethodId, Program};
 
 /// The JDK's methods that neither change nor keep the arrays and collections that they get.
 const READERS: &str = "append binarySearch clone contains containsKey containsValue copyOf copyOfRange copyValueOf \
@@ -83,7 +83,17 @@ fn stores_once(place: Place) -> bool {
 /// `rows` is how many levels of arrays are inside it.
 pub fn is_changed(program: &Program, start: Place, field: FieldId, rows: usize) -> Option<bool> {
     let first = Holder { method: start.method.id, pc: start.pc + 1, register: start.insn().dst()?, rows };
-    let mut search = Search { program, field, pending: vec![first], is_changed: false };
+    follow(program, first, Some(field))
+}
+
+/// Whether other code may get hold of the object that a constructor is making.
+pub fn leaks_receiver(program: &Program, constructor: &Method) -> bool {
+    let Ok(code) = program.code(constructor) else { return true };
+    follow(program, Holder { method: constructor.id, pc: 0, register: code.parameters[0], rows: 0 }, None).is_none()
+}
+
+fn follow(program: &Program, first: Holder, field: Option<FieldId>) -> Option<bool> {
+    let mut search = EscapeSearch { program, field, pending: vec![first], is_changed: false };
     let mut seen = FxHashSet::default();
     while let Some(holder) = search.pending.pop() {
         if seen.insert(holder) {
@@ -102,14 +112,15 @@ struct Holder {
     rows: usize,
 }
 
-struct Search<'p> {
+struct EscapeSearch<'p> {
     program: &'p Program,
-    field: FieldId,
+    /// The one field that may hold the object.
+    field: Option<FieldId>,
     pending: Vec<Holder>,
     is_changed: bool,
 }
 
-impl Search<'_> {
+impl EscapeSearch<'_> {
     fn step(&mut self, holder: Holder) -> Option<()> {
         let (program, it) = (self.program, Arg::Reg(holder.register));
         let code = program.code(program.method(holder.method)).ok()?;
@@ -125,10 +136,10 @@ impl Search<'_> {
             Insn::Load { storage: Storage::Ref, dst, .. } if holder.rows > 0 => {
                 self.pending.push(into(*dst, holder.rows - 1))
             }
-            Insn::Load { .. } => {}
-            Insn::Store { value, .. } if *value != it => self.is_changed = true,
+            Insn::Load { .. } | Insn::GetField { .. } => {}
+            Insn::Store { value, .. } | Insn::PutField { value, .. } if *value != it => self.is_changed = true,
             Insn::PutField { field, .. } | Insn::PutStatic { field, .. } => {
-                (program.resolve_field(holder.method.class, field).ok()?.0 == self.field).then_some(())?;
+                (program.resolve_field(holder.method.class, field).ok()?.0 == self.field?).then_some(())?;
             }
             Insn::Invoke(call) => self.call(holder, call)?,
             _ => return None,

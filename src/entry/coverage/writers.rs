@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Checked, Checker, Omission, require};
+use super::{Checked, Checker, Omission, require, uses};
 use crate::entry::api::share_nest;
 use crate::entry::plan::{MakerId, Member, Step, Template};
 use crate::entry::reach::THIS;
@@ -122,6 +122,8 @@ impl<'p> Checker<'_, 'p> {
         require(program.type_variables(class.id).is_empty(), values)?;
         maker.injections.iter().try_for_each(|injection| self.operands(injection))?;
         for constructor in class.methods.iter().filter(|method| method.name == "<init>") {
+            // A client could get an object whose constructor has not ended, or has thrown.
+            require(!uses::leaks_receiver(program, constructor), values)?;
             self.covered(constructor, Role::Creates(id), &mut FxHashSet::default())?;
         }
         fields.into_iter().try_for_each(|field| self.instance_field(id, field))

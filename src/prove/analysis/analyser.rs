@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Goal;
-use super::domain::{Effort, State, Supply, Sym, Value};
+use super::domain::{AbstractState, Effort, Supply, Sym, Value};
 use super::flow::Body;
 use super::library::Summary;
 use super::open::Open;
@@ -18,7 +18,7 @@ use crate::program::ir::Pc;
 use crate::program::{ClassId, LinkError, MethodId, Program, Site};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Strategy {
+pub struct Precision {
     pub effort: Effort,
     /// In units of about one simple instruction.
     pub budget: u64,
@@ -54,25 +54,25 @@ pub enum Note {
     /// Something that a proof rests on, such as that an exception is intended.
     Assumed(Assumption),
     /// A state at the head of a loop.
-    Loop(MethodId, Pc, State),
+    Loop(MethodId, Pc, AbstractState),
     /// A recursive call, by the index of its recursion, with its arguments as the top frame.
-    Reentry(usize, State),
+    Reentry(usize, AbstractState),
 }
 
 /// How a call or an instruction ends; each state holds its result.
 #[derive(Default)]
 pub struct Exits {
-    pub returned: Vec<State>,
-    pub thrown: Vec<State>,
+    pub returned: Vec<AbstractState>,
+    pub thrown: Vec<AbstractState>,
 }
 
 impl Exits {
-    pub fn give(&mut self, mut state: State, result: Value) {
+    pub fn give(&mut self, mut state: AbstractState, result: Value) {
         state.result = state.pick(result);
         self.returned.push(state);
     }
 
-    pub fn give_truth(&mut self, mut state: State, truth: bool) {
+    pub fn give_truth(&mut self, mut state: AbstractState, truth: bool) {
         state.flag = Some(truth);
         self.give(state, Value::int(truth));
     }
@@ -93,7 +93,7 @@ pub struct Analyser<'p> {
     pub intent: &'p Intent,
     /// The stack of each allocation site of a throwable.
     pub constructions: FxHashMap<usize, Vec<Site>>,
-    pub strategy: Strategy,
+    pub precision: Precision,
     pub supply: Rc<Supply>,
     pub sites: Sites,
     pub stack: Vec<Activation<'p>>,
@@ -121,14 +121,14 @@ pub struct Analyser<'p> {
 const DEEPEST_NESTING: usize = 80;
 
 impl<'p> Analyser<'p> {
-    pub fn new(goal: &'p Goal, strategy: Strategy, deadline: &'p Deadline) -> Self {
+    pub fn new(goal: &'p Goal, precision: Precision, deadline: &'p Deadline) -> Self {
         Self {
             program: &goal.program,
             property: goal.property,
             intent: &goal.intent,
             constructions: FxHashMap::default(),
-            strategy,
-            supply: Rc::new(Supply::new(strategy.effort)),
+            precision,
+            supply: Rc::new(Supply::new(precision.effort)),
             sites: Sites::default(),
             stack: Vec::new(),
             notes: Vec::new(),
@@ -161,7 +161,7 @@ impl<'p> Analyser<'p> {
 
     fn attempt(&mut self, entry: MethodId) -> Step<bool> {
         let mut exits = Exits::default();
-        self.call(State::new(self.supply.clone()), entry, &[], &mut exits)?;
+        self.call(AbstractState::new(self.supply.clone()), entry, &[], &mut exits)?;
         for state in &exits.thrown {
             if self.property == Property::NoRuntimeException && !self.may_leave(state, &state.result)? {
                 self.notes.push(Note::Violation(entry, 0));
@@ -189,7 +189,7 @@ impl<'p> Analyser<'p> {
                 return Err(Stop::Budget);
             }
         }
-        if spent > self.strategy.budget { Err(Stop::Budget) } else { Ok(()) }
+        if spent > self.precision.budget { Err(Stop::Budget) } else { Ok(()) }
     }
 
     pub fn nested<T>(&mut self, work: impl FnOnce(&mut Self) -> Step<T>) -> Step<T> {
@@ -220,7 +220,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// Has the JVM or a summarised method throw `class` or one of the JDK's subclasses of it, from a copy of `state`.
-    pub fn raise(&mut self, state: &State, class: &str, thrown: &mut Vec<State>) -> Step {
+    pub fn raise(&mut self, state: &AbstractState, class: &str, thrown: &mut Vec<AbstractState>) -> Step {
         let class = self.class(class)?;
         let sheltered = self.is_sheltered();
         if self.property == Property::NoRuntimeException
@@ -240,7 +240,7 @@ impl<'p> Analyser<'p> {
         Ok(())
     }
 
-    pub fn throw(&mut self, mut state: State, throwable: Value, thrown: &mut Vec<State>) -> Step {
+    pub fn throw(&mut self, mut state: AbstractState, throwable: Value, thrown: &mut Vec<AbstractState>) -> Step {
         let sheltered = self.is_sheltered();
         let own_code = self.stack.last().is_some_and(|frame| frame.method.class.is_user());
         let (class, counts, violates) = match self.property {

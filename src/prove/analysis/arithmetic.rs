@@ -1,11 +1,11 @@
 //! Java's integer arithmetic. A result stays an exact expression only if it is proved not to wrap around.
 
-use super::domain::{Key, Numbers, Poly, Range, State, Value};
+use super::domain::{AbstractState, Key, Numbers, Poly, Range, Value};
 use crate::program::descriptor::Storage;
 use crate::program::ir::BinaryOp;
 
 /// Reduces a mathematical integer to a type.
-pub fn wrap(state: &mut State, value: Poly, storage: Storage) -> Poly {
+pub fn wrap(state: &mut AbstractState, value: Poly, storage: Storage) -> Poly {
     let (range, known) = (Range::of(storage), state.numbers.range(&value));
     if range.covers(known) {
         return value.tame().unwrap_or_else(|| state.numbers.fresh(known));
@@ -23,13 +23,13 @@ pub fn wrap(state: &mut State, value: Poly, storage: Storage) -> Poly {
 
 /// Learns from an int that is not negative: if it came from a sum below 2^32, as `2 * n` does, that has not wrapped.
 /// False if that is impossible.
-pub fn assume_unwrapped(state: &mut State, value: &Poly) -> bool {
+pub fn assume_unwrapped(state: &mut AbstractState, value: &Poly) -> bool {
     let is_small = |exact: &Poly| Range::new(0, u32::MAX.into()).covers(state.numbers.bounds(exact));
     let exact = state.before_wrapping(value, Storage::Int).filter(is_small);
     exact.is_none_or(|exact| state.numbers.assume_zero(&(&exact - value)))
 }
 
-fn remembered(state: &mut State, key: Key, compute: impl FnOnce(&mut Numbers) -> Poly) -> Poly {
+fn remembered(state: &mut AbstractState, key: Key, compute: impl FnOnce(&mut Numbers) -> Poly) -> Poly {
     if let Some(Value::Int(known)) = state.recall(&key) {
         return known.clone();
     }
@@ -39,7 +39,7 @@ fn remembered(state: &mut State, key: Key, compute: impl FnOnce(&mut Numbers) ->
 }
 
 /// `storage` is int or long. A divisor is not zero.
-pub fn binary(state: &mut State, op: BinaryOp, storage: Storage, a: Poly, b: Poly) -> Poly {
+pub fn binary(state: &mut AbstractState, op: BinaryOp, storage: Storage, a: Poly, b: Poly) -> Poly {
     match op {
         BinaryOp::Add => return wrap(state, &a + &b, storage),
         BinaryOp::Sub => return wrap(state, &a - &b, storage),
@@ -74,7 +74,7 @@ pub fn binary(state: &mut State, op: BinaryOp, storage: Storage, a: Poly, b: Pol
     let unsigned = sum.filter(|sum| Range::new(0, u32::MAX.into()).covers(sum.range));
     remembered(state, Key::Operation(op, storage, a.value.clone(), b.value.clone()), |numbers| {
         let all = Range::of(storage);
-        let (range, facts): (Range, Facts) = match (op, distance) {
+        let (range, facts): (Range, Inequalities) = match (op, distance) {
             (BinaryOp::Div, _) => divide(&a, &b, all),
             (BinaryOp::Rem, _) if a.range.lo >= 0 && numbers.proves(&(&b.value - &a.value - 1)) => {
                 return a.value.clone();
@@ -104,7 +104,7 @@ pub fn binary(state: &mut State, op: BinaryOp, storage: Storage, a: Poly, b: Pol
 }
 
 /// Each `(k, rest)` says that `k * result + rest >= 0`.
-type Facts = Vec<(i64, Poly)>;
+type Inequalities = Vec<(i64, Poly)>;
 
 fn at_most(value: &Poly) -> (i64, Poly) {
     (-1, value.clone())
@@ -135,7 +135,7 @@ impl Operand {
     }
 }
 
-fn multiply(state: &mut State, storage: Storage, a: &Operand, b: &Operand) -> Poly {
+fn multiply(state: &mut AbstractState, storage: Storage, a: &Operand, b: &Operand) -> Poly {
     let (all, range) = (Range::of(storage), a.range.times(b.range));
     match a.value.times(&b.value) {
         Some(product) if all.covers(range) => product,
@@ -149,14 +149,14 @@ fn multiply(state: &mut State, storage: Storage, a: &Operand, b: &Operand) -> Po
 }
 
 /// `a - divisor * result` lies within `leftover`.
-fn quotient_facts(a: &Poly, divisor: i128, leftover: Range) -> Facts {
+fn quotient_facts(a: &Poly, divisor: i128, leftover: Range) -> Inequalities {
     let Some(divisor) = i64::try_from(divisor).ok().filter(|divisor| divisor.unsigned_abs() <= 1 << 30) else {
         return Vec::new();
     };
     vec![(-divisor, a.clone() - leftover.lo), (divisor, -a + leftover.hi)]
 }
 
-fn divide(a: &Operand, b: &Operand, all: Range) -> (Range, Facts) {
+fn divide(a: &Operand, b: &Operand, all: Range) -> (Range, Inequalities) {
     let range = if b.range.lo > 0 || b.range.hi < 0 {
         let corners = [a.range.lo, a.range.hi].into_iter().flat_map(|x| [x / b.range.lo, x / b.range.hi]);
         corners.map(|corner| Range::new(corner, corner)).reduce(Range::hull).unwrap_or(all)
@@ -174,7 +174,7 @@ fn divide(a: &Operand, b: &Operand, all: Range) -> (Range, Facts) {
     (range, facts)
 }
 
-fn remainder(a: &Operand, b: &Operand) -> (Range, Facts) {
+fn remainder(a: &Operand, b: &Operand) -> (Range, Inequalities) {
     let most = (b.magnitude() - 1).max(0);
     let range = Range::new(a.range.lo.clamp(-most, 0), a.range.hi.clamp(0, most));
     let mut facts = Vec::from_iter((a.range.lo >= 0).then(|| at_most(&a.value)));
@@ -184,12 +184,12 @@ fn remainder(a: &Operand, b: &Operand) -> (Range, Facts) {
     (range, facts)
 }
 
-fn shift_right(a: &Operand, distance: u32) -> (Range, Facts) {
+fn shift_right(a: &Operand, distance: u32) -> (Range, Inequalities) {
     let range = Range::new(a.range.lo >> distance, a.range.hi >> distance);
     (range, quotient_facts(&a.value, 1 << distance, Range::new(0, (1 << distance) - 1)))
 }
 
-fn bitwise(op: BinaryOp, a: &Operand, b: &Operand) -> (Range, Facts) {
+fn bitwise(op: BinaryOp, a: &Operand, b: &Operand) -> (Range, Inequalities) {
     let both = a.range.hull(b.range);
     let ones = (both.hi.max(!both.lo) as u128 + 1).next_power_of_two() as i128 - 1;
     let masks: Vec<_> = [a, b].into_iter().filter(|operand| operand.range.lo >= 0).collect();

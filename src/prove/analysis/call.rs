@@ -2,14 +2,14 @@
 
 use super::analyser::{Activation, Analyser, Exits, Step, Stop};
 use super::arithmetic;
-use super::domain::{Initialised, Object, Poly, State, Value};
+use super::domain::{AbstractState, Initialised, Object, Poly, Value};
 use super::sites::{Context, Origin};
 use super::step::operand;
 use crate::program::ir::{Call, Dispatch};
 use crate::program::{ClassId, Constant, Field, MethodId};
 
 impl Analyser<'_> {
-    pub fn invoke(&mut self, mut state: State, call: &Call, exits: &mut Exits) -> Step {
+    pub fn invoke(&mut self, mut state: AbstractState, call: &Call, exits: &mut Exits) -> Step {
         let callee = self.program.resolve_call(self.current().class, call)?;
         state.flag = None;
         let states = match call.dispatch {
@@ -27,7 +27,13 @@ impl Analyser<'_> {
     }
 
     /// A virtual call on the objects of the first argument.
-    pub fn dispatch(&mut self, state: State, resolved: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
+    pub fn dispatch(
+        &mut self,
+        state: AbstractState,
+        resolved: MethodId,
+        arguments: &[Value],
+        exits: &mut Exits,
+    ) -> Step {
         if self.is_open_world() {
             return self.dispatch_openly(state, resolved, arguments, exits);
         }
@@ -47,7 +53,8 @@ impl Analyser<'_> {
         }
         let mut state = Some(state);
         while let Some((callee, objects)) = groups.pop() {
-            let Some(mut state) = (if groups.is_empty() { state.take() } else { state.as_ref().map(State::fork) })
+            let Some(mut state) =
+                (if groups.is_empty() { state.take() } else { state.as_ref().map(AbstractState::fork) })
             else {
                 break;
             };
@@ -61,7 +68,7 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    pub fn call(&mut self, state: State, callee: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
+    pub fn call(&mut self, state: AbstractState, callee: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
         let state = if self.is_open_world() { self.intercept(state, callee, arguments, exits)? } else { Some(state) };
         let Some(state) = state else { return Ok(()) };
         if let Some(summary) = self.summary(callee) {
@@ -91,7 +98,13 @@ impl Analyser<'_> {
     }
 
     /// Runs the body of a method.
-    pub fn enter(&mut self, mut state: State, method: MethodId, context: Context, arguments: &[Value]) -> Step<Exits> {
+    pub fn enter(
+        &mut self,
+        mut state: AbstractState,
+        method: MethodId,
+        context: Context,
+        arguments: &[Value],
+    ) -> Step<Exits> {
         if !self.program.method(method).has_code() {
             return self.decline(format_args!("{} has no code", self.program.describe(method)));
         }
@@ -117,7 +130,12 @@ impl Analyser<'_> {
     }
 
     /// The states in which `class` is ready for use (JVMS 5.5).
-    pub fn initialise(&mut self, mut state: State, class: ClassId, thrown: &mut Vec<State>) -> Step<Vec<State>> {
+    pub fn initialise(
+        &mut self,
+        mut state: AbstractState,
+        class: ClassId,
+        thrown: &mut Vec<AbstractState>,
+    ) -> Step<Vec<AbstractState>> {
         if !self.tracks_statics(class) {
             return Ok(vec![state]);
         }
@@ -150,7 +168,7 @@ impl Analyser<'_> {
         Ok(ready)
     }
 
-    fn run_initialiser(&mut self, mut state: State, class: ClassId, statics: Object) -> Step<Exits> {
+    fn run_initialiser(&mut self, mut state: AbstractState, class: ClassId, statics: Object) -> Step<Exits> {
         let linked = self.program.class(class);
         let mut cells = vec![Value::Unknown];
         for field in linked.fields.iter().filter(|field| field.is_static()) {
@@ -179,7 +197,7 @@ impl Analyser<'_> {
     }
 
     /// What a static field holds before its class's initialiser runs, if not zero.
-    pub fn constant_value(&mut self, state: &mut State, field: &Field) -> Step<Option<Value>> {
+    pub fn constant_value(&mut self, state: &mut AbstractState, field: &Field) -> Step<Option<Value>> {
         Ok(Some(match self.program.class(field.id.class).constant_value(field) {
             None => return Ok(None),
             Some(Constant::Int(value)) => Value::Int(arithmetic::wrap(state, Poly::of(value), field.storage)),

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::analyser::{Analyser, Exits, Step, Stop};
-use super::domain::{State, Value};
+use super::domain::{AbstractState, Value};
 use super::{Goal, Tier};
 use crate::conformance::Judgement;
 use crate::job::InputValue;
@@ -43,8 +43,8 @@ fn analyse<'a>(
     summary: Option<[i64; 3]>,
 ) -> Step<(bool, BTreeSet<MethodId>)> {
     let deadline = deadline();
-    let mut analyser = Analyser::new(goal, Tier::Quick.strategies()[0], &deadline);
-    let (mut state, mut exits) = (State::new(analyser.supply.clone()), Exits::default());
+    let mut analyser = Analyser::new(goal, Tier::Quick.precisions()[0], &deadline);
+    let (mut state, mut exits) = (AbstractState::new(analyser.supply.clone()), Exits::default());
     let mut values = vec![Value::Null];
     values.extend(
         summary
@@ -60,7 +60,7 @@ fn analyse<'a>(
     Ok((!exits.returned.is_empty(), summarised.collect()))
 }
 
-fn abstraction(analyser: &mut Analyser, state: &mut State, value: &InputValue, known: bool) -> Step<Value> {
+fn abstraction(analyser: &mut Analyser, state: &mut AbstractState, value: &InputValue, known: bool) -> Step<Value> {
     let (number, storage): (i64, _) = match *value {
         InputValue::Boolean(value) => (value.into(), Storage::Boolean),
         InputValue::Byte(value) => (value.into(), Storage::Byte),

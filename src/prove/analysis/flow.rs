@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::analyser::{Analyser, Exits, Note, Step};
-use super::domain::{State, Sym, Value, Widening};
+use super::domain::{AbstractState, Sym, Value, Widening};
 use crate::job::Assumption;
 use crate::program::MethodId;
 use crate::program::ir::{Code, Insn, Pc};
@@ -44,7 +44,7 @@ impl<'p> Body<'p> {
 /// The states that leave a range of instructions.
 #[derive(Default)]
 pub struct Outflow {
-    pub jumps: Vec<(Pc, State)>,
+    pub jumps: Vec<(Pc, AbstractState)>,
     pub exits: Exits,
 }
 
@@ -55,12 +55,12 @@ impl Outflow {
         self.exits.thrown.append(&mut other.exits.thrown);
     }
 
-    fn take_jumps_to(&mut self, pc: Pc) -> Vec<State> {
+    fn take_jumps_to(&mut self, pc: Pc) -> Vec<AbstractState> {
         self.jumps.extract_if(.., |jump| jump.0 == pc).map(|jump| jump.1).collect()
     }
 }
 
-pub fn join_all(states: Vec<State>) -> Option<State> {
+pub fn join_all(states: Vec<AbstractState>) -> Option<AbstractState> {
     states.into_iter().reduce(|all, state| all.join(&state))
 }
 
@@ -76,9 +76,9 @@ impl<'p> Analyser<'p> {
     }
 
     /// Joins states until few enough are left, keeping apart those that have just computed different truth values.
-    pub fn reduce(&mut self, states: &mut Vec<State>) -> Step {
-        if states.len() > self.strategy.paths {
-            let mut groups: Vec<State> = Vec::new();
+    pub fn reduce(&mut self, states: &mut Vec<AbstractState>) -> Step {
+        if states.len() > self.precision.paths {
+            let mut groups: Vec<AbstractState> = Vec::new();
             for state in states.drain(..) {
                 self.tick()?;
                 match groups.iter_mut().find(|group| group.flag == state.flag) {
@@ -97,9 +97,9 @@ impl<'p> Analyser<'p> {
         body: &Body<'p>,
         range: Range<Pc>,
         inside: Option<Pc>,
-        jumps: Vec<(Pc, State)>,
+        jumps: Vec<(Pc, AbstractState)>,
     ) -> Step<Outflow> {
-        let mut pending: BTreeMap<Pc, Vec<State>> = BTreeMap::new();
+        let mut pending: BTreeMap<Pc, Vec<AbstractState>> = BTreeMap::new();
         jumps.into_iter().for_each(|(pc, state)| pending.entry(pc).or_default().push(state));
         let (mut out, mut local) = (Outflow::default(), Outflow::default());
         let (mut states, mut next, mut pc) = (Vec::new(), Vec::new(), range.start);
@@ -138,8 +138,8 @@ impl<'p> Analyser<'p> {
         &mut self,
         body: &Body<'p>,
         pc: Pc,
-        states: &mut Vec<State>,
-        next: &mut Vec<State>,
+        states: &mut Vec<AbstractState>,
+        next: &mut Vec<AbstractState>,
         out: &mut Outflow,
     ) -> Step {
         let insn = &body.code.insns[pc as usize];
@@ -164,7 +164,7 @@ impl<'p> Analyser<'p> {
         Ok(())
     }
 
-    fn catch(&mut self, code: &Code, pc: Pc, mut state: State, out: &mut Outflow) -> Step {
+    fn catch(&mut self, code: &Code, pc: Pc, mut state: AbstractState, out: &mut Outflow) -> Step {
         let (throwable, mut escapes, mut is_inspected) = (state.result.clone(), true, false);
         state.flag = None;
         for handler in code.handlers_at(pc) {
@@ -190,7 +190,7 @@ impl<'p> Analyser<'p> {
         Ok(())
     }
 
-    fn repeat(&mut self, body: &Body<'p>, range: Range<Pc>, mut entries: Vec<(Pc, State)>) -> Step<Outflow> {
+    fn repeat(&mut self, body: &Body<'p>, range: Range<Pc>, mut entries: Vec<(Pc, AbstractState)>) -> Step<Outflow> {
         let (head, mut out) = (range.start, Outflow::default());
         if entries.iter().any(|entry| entry.0 != head) {
             out = self.sweep(body, range.clone(), Some(head), entries)?;
@@ -208,7 +208,7 @@ impl<'p> Analyser<'p> {
                     out.absorb(left);
                     return Ok(out);
                 }
-                (Some(back), left) if unrolled < self.strategy.unrolling && left.jumps.is_empty() => {
+                (Some(back), left) if unrolled < self.precision.unrolling && left.jumps.is_empty() => {
                     out.absorb(left);
                     (entry, unrolled) = (back, unrolled + 1);
                 }
@@ -225,7 +225,7 @@ impl<'p> Analyser<'p> {
                     invariant = wider;
                     continue;
                 }
-                if self.strategy.careful_loops && invariant.narrow(&entry, &back, mark) {
+                if self.precision.careful_loops && invariant.narrow(&entry, &back, mark) {
                     self.notes.truncate(kept_notes);
                     left = self.trip(body, &range, &invariant)?.1;
                 }
@@ -237,13 +237,18 @@ impl<'p> Analyser<'p> {
     }
 
     /// One trip from the head of a loop: the state that comes round, and those that leave.
-    fn trip(&mut self, body: &Body<'p>, range: &Range<Pc>, state: &State) -> Step<(Option<State>, Outflow)> {
+    fn trip(
+        &mut self,
+        body: &Body<'p>,
+        range: &Range<Pc>,
+        state: &AbstractState,
+    ) -> Step<(Option<AbstractState>, Outflow)> {
         self.notes.push(Note::Loop(self.current(), range.start, state.fork()));
         let mut left = self.sweep(body, range.clone(), Some(range.start), vec![(range.start, state.fork())])?;
         Ok((self.gather(body, range.start, left.take_jumps_to(range.start)), left))
     }
 
-    fn gather(&self, body: &Body, head: Pc, mut states: Vec<State>) -> Option<State> {
+    fn gather(&self, body: &Body, head: Pc, mut states: Vec<AbstractState>) -> Option<AbstractState> {
         states.iter_mut().for_each(|state| state.clear_registers(|reg| body.code.flow().is_live(head, reg)));
         let mut state = join_all(states)?;
         (state.flag, state.result) = (None, Value::Unknown);
@@ -255,11 +260,17 @@ impl<'p> Analyser<'p> {
     }
 
     /// The next guess at an invariant, or `None` if `guess` covers `next`.
-    pub fn generalise(&self, guess: &State, next: &State, mark: Sym, round: usize) -> Option<State> {
+    pub fn generalise(
+        &self,
+        guess: &AbstractState,
+        next: &AbstractState,
+        mark: Sym,
+        round: usize,
+    ) -> Option<AbstractState> {
         let none = BTreeSet::new();
         let thresholds = match round {
             0 => None,
-            1..=THRESHOLD_ROUNDS if self.strategy.careful_loops => Some(&self.thresholds),
+            1..=THRESHOLD_ROUNDS if self.precision.careful_loops => Some(&self.thresholds),
             _ => Some(&none),
         };
         guess.widen(next, Widening { mark, thresholds })

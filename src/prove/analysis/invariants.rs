@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::analyser::Note;
-use super::domain::{LENGTH, Poly, Range, State, Sym, Value};
+use super::domain::{AbstractState, LENGTH, Poly, Range, Sym, Value};
 use crate::job::Invariant;
 use crate::program::Program;
 use crate::program::descriptor::Storage;
@@ -35,7 +35,7 @@ pub fn describe(program: &Program, notes: &[Note]) -> Vec<Invariant> {
     loops.into_iter().map(invariant).collect()
 }
 
-fn claims(code: &Code, pc: Pc, state: &State) -> Vec<String> {
+fn claims(code: &Code, pc: Pc, state: &AbstractState) -> Vec<String> {
     let (mut claims, mut integers) = (Vec::new(), Vec::new());
     for (value, register) in state.registers().iter().zip(0..) {
         let Some(variable) = code.variable(pc, Reg(register)) else { continue };

@@ -22,7 +22,7 @@ mod strategy;
 
 use std::sync::Arc;
 
-pub(super) use self::analyser::Strategy;
+pub(super) use self::analyser::Precision;
 use self::analyser::{Analyser, Note, Stop};
 use self::distance::Distances;
 use self::domain::Effort;
@@ -56,12 +56,12 @@ pub enum Tier {
 
 impl Tier {
     /// Tried in order until one proves the job.
-    fn strategies(self) -> Vec<Strategy> {
-        let quick = Strategy { effort: QUICK, budget: 150_000, paths: 1, unrolling: 0, careful_loops: false };
-        let relational = Strategy { effort: THOROUGH, budget: 5_000_000, careful_loops: true, ..quick };
+    fn precisions(self) -> Vec<Precision> {
+        let quick = Precision { effort: QUICK, budget: 150_000, paths: 1, unrolling: 0, careful_loops: false };
+        let relational = Precision { effort: THOROUGH, budget: 5_000_000, careful_loops: true, ..quick };
         match self {
             Self::Quick => vec![quick],
-            Self::Thorough => vec![relational, Strategy { paths: 8, unrolling: 16, ..relational }],
+            Self::Thorough => vec![relational, Precision { paths: 8, unrolling: 16, ..relational }],
         }
     }
 }
@@ -79,8 +79,8 @@ pub struct Conclusions {
 
 pub fn analyse(goal: &Goal, tier: Tier, deadline: &Deadline) -> Conclusions {
     let (program, entry, mut found) = (&*goal.program, goal.entry, Conclusions::default());
-    for strategy in tier.strategies() {
-        let mut analyser = Analyser::new(goal, strategy, deadline);
+    for precision in tier.precisions() {
+        let mut analyser = Analyser::new(goal, precision, deadline);
         let outcome = analyser.run(entry);
         let (work, entry_name) = (analyser.supply.spent(), program.describe(entry));
         match outcome {

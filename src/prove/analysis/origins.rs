@@ -1,7 +1,7 @@
 //! Where abstract exceptions come from, for the rule on intended exceptions, and what else a proof assumes of them.
 
 use super::analyser::{Analyser, Note, Step};
-use super::domain::{Object, Poly, State, Value};
+use super::domain::{AbstractState, Object, Poly, Value};
 use crate::intent::Origin;
 use crate::job::{Assumption, Assumptions};
 use crate::program::ir::{Code, Handler};
@@ -30,7 +30,7 @@ impl Analyser<'_> {
     }
 
     /// `None` if its cause is not tracked.
-    fn origin(&self, state: &State, object: Object, depth: usize) -> Option<Origin> {
+    fn origin(&self, state: &AbstractState, object: Object, depth: usize) -> Option<Origin> {
         let (class, construction) = (self.sites.of(object).class, self.constructions.get(&object.site()));
         let mut causes = Vec::new();
         let field =
@@ -47,7 +47,7 @@ impl Analyser<'_> {
     }
 
     /// Whether all the runtime exceptions among these objects are excused as they leave the entry.
-    pub fn may_leave(&mut self, state: &State, throwable: &Value) -> Step<bool> {
+    pub fn may_leave(&mut self, state: &AbstractState, throwable: &Value) -> Step<bool> {
         let (runtime, Some(target)) = (self.class("java/lang/RuntimeException")?, state.target(throwable)) else {
             return Ok(false);
         };
@@ -61,7 +61,7 @@ impl Analyser<'_> {
     }
 
     /// Whether the JDK made each of these objects for reasons of its own.
-    pub fn are_jdks(&self, state: &State, throwable: &Value) -> bool {
+    pub fn are_jdks(&self, state: &AbstractState, throwable: &Value) -> bool {
         let is_jdks = |&object: &Object| {
             !object.is_foreign() && self.origin(state, object, 0).is_some_and(|it| it.is_jdks() || !it.is_constructed)
         };
@@ -69,7 +69,7 @@ impl Analyser<'_> {
     }
 
     /// Whether a handler of the program may look at an exception that the JIT can strip.
-    pub fn is_inspected(&self, state: &State, throwable: &Value, code: &Code, handler: &Handler) -> bool {
+    pub fn is_inspected(&self, state: &AbstractState, throwable: &Value, code: &Code, handler: &Handler) -> bool {
         let is_raised = |&object: &Object| {
             !self.constructions.contains_key(&object.site()) && is_implicit(self.program, self.sites.of(object).class)
         };
@@ -78,7 +78,12 @@ impl Analyser<'_> {
     }
 
     /// Whether arrays of these lengths can be made at all.
-    pub fn can_allocate(&mut self, state: &State, lengths: &[Poly], thrown: &mut Vec<State>) -> Step<bool> {
+    pub fn can_allocate(
+        &mut self,
+        state: &AbstractState,
+        lengths: &[Poly],
+        thrown: &mut Vec<AbstractState>,
+    ) -> Step<bool> {
         const ERROR: &str = "java/lang/OutOfMemoryError";
         if state.numbers.range(&lengths[0]).lo > LONGEST_ARRAY.into() {
             return self.raise(state, ERROR, thrown).map(|()| false);

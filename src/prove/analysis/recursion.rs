@@ -2,7 +2,7 @@
 //! the latter, tied to its own arguments, until none of the three grows.
 
 use super::analyser::{Analyser, Exits, Note, Step};
-use super::domain::{State, Sym, Value};
+use super::domain::{AbstractState, Sym, Value};
 use super::flow::join_all;
 use super::sites::Context;
 use crate::program::MethodId;
@@ -19,7 +19,7 @@ pub struct Recursion {
 }
 
 struct Guess {
-    state: State,
+    state: AbstractState,
     round: usize,
 }
 
@@ -27,7 +27,7 @@ impl Analyser<'_> {
     /// The outermost call of a recursive method.
     pub fn recurse(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         method: MethodId,
         context: Context,
         arguments: &[Value],
@@ -71,25 +71,25 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    fn take_reentries(&mut self, index: usize) -> Vec<State> {
+    fn take_reentries(&mut self, index: usize) -> Vec<AbstractState> {
         let taken = self.notes.extract_if(.., |note| matches!(note, Note::Reentry(of, _) if *of == index));
         taken.filter_map(|note| if let Note::Reentry(_, state) = note { Some(state) } else { None }).collect()
     }
 
     /// Makes `guess` cover `next`; false if it already does.
-    fn extend(&self, guess: &mut Guess, next: &State, mark: Sym) -> bool {
+    fn extend(&self, guess: &mut Guess, next: &AbstractState, mark: Sym) -> bool {
         let Some(wider) = self.generalise(&guess.state, next, mark, guess.round) else { return false };
         *guess = Guess { state: wider, round: guess.round + 1 };
         true
     }
 
     /// A call that a summary stands for may allocate at these sites unseen, so none has a known latest object.
-    fn age_recursive_objects(&self, state: &mut State) {
+    fn age_recursive_objects(&self, state: &mut AbstractState) {
         state.age_all(|object| self.recursions.iter().any(|recursion| self.sites.is_within(object, recursion.context)));
     }
 
     /// A call of a method from within itself.
-    pub fn reenter(&mut self, index: usize, mut state: State, arguments: &[Value], exits: &mut Exits) -> Step {
+    pub fn reenter(&mut self, index: usize, mut state: AbstractState, arguments: &[Value], exits: &mut Exits) -> Step {
         self.age_recursive_objects(&mut state);
         let Recursion { depth, mark, exits: ref summaries, .. } = self.recursions[index];
         for (summary, states) in summaries.iter().zip([&mut exits.returned, &mut exits.thrown]) {

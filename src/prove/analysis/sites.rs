@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::analyser::Analyser;
-use super::domain::{Object, Poly, State, Target, Value};
+use super::domain::{AbstractState, Object, Poly, Target, Value};
 use super::library;
 use super::open::Input;
 use crate::program::descriptor::Storage;
@@ -90,7 +90,7 @@ impl Analyser<'_> {
     }
 
     /// An instance with the default value in each field.
-    pub fn allocate(&mut self, state: &mut State, class: ClassId) -> Value {
+    pub fn allocate(&mut self, state: &mut AbstractState, class: ClassId) -> Value {
         let linked = self.program.class(class);
         let object = self.here(class);
         let cells = if self.is_container(object) {
@@ -103,12 +103,18 @@ impl Analyser<'_> {
         state.allocate(object, cells)
     }
 
-    pub fn allocate_array(&mut self, state: &mut State, class: ClassId, length: Value, elements: Value) -> Value {
+    pub fn allocate_array(
+        &mut self,
+        state: &mut AbstractState,
+        class: ClassId,
+        length: Value,
+        elements: Value,
+    ) -> Value {
         state.allocate(self.here(class), array_cells(length, elements))
     }
 
     /// An array of `class` with a length for each of its outer dimensions.
-    pub fn allocate_arrays(&mut self, state: &mut State, class: ClassId, lengths: &[Poly]) -> Value {
+    pub fn allocate_arrays(&mut self, state: &mut AbstractState, class: ClassId, lengths: &[Poly]) -> Value {
         let element = |&class: &ClassId| self.element(class).map(|element| element.0);
         let classes: Vec<_> = std::iter::successors(Some(class), element).take(lengths.len()).collect();
         let innermost = classes.last().and_then(|&class| self.element(class));
@@ -146,7 +152,7 @@ impl Analyser<'_> {
             || site.origin == Origin::Library && self.program.class(site.class).flags.has(Flags::ABSTRACT)
     }
 
-    pub fn may_be(&self, state: &State, value: &Value, class: ClassId) -> bool {
+    pub fn may_be(&self, state: &AbstractState, value: &Value, class: ClassId) -> bool {
         let may = |&object: &Object| self.is_instance(object, class) != Some(false);
         state.target(value).is_none_or(|target| target.objects.iter().any(may))
     }

@@ -1,7 +1,7 @@
 //! The abstract meaning of each instruction.
 
 use super::analyser::{Analyser, Exits, Step};
-use super::domain::{LENGTH, Object, Poly, Range, State, Target, Value};
+use super::domain::{AbstractState, LENGTH, Object, Poly, Range, Target, Value};
 use super::flow::Outflow;
 use super::open::Access;
 use super::sites::Origin;
@@ -19,7 +19,7 @@ fn integral(ty: Ty) -> Option<Storage> {
     }
 }
 
-pub fn operand(state: &State, arg: Arg) -> Value {
+pub fn operand(state: &AbstractState, arg: Arg) -> Value {
     match arg {
         Arg::Reg(reg) => state.registers()[reg.0 as usize].clone(),
         Arg::Int(value) => Value::int(value),
@@ -29,7 +29,13 @@ pub fn operand(state: &State, arg: Arg) -> Value {
 
 impl Analyser<'_> {
     /// The states that fall through go to `next`.
-    pub fn step(&mut self, insn: &Insn, mut state: State, next: &mut Vec<State>, out: &mut Outflow) -> Step {
+    pub fn step(
+        &mut self,
+        insn: &Insn,
+        mut state: AbstractState,
+        next: &mut Vec<AbstractState>,
+        out: &mut Outflow,
+    ) -> Step {
         let (program, from) = (self.program, self.current().class);
         let thrown = &mut out.exits.thrown;
         let result = match *insn {
@@ -175,7 +181,13 @@ impl Analyser<'_> {
         self.finish(state, insn.dst(), result, next)
     }
 
-    pub fn finish(&self, mut state: State, dst: Option<Reg>, result: Value, next: &mut Vec<State>) -> Step {
+    pub fn finish(
+        &self,
+        mut state: AbstractState,
+        dst: Option<Reg>,
+        result: Value,
+        next: &mut Vec<AbstractState>,
+    ) -> Step {
         match (dst, result) {
             (None, _) => {}
             // It was read from a place that does not exist.
@@ -190,24 +202,24 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    fn integer(&self, state: &mut State, arg: Arg, storage: Storage) -> Step<Poly> {
+    fn integer(&self, state: &mut AbstractState, arg: Arg, storage: Storage) -> Step<Poly> {
         let value = operand(state, arg);
         self.as_integer(state, value, Range::of(storage))
     }
 
     /// The integer in `value`, which is known to lie within `range`.
-    pub fn as_integer(&self, state: &mut State, value: Value, range: Range) -> Step<Poly> {
+    pub fn as_integer(&self, state: &mut AbstractState, value: Value, range: Range) -> Step<Poly> {
         let Value::Int(value) = value else { return self.decline("an integer is not tracked") };
         state.numbers.confine(&value, range);
         Ok(value)
     }
 
-    pub fn target(&self, state: &State, value: &Value) -> Step<Target> {
+    pub fn target(&self, state: &AbstractState, value: &Value) -> Step<Target> {
         state.target(value).map_or_else(|| self.decline("a reference is not tracked"), Ok)
     }
 
     /// Of an array or string that is not null.
-    pub fn length(&self, state: &mut State, value: &Value) -> Step<Poly> {
+    pub fn length(&self, state: &mut AbstractState, value: &Value) -> Step<Poly> {
         if let Some(units) = self.literal_text(state, value) {
             return Ok(Poly::of(units.len() as u64));
         }
@@ -215,25 +227,25 @@ impl Analyser<'_> {
         self.as_integer(state, length, Range::LENGTH)
     }
 
-    pub fn literal(&mut self, state: &mut State, units: &[u16]) -> Step<Value> {
+    pub fn literal(&mut self, state: &mut AbstractState, units: &[u16]) -> Step<Value> {
         let class = self.class("java/lang/String")?;
         Ok(state.reference(self.sites.object(class, Origin::Literal(units.into()))))
     }
 
     /// The text of a reference that is null or one certain literal.
-    pub fn literal_text(&self, state: &State, value: &Value) -> Option<&[u16]> {
+    pub fn literal_text(&self, state: &AbstractState, value: &Value) -> Option<&[u16]> {
         match &self.sites.of(state.target(value)?.single()?).origin {
             Origin::Literal(units) => Some(units),
             _ => None,
         }
     }
 
-    pub fn mirror(&mut self, state: &mut State, of: ClassId) -> Step<Value> {
+    pub fn mirror(&mut self, state: &mut AbstractState, of: ClassId) -> Step<Value> {
         let class = self.class("java/lang/Class")?;
         Ok(state.reference(self.sites.object(class, Origin::Mirror(of))))
     }
 
-    fn binary(&mut self, state: &mut State, op: BinaryOp, ty: Ty, a: Arg, b: Arg) -> Step<Value> {
+    fn binary(&mut self, state: &mut AbstractState, op: BinaryOp, ty: Ty, a: Arg, b: Arg) -> Step<Value> {
         let Some(storage) = integral(ty) else { return Ok(Value::Float) };
         let (a, b) = (self.integer(state, a, storage)?, self.integer(state, b, storage)?);
         if matches!(op, BinaryOp::Rem | BinaryOp::And) {
@@ -243,13 +255,13 @@ impl Analyser<'_> {
     }
 
     fn note_threshold(&mut self, value: &Poly) {
-        if let Some(constant) = value.as_constant().filter(|_| self.strategy.careful_loops) {
+        if let Some(constant) = value.as_constant().filter(|_| self.precision.careful_loops) {
             self.thresholds.extend([constant - 1, constant]);
         }
     }
 
     /// What a field of type `storage` holds once `value` is written to it.
-    pub fn narrowed(&self, state: &mut State, value: Arg, storage: Storage) -> Step<Value> {
+    pub fn narrowed(&self, state: &mut AbstractState, value: Arg, storage: Storage) -> Step<Value> {
         if !matches!(storage, Storage::Boolean | Storage::Byte | Storage::Char | Storage::Short) {
             return Ok(operand(state, value));
         }
@@ -257,7 +269,7 @@ impl Analyser<'_> {
         Ok(Value::Int(arithmetic::wrap(state, value, storage)))
     }
 
-    fn element_value(&self, state: &mut State, array: &Value, storage: Storage, value: Arg) -> Step<Value> {
+    fn element_value(&self, state: &mut AbstractState, array: &Value, storage: Storage, value: Arg) -> Step<Value> {
         let holds = |&array: &Object| self.element(self.sites.of(array).class).map(|element| element.1);
         let arrays = self.target(state, array)?.objects;
         let actual = arrays.first().and_then(holds).unwrap_or(storage);
@@ -267,7 +279,7 @@ impl Analyser<'_> {
         self.narrowed(state, value, actual)
     }
 
-    fn field_cell(&self, state: &State, object: &Value, field: &FieldRef) -> Step<usize> {
+    fn field_cell(&self, state: &AbstractState, object: &Value, field: &FieldRef) -> Step<usize> {
         let (id, slot) = self.program.resolve_field(self.current().class, field)?;
         let has_it = |&object: &Object| {
             let site = self.sites.of(object);
@@ -282,7 +294,7 @@ impl Analyser<'_> {
     }
 
     /// Adds the condition to `state`; false if it cannot hold.
-    fn assume(&mut self, state: &mut State, cond: Cond, ty: Ty, a: Arg, b: Arg) -> Step<bool> {
+    fn assume(&mut self, state: &mut AbstractState, cond: Cond, ty: Ty, a: Arg, b: Arg) -> Step<bool> {
         if ty == Ty::Ref {
             let (a, b) = (operand(state, a), operand(state, b));
             let same = cond == Cond::Eq;
@@ -302,7 +314,7 @@ impl Analyser<'_> {
         })
     }
 
-    fn assume_identity(&self, state: &mut State, same: bool, a: &Value, b: &Value) -> Step<bool> {
+    fn assume_identity(&self, state: &mut AbstractState, same: bool, a: &Value, b: &Value) -> Step<bool> {
         let (of_a, of_b) = (self.target(state, a)?, self.target(state, b)?);
         if a == b {
             return Ok(same);
@@ -326,7 +338,7 @@ impl Analyser<'_> {
         }))
     }
 
-    fn switch(&mut self, mut state: State, key: Arg, switch: &Switch, out: &mut Outflow) -> Step {
+    fn switch(&mut self, mut state: AbstractState, key: Arg, switch: &Switch, out: &mut Outflow) -> Step {
         let key = self.integer(&mut state, key, Storage::Int)?;
         state.flag = None;
         for &(case, target) in &switch.cases {
@@ -346,10 +358,10 @@ impl Analyser<'_> {
     /// Raises `exception` unless each claim is known to be at least zero, then assumes that. False if one cannot be.
     pub fn require(
         &mut self,
-        state: &mut State,
+        state: &mut AbstractState,
         claims: &[Poly],
         exception: &str,
-        thrown: &mut Vec<State>,
+        thrown: &mut Vec<AbstractState>,
     ) -> Step<bool> {
         if claims.iter().all(|claim| state.numbers.proves(claim)) {
             return Ok(true);
@@ -358,7 +370,12 @@ impl Analyser<'_> {
         Ok(claims.iter().all(|claim| state.numbers.assume(claim.clone()) && arithmetic::assume_unwrapped(state, claim)))
     }
 
-    pub fn require_non_null(&mut self, state: &mut State, value: &Value, thrown: &mut Vec<State>) -> Step<bool> {
+    pub fn require_non_null(
+        &mut self,
+        state: &mut AbstractState,
+        value: &Value,
+        thrown: &mut Vec<AbstractState>,
+    ) -> Step<bool> {
         if self.target(state, value)?.null {
             self.raise(state, "java/lang/NullPointerException", thrown)?;
         }
@@ -375,7 +392,7 @@ impl Analyser<'_> {
     }
 
     /// False if the check cannot pass.
-    fn check(&mut self, state: &mut State, check: &Check, thrown: &mut Vec<State>) -> Step<bool> {
+    fn check(&mut self, state: &mut AbstractState, check: &Check, thrown: &mut Vec<AbstractState>) -> Step<bool> {
         match *check {
             Check::Null(value) => self.require_non_null(state, &operand(state, value), thrown),
             Check::Bounds { array, index } => {
@@ -422,11 +439,11 @@ impl Analyser<'_> {
 
     fn access_static(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         field: &FieldRef,
         access: Access,
-        next: &mut Vec<State>,
-        thrown: &mut Vec<State>,
+        next: &mut Vec<AbstractState>,
+        thrown: &mut Vec<AbstractState>,
     ) -> Step {
         let (id, slot) = self.program.resolve_field(self.current().class, field)?;
         if self.is_open_world() && (id.class.is_user() || self.program.class(id.class).hidden) {

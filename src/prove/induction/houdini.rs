@@ -15,7 +15,7 @@ use crate::term::{Model, Op, PathCondition, Sort, Term, Terms};
 const MOST_INDICES: usize = 8;
 
 /// For each predicate, what is known or supposed to hold.
-pub type Facts = Vec<Vec<Term>>;
+pub type Lemmas = Vec<Vec<Term>>;
 
 /// The check of one clause against the premises that stood when it began.
 struct Pass {
@@ -27,7 +27,7 @@ struct Pass {
 }
 
 pub struct Houdini {
-    candidates: Facts,
+    candidates: Lemmas,
     pending: BTreeSet<usize>,
     pass: Option<Pass>,
     effort: Effort,
@@ -36,12 +36,12 @@ pub struct Houdini {
 }
 
 impl Houdini {
-    pub fn new(system: &System, candidates: Facts, effort: Effort) -> Self {
+    pub fn new(system: &System, candidates: Lemmas, effort: Effort) -> Self {
         Self { candidates, pending: (0..system.clauses.len()).collect(), pass: None, effort, undecided: false }
     }
 
     /// Asks one query at most. Returns the candidates that hold, once they are known.
-    pub fn step(&mut self, cx: &mut Context, system: &System, known: &Facts) -> Option<Facts> {
+    pub fn step(&mut self, cx: &mut Context, system: &System, known: &Lemmas) -> Option<Lemmas> {
         let Some(mut pass) = self.pass.take() else {
             let Some(clause) = self.pending.pop_first() else { return Some(std::mem::take(&mut self.candidates)) };
             self.pass = self.begin(&mut cx.machine.terms, system, known, clause);
@@ -78,7 +78,7 @@ impl Houdini {
         None
     }
 
-    fn begin(&self, terms: &mut Terms, system: &System, known: &Facts, index: usize) -> Option<Pass> {
+    fn begin(&self, terms: &mut Terms, system: &System, known: &Lemmas, index: usize) -> Option<Pass> {
         let clause = &system.clauses[index];
         let head = clause.head.as_ref()?;
         let (mut binding, mut claims) = (system.binding(head), Vec::new());
@@ -146,7 +146,7 @@ pub fn premises(
     terms: &mut Terms,
     system: &System,
     clause: &Clause,
-    facts: &[&Facts],
+    facts: &[&Lemmas],
     goals: &[Term],
 ) -> Option<PathCondition> {
     let (mut path, mut quantified) = (clause.path.clone(), Vec::new());

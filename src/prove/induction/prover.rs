@@ -1,7 +1,7 @@
 //! Looks for facts that refute every forbidden path of a system, with ever costlier kinds of candidate.
 
 use super::candidates::{self, Tier};
-use super::houdini::{self, Facts, Houdini};
+use super::houdini::{self, Houdini, Lemmas};
 use super::samples::{End, Samples};
 use super::system::{PredicateId, System};
 use super::{report, spacer};
@@ -29,7 +29,7 @@ enum Phase {
     /// Walks from the head of this clause, if walks from the start missed it.
     Seeding(usize),
     /// Holds the candidates of the first predicates.
-    Guessing(Facts),
+    Guessing(Lemmas),
     Checking(Houdini),
     /// The position among the forbidden paths.
     Refuting(usize),
@@ -48,7 +48,7 @@ pub enum Outcome {
 pub struct Prover {
     pub system: System,
     /// What has been checked.
-    pub facts: Facts,
+    pub facts: Lemmas,
     samples: Samples,
     constants: Vec<i64>,
     /// The forbidden paths that are not yet refuted.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::houdini::Facts;
+use super::houdini::Lemmas;
 use super::system::{self, INDEX, Predicate, System};
 use crate::job::{Invariant, Location};
 use crate::solver::{Answer, Effort};
@@ -17,7 +17,7 @@ const MOST_AT_ONE_PLACE: usize = 12;
 const NAMED: u32 = INDEX - (1 << 20);
 
 /// One for each loop, and for a recursive method one on entry and one on return.
-pub fn invariants(cx: &mut Context, system: &System, facts: &Facts) -> Vec<Invariant> {
+pub fn invariants(cx: &mut Context, system: &System, facts: &Lemmas) -> Vec<Invariant> {
     let (mut places, mut queries) = (Vec::<(_, Vec<String>)>::new(), MOST_QUERIES);
     for id in system.concluded() {
         let predicate = system.predicate(id);

@@ -1,6 +1,6 @@
 //! Candidates from Z3's Spacer, which finds inequalities and cases that no template has.
 
-use super::houdini::{self, Facts};
+use super::houdini::{self, Lemmas};
 use super::system::{self, Atom, PredicateId, System};
 use crate::job::Feature;
 use crate::solver::{Effort, Horn, Rule};
@@ -11,7 +11,7 @@ use crate::term::{Op, Term, Terms};
 const MOST_CLAUSES: usize = 120;
 
 /// What Spacer takes to refute the `open` clauses, given the facts.
-pub fn guess(cx: &mut Context, system: &System, facts: &Facts, open: &[usize], effort: Effort) -> Option<Facts> {
+pub fn guess(cx: &mut Context, system: &System, facts: &Lemmas, open: &[usize], effort: Effort) -> Option<Lemmas> {
     (cx.has(Feature::Horn) && system.clauses.len() <= MOST_CLAUSES).then_some(())?;
     let terms = &mut cx.machine.terms;
     let signatures: Vec<_> = (0..system.predicates.len()).map(|id| signature(terms, system, PredicateId(id))).collect();

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 use self::shared::{Inferred, Studied};
 pub use self::strategy::Objects;
-use super::analysis::{self, Clause, Failure, Goal, QUICK, Strategy, Surveyor, THOROUGH};
+use super::analysis::{self, Clause, Failure, Goal, Precision, QUICK, Surveyor, THOROUGH};
 use super::usage::{Client, Usage};
 use crate::intent::Intent;
 use crate::job::meter::{self, cost};
@@ -26,22 +26,22 @@ use crate::program::ClassId;
 
 struct Attempt {
     uses_invariants: bool,
-    strategy: Strategy,
+    precision: Precision,
 }
 
 /// Tried in order until one proves the entry. Most small methods need no invariant that has to be inferred.
 const ATTEMPTS: [Attempt; 3] = [
     Attempt {
         uses_invariants: false,
-        strategy: Strategy { effort: QUICK, budget: 600_000, paths: 3, unrolling: 0, careful_loops: false },
+        precision: Precision { effort: QUICK, budget: 600_000, paths: 3, unrolling: 0, careful_loops: false },
     },
     Attempt {
         uses_invariants: true,
-        strategy: Strategy { effort: THOROUGH, budget: 8_000_000, paths: 6, unrolling: 0, careful_loops: false },
+        precision: Precision { effort: THOROUGH, budget: 8_000_000, paths: 6, unrolling: 0, careful_loops: false },
     },
     Attempt {
         uses_invariants: true,
-        strategy: Strategy { effort: THOROUGH, budget: 8_000_000, paths: 12, unrolling: 8, careful_loops: true },
+        precision: Precision { effort: THOROUGH, budget: 8_000_000, paths: 12, unrolling: 8, careful_loops: true },
     },
 ];
 
@@ -66,7 +66,7 @@ fn prove(studied: &Studied, client: &Client, goal: &Goal, deadline: &Deadline) -
     let mut failure = Failure::Budget;
     for attempt in ATTEMPTS {
         let invariants = |class| if attempt.uses_invariants { prover.clauses(&usage, class) } else { Vec::new() };
-        match analysis::prove_openly(goal, &usage, &invariants, attempt.strategy, deadline) {
+        match analysis::prove_openly(goal, &usage, &invariants, attempt.precision, deadline) {
             Ok(mut proved) => {
                 let mut invariants = describe::invariants(&usage, &proved.clauses, &proved.fields);
                 invariants.append(&mut proved.loops);

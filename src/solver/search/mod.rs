@@ -27,11 +27,11 @@ impl Layer for QuickSearch {
     fn solve(&mut self, problem: &Problem, _: &mut Stats) -> Option<Answer> {
         let tape = problem.tape();
         let work = if tape.has_float_arithmetic() { QUICK_FLOAT_WORK } else { QUICK_WORK };
-        Search::new(problem, 0).run(work + 8 * tape.instructions.len() as u64).map(Answer::Sat)
+        LocalSearch::new(problem, 0).run(work + 8 * tape.instructions.len() as u64).map(Answer::Sat)
     }
 }
 
-pub struct Search<'a> {
+pub struct LocalSearch<'a> {
     problem: &'a Problem<'a>,
     point: Point<'a>,
     rng: Rng,
@@ -44,7 +44,7 @@ pub struct Search<'a> {
     restarts: u32,
 }
 
-impl<'a> Search<'a> {
+impl<'a> LocalSearch<'a> {
     pub fn new(problem: &'a Problem<'a>, round: u64) -> Self {
         let point = Point::new(problem);
         let slots = point.tape.instructions.iter().enumerate();

@@ -20,7 +20,7 @@ pub use self::pool::Pool;
 use super::chain::{Layer, Problem};
 use super::interval::Splitter;
 use super::lower::Script;
-use super::search::Search;
+use super::search::LocalSearch;
 use super::{Answer, Answers, Stats};
 use crate::job::Feature;
 
@@ -42,7 +42,7 @@ impl Layer for Z3 {
         let floats = problem.tape().has_float_arithmetic();
         let wanted = |feature| problem.features.has(feature) && (floats || problem.effort.0 > 0);
         let work = problem.effort.scale(if floats { FLOAT_SEARCH_WORK } else { SEARCH_WORK });
-        let search = wanted(Feature::Search).then(|| Search::new(problem, 1 + u64::from(problem.effort.0)));
+        let search = wanted(Feature::Search).then(|| LocalSearch::new(problem, 1 + u64::from(problem.effort.0)));
         let splitter = wanted(Feature::Intervals).then(|| Splitter::new(problem));
         let mut race = Race { problem, search, splitter, slices: work / SEARCH_SLICE, found: None };
         // Which of the two wins a race depends on the machine, so a repeatable query is searched first.
@@ -67,7 +67,7 @@ impl Layer for Z3 {
 
 struct Race<'a> {
     problem: &'a Problem<'a>,
-    search: Option<Search<'a>>,
+    search: Option<LocalSearch<'a>>,
     splitter: Option<Splitter<'a>>,
     slices: u64,
     found: Option<Answer>,

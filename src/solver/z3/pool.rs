@@ -26,14 +26,14 @@ const LARGEST_IDLE_BYTES: u64 = 256 << 20;
 
 pub struct Pool {
     capacity: usize,
-    state: Mutex<State>,
+    state: Mutex<Members>,
     returned: Condvar,
     /// Members that crashed or were killed in the middle of a query.
     pub losses: Counter,
 }
 
 #[derive(Default)]
-struct State {
+struct Members {
     idle: Vec<Member>,
     busy: usize,
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::heap::Object;
 use super::poly::Sym;
-use super::state::{Key, State, Target, Value};
+use super::state::{AbstractState, Key, Target, Value};
 
 /// Something that has been done to foreign objects. A join keeps the marks of both sides.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ impl Mark {
     }
 }
 
-impl State {
+impl AbstractState {
     pub fn add_mark(&mut self, mark: Mark) {
         if !self.marks.contains(&mark) {
             self.marks.push(mark);

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::numbers::Range;
 use super::poly::{Poly, Sym};
-use super::state::{Key, State, Target, Value};
+use super::state::{AbstractState, Key, Target, Value};
 
 /// The cell that holds the length of an array or string. It never changes. Fields follow it.
 pub const LENGTH: usize = 0;
@@ -60,7 +60,7 @@ impl Object {
     }
 }
 
-impl State {
+impl AbstractState {
     /// Makes `object`, the latest of its site, and returns a reference to it.
     pub fn allocate(&mut self, object: Object, mut cells: Vec<Value>) -> Value {
         self.age(object);

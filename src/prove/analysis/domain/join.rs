@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::numbers::{Numbers, Range};
 use super::poly::{Poly, Sym};
 use super::relate::{Choice, Relations};
-use super::state::{Cells, Initialised, Key, State, Target, Value, hull};
+use super::state::{AbstractState, Cells, Initialised, Key, Target, Value, hull};
 
 /// How a join at the head of a loop or recursion generalises.
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub struct Widening<'a> {
 }
 
 struct Joiner<'a> {
-    sides: [&'a State; 2],
+    sides: [&'a AbstractState; 2],
     widening: Option<Widening<'a>>,
     mark: Sym,
     chosen: FxHashMap<(&'a Value, &'a Value), Sym>,
@@ -33,7 +33,7 @@ struct Joiner<'a> {
     grew: bool,
 }
 
-impl State {
+impl AbstractState {
     pub fn join(&self, other: &Self) -> Self {
         let mut joined = Joiner::new(self, other, None).join().0;
         if joined.symbols() > 2 * joined.survivors + 16 {
@@ -73,13 +73,13 @@ impl State {
 }
 
 impl<'a> Joiner<'a> {
-    fn new(a: &'a State, b: &'a State, widening: Option<Widening<'a>>) -> Self {
+    fn new(a: &'a AbstractState, b: &'a AbstractState, widening: Option<Widening<'a>>) -> Self {
         let (chosen, choices, ranges, targets, successors) = Default::default();
         let mark = widening.map_or(Sym::LAST, |widening| widening.mark);
         Self { sides: [a, b], widening, mark, chosen, choices, ranges, targets, successors, grew: false }
     }
 
-    fn join(mut self) -> (State, bool) {
+    fn join(mut self) -> (AbstractState, bool) {
         let [a, b] = self.sides;
         let mut joined = self.places();
         joined.numbers.supply.spend(12 + (a.symbols() + b.symbols()) / 4);
@@ -99,7 +99,7 @@ impl<'a> Joiner<'a> {
     }
 
     /// Joins everything but what is known of the symbols.
-    fn places(&mut self) -> State {
+    fn places(&mut self) -> AbstractState {
         let [a, b] = self.sides;
         let result = self.value(&a.result, &b.result);
         // Innermost first, since only the first few choices are related to each other.
@@ -123,7 +123,8 @@ impl<'a> Joiner<'a> {
         let remembered = self.remembered();
         let (numbers, flag) = (Numbers::new(a.numbers.supply.clone()), a.flag.filter(|_| a.flag == b.flag));
         let (targets, marks, survivors) = (Vec::new(), Vec::new(), a.survivors);
-        let mut joined = State { numbers, targets, frames, heap, remembered, classes, marks, result, flag, survivors };
+        let mut joined =
+            AbstractState { numbers, targets, frames, heap, remembered, classes, marks, result, flag, survivors };
         a.marks.iter().chain(&b.marks).for_each(|mark| joined.add_mark(mark.before(self.mark)));
         self.grew |= joined.marks != a.marks;
         joined
@@ -299,7 +300,7 @@ fn is_exact(value: &Value) -> bool {
 
 /// The values from outside a loop that its counters are most likely to be bounded by: the integers and lengths that
 /// the innermost frame holds, or reaches through two fields.
-fn anchors(state: &State, mark: Sym) -> Vec<Poly> {
+fn anchors(state: &AbstractState, mark: Sym) -> Vec<Poly> {
     const MOST_VISITED: usize = 64;
     let mut anchors = Vec::new();
     let mut pending: std::collections::VecDeque<_> = state.registers().iter().map(|value| (value, 0)).collect();

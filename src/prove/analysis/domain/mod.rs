@@ -14,4 +14,4 @@ pub use heap::{COUNTS, LENGTH, Object};
 pub use join::Widening;
 pub use numbers::{Effort, Numbers, Range, Supply};
 pub use poly::{Poly, Sym};
-pub use state::{Initialised, Key, State, Target, Value};
+pub use state::{AbstractState, Initialised, Key, Target, Value};

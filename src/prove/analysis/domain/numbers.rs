@@ -201,7 +201,7 @@ impl Numbers {
         let facts = with_products.as_ref().unwrap_or(&self.facts);
         let (mut best, mut tries) = (range.lo, self.supply.effort.tries);
         for depth in 1..=depth {
-            let mut search = Search { numbers: self, facts, tries, cut_short: false };
+            let mut search = Combination { numbers: self, facts, tries, cut_short: false };
             best = best.max(search.lower(value, goal, depth, 0));
             tries = search.tries;
             if best >= goal || !search.cut_short {
@@ -354,7 +354,7 @@ impl Numbers {
 }
 
 /// A search for a non-negative combination of facts that bounds a polynomial from below.
-struct Search<'a> {
+struct Combination<'a> {
     numbers: &'a Numbers,
     facts: &'a [Poly],
     tries: u32,
@@ -362,7 +362,7 @@ struct Search<'a> {
     cut_short: bool,
 }
 
-impl Search<'_> {
+impl Combination<'_> {
     fn lower(&mut self, value: &Poly, goal: i128, depth: u32, mut used: u128) -> i128 {
         let mut best = self.numbers.range(value).lo;
         if depth == 0 || value.terms.is_empty() {

@@ -150,7 +150,7 @@ impl Initialised {
 pub(super) type Cells = Rc<Vec<Value>>;
 
 #[derive(Clone, Debug)]
-pub struct State {
+pub struct AbstractState {
     pub numbers: Numbers,
     /// Sorted.
     pub(super) targets: Vec<(Sym, Target)>,
@@ -168,7 +168,7 @@ pub struct State {
     pub(super) survivors: usize,
 }
 
-impl State {
+impl AbstractState {
     pub fn new(supply: Rc<Supply>) -> Self {
         let (targets, frames, heap, remembered, classes, marks, result, flag, survivors) = Default::default();
         let numbers = Numbers::new(supply);

@@ -5,7 +5,7 @@ use crate::contract::Exception;
 use crate::program::descriptor::Storage;
 use crate::program::{ClassId, Field};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Poly, Range, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Poly, Range, Target, Value};
 use crate::prove::analysis::sites::Origin;
 
 pub fn assume(analyser: &mut Analyser, mut call: Invocation) -> Step {
@@ -14,7 +14,7 @@ pub fn assume(analyser: &mut Analyser, mut call: Invocation) -> Step {
 }
 
 impl Analyser<'_> {
-    pub(super) fn boxed(&mut self, state: &mut State, storage: Storage, value: Value) -> Step<Value> {
+    pub(super) fn boxed(&mut self, state: &mut AbstractState, storage: Storage, value: Value) -> Step<Value> {
         let class = self.class(storage.box_class())?;
         let (object, value) = (self.allocate(state, class), state.pick(value));
         state.write(&object, self.named_cell(class, "value")?, value);
@@ -29,7 +29,7 @@ impl Analyser<'_> {
     }
 
     /// The class of a reference's objects, if they were allocated in sight and all have the same.
-    pub(super) fn class_of(&self, state: &State, value: &Value) -> Step<ClassId> {
+    pub(super) fn class_of(&self, state: &AbstractState, value: &Value) -> Step<ClassId> {
         let sites: Vec<_> = self.target(state, value)?.objects.iter().map(|&object| self.sites.of(object)).collect();
         match sites.first().map(|site| site.class) {
             Some(class)

@@ -13,7 +13,7 @@ mod table;
 mod text;
 
 use super::analyser::{Analyser, Exits, Step};
-use super::domain::{Poly, Range, State, Target, Value};
+use super::domain::{AbstractState, Poly, Range, Target, Value};
 use super::sites::Origin;
 use crate::contract::{Contract, Exception};
 use crate::program::descriptor::{self, Storage};
@@ -40,7 +40,7 @@ pub struct Summary {
 }
 
 pub struct Invocation<'a> {
-    state: State,
+    state: AbstractState,
     method: &'a Method,
     contract: &'static Contract,
     /// The receiver comes first.
@@ -83,7 +83,7 @@ impl Analyser<'_> {
     pub fn apply(
         &mut self,
         summary: Summary,
-        state: State,
+        state: AbstractState,
         id: MethodId,
         arguments: &[Value],
         exits: &mut Exits,
@@ -151,7 +151,7 @@ impl Analyser<'_> {
         class.is_user() || table::CONSTANT_STATICS.contains(&self.program.class(class).name.as_str())
     }
 
-    pub fn library_static(&mut self, state: &mut State, id: FieldId) -> Step<Value> {
+    pub fn library_static(&mut self, state: &mut AbstractState, id: FieldId) -> Step<Value> {
         let (class, field) = (self.program.class(id.class), self.program.field(id));
         if let Some(value) = self.constant_value(state, field)?.filter(|_| field.flags.has(Flags::FINAL)) {
             return Ok(value);
@@ -177,7 +177,13 @@ impl Analyser<'_> {
     }
 
     /// A virtual call on a throwable whose exact class is unknown.
-    pub fn call_on_raised(&mut self, state: State, resolved: MethodId, arguments: &[Value], exits: &mut Exits) -> Step {
+    pub fn call_on_raised(
+        &mut self,
+        state: AbstractState,
+        resolved: MethodId,
+        arguments: &[Value],
+        exits: &mut Exits,
+    ) -> Step {
         let (method, string) = (self.program.method(resolved), self.library_object(self.class(STRING)?));
         let text = match (method.name.as_str(), method.descriptor.as_str(), self.summary(resolved)) {
             ("getMessage" | "getLocalizedMessage", "()Ljava/lang/String;", _) => Target { null: true, ..string },

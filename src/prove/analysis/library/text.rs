@@ -5,7 +5,7 @@ use super::{Invocation, STRING, syntax};
 use crate::contract::Exception;
 use crate::program::descriptor::Storage;
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Key, LENGTH, Poly, Range, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Key, LENGTH, Poly, Range, Target, Value};
 
 /// The cell with a builder's length, or with whether a matcher holds a match.
 const CONTENT: usize = 1;
@@ -32,7 +32,7 @@ impl Analyser<'_> {
     }
 
     /// The length of a plain argument as text.
-    pub(super) fn text_length(&self, state: &mut State, value: &Value) -> Step<Poly> {
+    pub(super) fn text_length(&self, state: &mut AbstractState, value: &Value) -> Step<Poly> {
         match state.target(value) {
             Some(target) if !target.null && (self.is_all(&target, STRING) || self.is_all(&target, "[C")) => {
                 self.length(state, value)
@@ -41,7 +41,7 @@ impl Analyser<'_> {
         }
     }
 
-    fn string(&mut self, state: &mut State, length: Poly) -> Step<Value> {
+    fn string(&mut self, state: &mut AbstractState, length: Poly) -> Step<Value> {
         let string = state.pick(Value::Refs(self.library_object(self.class(STRING)?)));
         if let (&Value::Ref(symbol), Some(length)) = (&string, length.tame()) {
             state.remember(Key::Cell(symbol, LENGTH), Value::Int(length));
@@ -82,8 +82,8 @@ pub fn length(analyser: &mut Analyser, mut call: Invocation) -> Step {
 /// Returns true where `if_true` can be assumed, and false where `if_false` can.
 fn split(
     call: Invocation,
-    if_true: impl FnOnce(&mut State) -> bool,
-    if_false: impl FnOnce(&mut State) -> bool,
+    if_true: impl FnOnce(&mut AbstractState) -> bool,
+    if_false: impl FnOnce(&mut AbstractState) -> bool,
 ) -> Step {
     let (mut yes, mut no) = (call.state.fork(), call.state);
     if if_true(&mut yes) {
@@ -106,7 +106,7 @@ pub fn equals(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let nullable = analyser.target(&call.state, other)?.null;
     let texts = analyser.literal_text(&call.state, own).zip(analyser.literal_text(&call.state, other));
     let same = texts.map(|(a, b)| a == b).or((own == other).then_some(true));
-    let if_true = |state: &mut State| {
+    let if_true = |state: &mut AbstractState| {
         same != Some(false)
             && state.restrict(other, false, |object| analyser.sites.of(object).class == string)
             && analyser.length(state, other).ok().is_none_or(|theirs| state.numbers.assume_zero(&(&length - &theirs)))
@@ -285,7 +285,7 @@ pub fn matcher(analyser: &mut Analyser, mut call: Invocation) -> Step {
 pub fn find(_: &mut Analyser, call: Invocation) -> Step {
     let matcher = &call.arguments[0];
     let record = |found: bool| {
-        move |state: &mut State| {
+        move |state: &mut AbstractState| {
             state.write(matcher, CONTENT, Value::int(found));
             true
         }

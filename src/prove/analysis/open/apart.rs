@@ -7,7 +7,7 @@ use super::inputs::{Home, Input};
 use crate::program::descriptor::{self, Storage};
 use crate::program::{MethodId, Site};
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{COUNTS, Mark, Object, Range, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, COUNTS, Mark, Object, Range, Target, Value};
 use crate::prove::usage::Generic;
 
 const MOST_OBLIGATIONS: usize = 400;
@@ -40,7 +40,7 @@ impl Analyser<'_> {
     }
 
     /// Forgets what the effects that are known so far may change.
-    fn forget_effects(&mut self, state: &mut State) -> Step {
+    fn forget_effects(&mut self, state: &mut AbstractState) -> Step {
         let effects = self.world().effects.clone();
         if effects.contains(&Effect::Anything) {
             return self.forget_what_may_change(state);
@@ -62,7 +62,7 @@ impl Analyser<'_> {
     /// Each callee may come with the receivers that it is for.
     pub(super) fn call_apart(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         callees: &[(MethodId, Option<Target>)],
         arguments: &[Value],
         exits: &mut Exits,
@@ -104,7 +104,7 @@ impl Analyser<'_> {
     }
 
     /// One of finitely many cells that covers an argument.
-    fn generalised(&mut self, state: &mut State, argument: &Value) -> Step<Value> {
+    fn generalised(&mut self, state: &mut AbstractState, argument: &Value) -> Step<Value> {
         Ok(match (argument, state.target(argument)) {
             (Value::Int(number), _) => {
                 let range = state.numbers.bounds(number);
@@ -129,7 +129,7 @@ impl Analyser<'_> {
         })
     }
 
-    fn any_result(&mut self, state: &mut State, callees: &[(MethodId, Option<Target>)]) -> Step<Value> {
+    fn any_result(&mut self, state: &mut AbstractState, callees: &[(MethodId, Option<Target>)]) -> Step<Value> {
         let mut all = Value::Empty;
         for method in callees.iter().map(|callee| self.program.method(callee.0)) {
             let Some(result) = method.signature().result else { return Ok(Value::Unknown) };

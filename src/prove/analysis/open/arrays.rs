@@ -5,10 +5,10 @@ use super::inputs::{Home, Input, Provenance};
 use crate::program::Method;
 use crate::program::descriptor::Storage;
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{Key, LENGTH, Mark, Poly, Range, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Key, LENGTH, Mark, Poly, Range, Target, Value};
 
 impl Analyser<'_> {
-    pub(super) fn is_input_array(&self, state: &State, value: &Value) -> bool {
+    pub(super) fn is_input_array(&self, state: &AbstractState, value: &Value) -> bool {
         let holds_references = |it| matches!(self.element(self.sites.of(it).class), Some((_, Storage::Ref)));
         state
             .target(value)
@@ -16,7 +16,7 @@ impl Analyser<'_> {
     }
 
     /// Prepares for storing a value, or what a cell stands for, in an array. Returns it as it then is.
-    pub fn share_element(&mut self, state: &mut State, array: &Value, value: Value) -> Step<Value> {
+    pub fn share_element(&mut self, state: &mut AbstractState, array: &Value, value: Value) -> Step<Value> {
         if !self.is_open_world() || !self.is_input_array(state, array) || value == Value::Empty {
             return Ok(value);
         }
@@ -31,7 +31,7 @@ impl Analyser<'_> {
     }
 
     /// Drops from a loaded element what was only stored in other arrays. [`Value::Empty`] if nothing is left.
-    pub fn fit_element(&mut self, state: &mut State, array: &Value, element: Value) -> Step<Value> {
+    pub fn fit_element(&mut self, state: &mut AbstractState, array: &Value, element: Value) -> Step<Value> {
         if self.is_open_world()
             && let [array] = self.target(state, array)?.objects[..]
             && let Some((class, Storage::Ref)) = self.element(self.sites.of(array).class).filter(|_| array.is_foreign())
@@ -45,11 +45,11 @@ impl Analyser<'_> {
     /// The JDK's methods that copy from or to such an array. Gives the state back if the call is no such one.
     pub(super) fn copy_input_array(
         &mut self,
-        state: State,
+        state: AbstractState,
         method: &Method,
         arguments: &[Value],
         exits: &mut Exits,
-    ) -> Step<Option<State>> {
+    ) -> Step<Option<AbstractState>> {
         if !arguments.iter().any(|argument| self.is_input_array(&state, argument)) {
             return Ok(Some(state));
         }
@@ -65,7 +65,7 @@ impl Analyser<'_> {
     }
 
     /// The copy is an input too, since its class is not known.
-    fn copy(&mut self, mut state: State, original: &Value, length: Option<&Poly>, exits: &mut Exits) -> Step {
+    fn copy(&mut self, mut state: AbstractState, original: &Value, length: Option<&Poly>, exits: &mut Exits) -> Step {
         let thrown = &mut exits.thrown;
         if !self.require(&mut state, &Vec::from_iter(length.cloned()), "java/lang/RuntimeException", thrown)?
             || !self.require_non_null(&mut state, original, thrown)?
@@ -90,7 +90,7 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    fn array_copy(&mut self, mut state: State, arguments: &[Value], exits: &mut Exits) -> Step {
+    fn array_copy(&mut self, mut state: AbstractState, arguments: &[Value], exits: &mut Exits) -> Step {
         let (source, destination, thrown) = (&arguments[0], &arguments[2], &mut exits.thrown);
         let [from, to, count] =
             [1, 3, 4].map(|index| self.as_integer(&mut state, arguments[index].clone(), Range::INT));

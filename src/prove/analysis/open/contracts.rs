@@ -6,7 +6,7 @@ use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, Method};
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{Mark, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Mark, Target, Value};
 use crate::prove::usage::Generic;
 
 const INDEX: &str = "java/lang/IndexOutOfBoundsException";
@@ -84,7 +84,7 @@ impl Analyser<'_> {
 
     pub(super) fn call_by_contract(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         method: &Method,
         arguments: &[Value],
         exits: &mut Exits,
@@ -144,7 +144,7 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    fn update_by_contract(&mut self, state: &mut State, arguments: &[Value]) -> Step {
+    fn update_by_contract(&mut self, state: &mut AbstractState, arguments: &[Value]) -> Step {
         self.rely_on(Assumption::ModifiableCollections);
         for argument in &arguments[1..] {
             self.publish(state, argument, None)?;

@@ -6,7 +6,7 @@ use crate::job::Assumption;
 use crate::program::ir::Call;
 use crate::program::{ClassId, Flags, Method, MethodId};
 use crate::prove::analysis::analyser::{Analyser, Exits, Note, Step, Stop};
-use crate::prove::analysis::domain::{Object, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Object, Target, Value};
 use crate::prove::analysis::library;
 use crate::prove::analysis::sites::Origin;
 use crate::prove::analysis::step::operand;
@@ -39,7 +39,7 @@ enum Callee {
 
 impl<'p> Analyser<'p> {
     /// A call in a survey. What cannot be followed may do anything.
-    pub fn survey_call(&mut self, state: State, call: &Call, exits: &mut Exits) -> Step {
+    pub fn survey_call(&mut self, state: AbstractState, call: &Call, exits: &mut Exits) -> Step {
         let callee = self.program.resolve_call(self.current().class, call)?;
         let is_inlined = self.survey_mut().is_some_and(|survey| survey.inlined.contains(&callee));
         let own_frames = self.stack.iter().filter(|frame| frame.method.class.is_user()).count();
@@ -70,14 +70,14 @@ impl<'p> Analyser<'p> {
     /// Takes over a call that the open world treats in its own way, or else gives the state back.
     pub fn intercept(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         callee: MethodId,
         arguments: &[Value],
         exits: &mut Exits,
-    ) -> Step<Option<State>> {
+    ) -> Step<Option<AbstractState>> {
         let (class, method) = (self.program.class(callee.class), self.program.method(callee));
         if !self.is_surveying()
-            && !self.strategy.careful_loops
+            && !self.precision.careful_loops
             && self.notes.iter().any(|it| matches!(it, Note::Violation(..)))
         {
             return Ok(None);
@@ -138,7 +138,7 @@ impl<'p> Analyser<'p> {
 
     pub fn dispatch_openly(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         resolved: MethodId,
         arguments: &[Value],
         exits: &mut Exits,
@@ -179,7 +179,12 @@ impl<'p> Analyser<'p> {
     }
 
     /// What a virtual call may run on an object, and what the object then is.
-    fn callees(&mut self, state: &mut State, object: Object, resolved: &'p Method) -> Step<Vec<(Callee, Target)>> {
+    fn callees(
+        &mut self,
+        state: &mut AbstractState,
+        object: Object,
+        resolved: &'p Method,
+    ) -> Step<Vec<(Callee, Target)>> {
         let (program, class) = (self.program, self.sites.of(object).class);
         let only = |callee| Ok(vec![(callee, Target::of(object))]);
         if self.sites.of(object).origin == Origin::Raised && resolved.name != "getClass" {

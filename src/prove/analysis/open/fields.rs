@@ -7,7 +7,7 @@ use crate::program::descriptor::{self, Storage};
 use crate::program::ir::{Arg, FieldRef, Reg};
 use crate::program::{ClassId, Field, Flags};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Key, Range, State, Value};
+use crate::prove::analysis::domain::{AbstractState, Key, Range, Value};
 use crate::prove::analysis::library;
 use crate::prove::analysis::step::operand;
 use crate::prove::usage::{Contents, Generic, Kind};
@@ -54,12 +54,12 @@ impl<'p> Analyser<'p> {
     /// Accesses a field of the inputs among some objects. Returns the state for the local ones, if there are any.
     pub fn access_input(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         object: Arg,
         field: &FieldRef,
         access: Access,
-        next: &mut Vec<State>,
-    ) -> Step<Option<State>> {
+        next: &mut Vec<AbstractState>,
+    ) -> Step<Option<AbstractState>> {
         if !self.is_open_world() {
             return Ok(Some(state));
         }
@@ -84,11 +84,11 @@ impl<'p> Analyser<'p> {
 
     pub(super) fn access_field(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         owner: &Value,
         field: &'p Field,
         access: Access,
-        next: &mut Vec<State>,
+        next: &mut Vec<AbstractState>,
     ) -> Step {
         match access {
             Access::Read(dst) => {
@@ -106,7 +106,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// [`Value::Empty`] if no such object can exist.
-    fn read_field(&mut self, state: &mut State, owner: &Value, field: &'p Field) -> Step<Value> {
+    fn read_field(&mut self, state: &mut AbstractState, owner: &Value, field: &'p Field) -> Step<Value> {
         if !self.is_remembered(state, owner, field) && !self.assume_invariant(state, owner, field)? {
             return Ok(Value::Empty);
         }
@@ -119,7 +119,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// False if no such object can exist.
-    fn write_field(&mut self, state: &mut State, owner: &Value, field: &'p Field, value: Value) -> Step<bool> {
+    fn write_field(&mut self, state: &mut AbstractState, owner: &Value, field: &'p Field, value: Value) -> Step<bool> {
         if !self.assume_invariant(state, owner, field)? {
             return Ok(false);
         }
@@ -135,12 +135,12 @@ impl<'p> Analyser<'p> {
         self.settle(state).map(|()| true)
     }
 
-    pub(super) fn is_remembered(&mut self, state: &State, owner: &Value, field: &Field) -> bool {
+    pub(super) fn is_remembered(&mut self, state: &AbstractState, owner: &Value, field: &Field) -> bool {
         matches!(*owner, Value::Ref(symbol) if state.recall(&Key::Cell(symbol, self.cell_of(field))).is_some())
     }
 
     /// The value of a field, without regard to the invariant.
-    pub(super) fn field_value(&mut self, state: &mut State, owner: &Value, field: &'p Field) -> Step<Value> {
+    pub(super) fn field_value(&mut self, state: &mut AbstractState, owner: &Value, field: &'p Field) -> Step<Value> {
         let &Value::Ref(symbol) = owner else { return self.decline("a reference is not tracked") };
         let key = Key::Cell(symbol, self.cell_of(field));
         if let Some(known) = state.recall(&key) {
@@ -154,7 +154,7 @@ impl<'p> Analyser<'p> {
         Ok(value)
     }
 
-    fn any_value(&mut self, state: &mut State, owner: &Value, field: &'p Field) -> Step<Value> {
+    fn any_value(&mut self, state: &mut AbstractState, owner: &Value, field: &'p Field) -> Step<Value> {
         let (program, owners) = (self.program, self.target(state, owner)?.objects);
         let is_of_enum = program.class(field.id.class).name == "java/lang/Enum";
         if is_of_enum && field.name == "ordinal" {

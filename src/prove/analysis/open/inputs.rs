@@ -4,7 +4,7 @@ use crate::job::Assumption;
 use crate::program::descriptor::Storage;
 use crate::program::{ClassId, FieldId, Flags};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Key, Mark, Object, Range, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Key, Mark, Object, Range, Target, Value};
 use crate::prove::analysis::sites::{Origin, array_cells};
 use crate::prove::usage::{Contents, Generic, Kind};
 
@@ -99,7 +99,7 @@ impl Analyser<'_> {
                 && !self.may_be_of_subclass(object)
     }
 
-    pub(super) fn input(&mut self, state: &mut State, class: ClassId, mut input: Input) -> Step<Object> {
+    pub(super) fn input(&mut self, state: &mut AbstractState, class: ClassId, mut input: Input) -> Step<Object> {
         if self.program.class(class).name == "java/lang/String" {
             return Ok(self.sites.object(class, Origin::Library).older());
         }
@@ -142,7 +142,7 @@ impl Analyser<'_> {
     }
 
     /// The objects of a type. A sealed type is split into the ones that it permits.
-    fn inputs(&mut self, state: &mut State, class: ClassId, input: Input) -> Step<Target> {
+    fn inputs(&mut self, state: &mut AbstractState, class: ClassId, input: Input) -> Step<Target> {
         let (program, mut all) = (self.program, Target::default());
         let (linked, below) = (program.class(class), self.usage().subtypes(class));
         let is_split = class.is_user()
@@ -162,7 +162,7 @@ impl Analyser<'_> {
         Ok(all)
     }
 
-    pub(super) fn given(&mut self, state: &mut State, ty: &Generic, home: Home) -> Step<Target> {
+    pub(super) fn given(&mut self, state: &mut AbstractState, ty: &Generic, home: Home) -> Step<Target> {
         self.rely_on(Assumption::NonNullParameters);
         if !ty.arguments.is_empty() {
             self.rely_on(Assumption::GenericTypes);
@@ -170,7 +170,7 @@ impl Analyser<'_> {
         self.inputs(state, ty.class, Input { arguments: ty.arguments.clone(), home, ..Input::new(Provenance::Given) })
     }
 
-    pub(super) fn unknown(&mut self, state: &mut State, class: ClassId) -> Step<Target> {
+    pub(super) fn unknown(&mut self, state: &mut AbstractState, class: ClassId) -> Step<Target> {
         self.inputs(state, class, Input::new(Provenance::Unknown))
     }
 
@@ -178,7 +178,7 @@ impl Analyser<'_> {
     /// has the `declared` type.
     pub(super) fn any_of(
         &mut self,
-        state: &mut State,
+        state: &mut AbstractState,
         contents: &Contents,
         erased: ClassId,
         declared: &Generic,
@@ -239,7 +239,7 @@ impl Analyser<'_> {
     }
 
     /// The objects that `object` stands for that are instances of `class`.
-    pub(super) fn narrowed_to(&mut self, state: &mut State, object: Object, class: ClassId) -> Step<Target> {
+    pub(super) fn narrowed_to(&mut self, state: &mut AbstractState, object: Object, class: ClassId) -> Step<Target> {
         let (program, own) = (self.program, self.sites.of(object).class);
         let input = match (self.is_instance(object, class), self.input_of(object)) {
             (Some(false), _) => return Ok(Target::default()),
@@ -263,7 +263,7 @@ impl Analyser<'_> {
     }
 
     /// Records that a reference is null or an instance of `class`. False if it cannot be.
-    pub fn narrow(&mut self, state: &mut State, value: &Value, class: ClassId) -> Step<bool> {
+    pub fn narrow(&mut self, state: &mut AbstractState, value: &Value, class: ClassId) -> Step<bool> {
         let Some(target) = state.target(value).filter(|it| it.objects.iter().any(|it| it.is_foreign())) else {
             return Ok(true);
         };
@@ -292,7 +292,7 @@ impl Analyser<'_> {
     }
 
     /// The result of `getClass` on an object whose class is not known exactly.
-    pub(super) fn class_of_input(&mut self, state: &mut State, object: &Value) -> Step<Value> {
+    pub(super) fn class_of_input(&mut self, state: &mut AbstractState, object: &Value) -> Step<Value> {
         let classes: Vec<_> = self.target(state, object)?.objects.iter().map(|&it| self.sites.of(it).class).collect();
         let above_all = |&bound: &ClassId| classes.iter().all(|&class| self.program.is_subtype(class, bound));
         let arguments = classes.iter().copied().find(above_all).map(Generic::raw).into_iter().collect();
@@ -306,7 +306,7 @@ impl Analyser<'_> {
     }
 
     /// Learns from `a.getClass() == b.getClass()`. False if that cannot hold.
-    pub fn equate_classes(&mut self, state: &mut State, a: &Value, b: &Value) -> Step<bool> {
+    pub fn equate_classes(&mut self, state: &mut AbstractState, a: &Value, b: &Value) -> Step<bool> {
         for (own, other) in [(a, b), (b, a)] {
             let &Value::Ref(symbol) = own else { continue };
             let Some(instance) =
@@ -334,7 +334,7 @@ impl Analyser<'_> {
     }
 
     /// Whether a reference may point to an input.
-    pub fn is_input(&self, state: &State, value: &Value) -> bool {
+    pub fn is_input(&self, state: &AbstractState, value: &Value) -> bool {
         self.is_open_world()
             && state.target(value).is_some_and(|target| target.objects.iter().any(|it| it.is_foreign()))
     }

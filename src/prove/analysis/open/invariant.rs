@@ -8,7 +8,7 @@ use super::{Clause, Linear, Purpose, Term};
 use crate::job::Assumption;
 use crate::program::{ClassId, Field, FieldId};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Mark, Poly, Range, State, Value};
+use crate::prove::analysis::domain::{AbstractState, Mark, Poly, Range, Value};
 
 /// A lower bound that says nothing.
 const NO_BOUND: i128 = -(1 << 100);
@@ -28,13 +28,13 @@ impl<'p> Analyser<'p> {
         (0..clauses.len()).filter(|&index| chosen(&clauses[index])).collect()
     }
 
-    fn is_trusted(state: &State, index: usize) -> bool {
+    fn is_trusted(state: &AbstractState, index: usize) -> bool {
         let doubts = |mark: &Mark| matches!(*mark, Mark::Unsettled { clause, .. } if clause == index);
         !state.marks.iter().any(|mark| *mark == Mark::Disordered || doubts(mark))
     }
 
     /// Reads the fields that the invariant relates to `field`, and assumes it. False if it cannot hold.
-    pub(super) fn assume_invariant(&mut self, state: &mut State, owner: &Value, field: &Field) -> Step<bool> {
+    pub(super) fn assume_invariant(&mut self, state: &mut AbstractState, owner: &Value, field: &Field) -> Step<bool> {
         self.load_invariant(field.id.class)?;
         if self.clause_indices(|clause| clause.mentions(field.id)).is_empty() {
             return Ok(true);
@@ -68,7 +68,7 @@ impl<'p> Analyser<'p> {
         Ok(true)
     }
 
-    pub(super) fn is_known_non_null(&mut self, state: &mut State, owner: &Value, field: &Field) -> Step<bool> {
+    pub(super) fn is_known_non_null(&mut self, state: &mut AbstractState, owner: &Value, field: &Field) -> Step<bool> {
         for index in self.clause_indices(|it| matches!(it, Clause::NonNull { field: own, .. } if *own == field.id)) {
             if let Clause::NonNull { when, .. } = self.world().clauses[index].clone()
                 && Self::is_trusted(state, index)
@@ -82,7 +82,7 @@ impl<'p> Analyser<'p> {
         Ok(false)
     }
 
-    fn sum(&mut self, state: &mut State, owner: &Value, linear: &Linear) -> Step<Poly> {
+    fn sum(&mut self, state: &mut AbstractState, owner: &Value, linear: &Linear) -> Step<Poly> {
         let mut sum = Poly::of(linear.constant);
         for &(term, weight) in &linear.terms {
             sum = sum.combine(1, &self.term(state, owner, term)?, weight);
@@ -90,7 +90,7 @@ impl<'p> Analyser<'p> {
         Ok(sum)
     }
 
-    fn term(&mut self, state: &mut State, owner: &Value, term: Term) -> Step<Poly> {
+    fn term(&mut self, state: &mut AbstractState, owner: &Value, term: Term) -> Step<Poly> {
         let field = self.program.field(term.field());
         let value = self.field_value(state, owner, field)?;
         let target = state.target(&value).unwrap_or_default();
@@ -104,13 +104,13 @@ impl<'p> Analyser<'p> {
         }
     }
 
-    pub(super) fn unsettle(&mut self, state: &mut State, owner: &Value, chosen: impl Fn(&Clause) -> bool) {
+    pub(super) fn unsettle(&mut self, state: &mut AbstractState, owner: &Value, chosen: impl Fn(&Clause) -> bool) {
         let object = if let Value::Ref(symbol) = *owner { Some(symbol) } else { None };
         self.clause_indices(chosen).into_iter().for_each(|clause| state.add_mark(Mark::Unsettled { clause, object }));
     }
 
     /// Unsettles what the owner of a collection says of its size.
-    pub(super) fn unsettle_owner(&mut self, state: &mut State, container: &Value) -> Step {
+    pub(super) fn unsettle_owner(&mut self, state: &mut AbstractState, container: &Value) -> Step {
         for object in self.target(state, container)?.objects {
             let Some(Home::Field(field)) = self.input_of(object).map(|input| input.home) else { continue };
             let cell = self.cell_of(self.program.field(field));
@@ -121,7 +121,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// How far a clause is from holding: it holds if this lower bound is not negative.
-    fn margin(&mut self, state: &mut State, owner: &Value, index: usize) -> Step<i128> {
+    fn margin(&mut self, state: &mut AbstractState, owner: &Value, index: usize) -> Step<i128> {
         self.tick()?;
         match self.world().clauses[index].clone() {
             Clause::Holds(linear) => {
@@ -139,7 +139,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// Takes away the marks of the clauses that hold again.
-    pub(super) fn settle(&mut self, state: &mut State) -> Step {
+    pub(super) fn settle(&mut self, state: &mut AbstractState) -> Step {
         for mark in state.marks.clone() {
             if let Mark::Unsettled { clause, object: Some(object) } = mark
                 && self.margin(state, &Value::Ref(object), clause)? >= 0
@@ -151,7 +151,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// Checks that every invariant holds, as it must where other code takes over. A survey notes what does not.
-    pub(super) fn require_invariants(&mut self, state: &mut State) -> Step {
+    pub(super) fn require_invariants(&mut self, state: &mut AbstractState) -> Step {
         let mut broken = Vec::new();
         for mark in state.marks.clone() {
             match mark {

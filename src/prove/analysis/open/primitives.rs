@@ -7,7 +7,7 @@ use crate::job::Assumption;
 use crate::program::descriptor::Storage;
 use crate::program::{ClassId, Flags, Method};
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{COUNTS, Key, Mark, Object, Poly, Range, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, COUNTS, Key, Mark, Object, Poly, Range, Target, Value};
 use crate::prove::analysis::sites::Origin;
 use crate::prove::usage::{Container, Contents, Generic, Kind, Part};
 
@@ -31,7 +31,7 @@ impl Analyser<'_> {
         vec![Value::Unknown, Value::Unknown, Value::Empty, Value::Empty, Value::int(0)]
     }
 
-    pub(super) fn size(&mut self, state: &mut State, container: &Value) -> Step<Poly> {
+    pub(super) fn size(&mut self, state: &mut AbstractState, container: &Value) -> Step<Poly> {
         self.rely_on(Assumption::SmallCollections);
         let size = state.read(container, SIZE);
         self.as_integer(state, size, SIZES)
@@ -39,7 +39,7 @@ impl Analyser<'_> {
 
     pub(super) fn primitive(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         method: &Method,
         arguments: &[Value],
         exits: &mut Exits,
@@ -159,7 +159,7 @@ impl Analyser<'_> {
     }
 
     /// False if no container has that size.
-    fn resize(&mut self, state: &mut State, container: &Value, size: &Poly) -> Step<bool> {
+    fn resize(&mut self, state: &mut AbstractState, container: &Value, size: &Poly) -> Step<bool> {
         self.rely_on(Assumption::SmallCollections);
         if !state.numbers.assume(size.clone()) || !state.numbers.assume(-size + SIZES.hi) {
             return Ok(false);
@@ -176,7 +176,7 @@ impl Analyser<'_> {
     }
 
     /// A cell that stands for a container's keys or values.
-    fn part(&mut self, state: &mut State, container: &Value, part: Part) -> Step<Value> {
+    fn part(&mut self, state: &mut AbstractState, container: &Value, part: Part) -> Step<Value> {
         let mut all = Value::Empty;
         for object in self.target(state, container)?.objects {
             let own = match object.is_foreign() {
@@ -193,7 +193,7 @@ impl Analyser<'_> {
         declared.map_or_else(|| self.class("java/lang/Object").map(Generic::raw), Ok)
     }
 
-    fn part_of_input(&mut self, state: &mut State, object: Object, part: Part) -> Step<Value> {
+    fn part_of_input(&mut self, state: &mut AbstractState, object: Object, part: Part) -> Step<Value> {
         let (ty, home) = (self.element_type(object, part)?, self.input_of(object).map(|input| input.home));
         let is_given = self.provenance(object) == Provenance::Given;
         let is_iterator = ["java/util/Iterator", "java/util/Enumeration"]
@@ -213,7 +213,13 @@ impl Analyser<'_> {
         self.any_of(state, &contents, ty.class, &ty, home)
     }
 
-    fn add_to_part(&mut self, state: &mut State, container: &Value, part: Part, element: &Value) -> Step<Value> {
+    fn add_to_part(
+        &mut self,
+        state: &mut AbstractState,
+        container: &Value,
+        part: Part,
+        element: &Value,
+    ) -> Step<Value> {
         let containers = self.target(state, container)?.objects;
         if containers.iter().any(|object| object.is_foreign()) {
             self.note_effect(Effect::Contents);
@@ -247,7 +253,7 @@ impl Analyser<'_> {
     }
 
     /// Whether a key is in a container, as a number that stays the same until the container is resized.
-    fn membership(&mut self, state: &mut State, container: &Value, key: &Value, known: Option<Value>) -> Value {
+    fn membership(&mut self, state: &mut AbstractState, container: &Value, key: &Value, known: Option<Value>) -> Value {
         let (&Value::Ref(container), Some(key)) = (container, self.identity(state, key)) else {
             return known.unwrap_or(Value::any(Storage::Boolean));
         };
@@ -262,7 +268,7 @@ impl Analyser<'_> {
     }
 
     /// What two keys have in common only if they are equal for good.
-    fn identity(&self, state: &State, key: &Value) -> Option<Poly> {
+    fn identity(&self, state: &AbstractState, key: &Value) -> Option<Poly> {
         let (&Value::Ref(symbol), target) = (key, state.target(key).filter(|target| !target.null)?) else {
             return None;
         };

@@ -6,7 +6,7 @@ use super::inputs::{Home, Input, Provenance};
 use super::primitives::{SIZE, VERSION};
 use crate::program::FieldId;
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{COUNTS, Key, LENGTH, Mark, Object, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, COUNTS, Key, LENGTH, Mark, Object, Target, Value};
 use crate::prove::analysis::library;
 use crate::prove::analysis::sites::Origin;
 
@@ -20,7 +20,7 @@ struct Published {
 
 impl Analyser<'_> {
     /// Publishes all that `value` leads to. `field` is where it is being stored.
-    pub(super) fn publish(&mut self, state: &mut State, value: &Value, field: Option<FieldId>) -> Step {
+    pub(super) fn publish(&mut self, state: &mut AbstractState, value: &Value, field: Option<FieldId>) -> Step {
         let all = self.reachable(state, value, field)?;
         for &Published { local, field, .. } in &all {
             // A container that no summary has initialised has a comparator, say.
@@ -37,7 +37,7 @@ impl Analyser<'_> {
         if all.is_empty() { Ok(()) } else { self.settle(state) }
     }
 
-    fn reachable(&mut self, state: &mut State, value: &Value, field: Option<FieldId>) -> Step<Vec<Published>> {
+    fn reachable(&mut self, state: &mut AbstractState, value: &Value, field: Option<FieldId>) -> Step<Vec<Published>> {
         let (mut pending, mut all) = (vec![(value.clone(), field)], Vec::<Published>::new());
         while let Some((value, field)) = pending.pop() {
             self.tick()?;
@@ -80,7 +80,7 @@ impl Analyser<'_> {
         fields.filter(|field| !field.is_static()).map(|field| field.id).collect()
     }
 
-    fn remember_cells(&mut self, state: &mut State, published: &Published) -> Step {
+    fn remember_cells(&mut self, state: &mut AbstractState, published: &Published) -> Step {
         let (program, local, fields) = (self.program, published.local, self.fields_of(published.local));
         let mut moves = vec![(LENGTH, LENGTH)];
         if self.is_container(local) {
@@ -107,17 +107,17 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    pub(super) fn forget_shared_contents(&mut self, state: &mut State) {
+    pub(super) fn forget_shared_contents(&mut self, state: &mut AbstractState) {
         self.forget_contents(state, |target| target.objects.iter().any(|object| object.is_shared()));
     }
 
-    pub(super) fn forget_contents(&mut self, state: &mut State, chosen: impl Fn(&Target) -> bool) {
+    pub(super) fn forget_contents(&mut self, state: &mut AbstractState, chosen: impl Fn(&Target) -> bool) {
         self.note_effect(Effect::Contents);
         state.forget_about(chosen, |cell| COUNTS.contains(&cell), true);
     }
 
     /// Any array of references that is an input may now hold anything.
-    pub(super) fn scramble_arrays(&mut self, state: &mut State) -> Step {
+    pub(super) fn scramble_arrays(&mut self, state: &mut AbstractState) -> Step {
         self.note_effect(Effect::Elements);
         let anything = Target { null: true, ..self.unknown(state, self.class("java/lang/Object")?)? };
         state.add_to_shared_arrays(&Value::Refs(anything));
@@ -127,7 +127,7 @@ impl Analyser<'_> {
     }
 
     /// Accounts for a call of code that may do whatever the program and its clients can, with these arguments.
-    pub(super) fn call_out(&mut self, state: &mut State, arguments: &[Value]) -> Step {
+    pub(super) fn call_out(&mut self, state: &mut AbstractState, arguments: &[Value]) -> Step {
         for argument in arguments {
             self.publish(state, argument, None)?;
         }
@@ -135,7 +135,7 @@ impl Analyser<'_> {
         self.forget_what_may_change(state)
     }
 
-    pub(super) fn forget_what_may_change(&mut self, state: &mut State) -> Step {
+    pub(super) fn forget_what_may_change(&mut self, state: &mut AbstractState) -> Step {
         let is_foreign = |target: &Target| target.objects.iter().any(|object| object.is_foreign());
         let may_change =
             |cell| COUNTS.contains(&cell) || Writers::of_cell(cell).is_some_and(|it| it != Writers::Nobody);

@@ -5,7 +5,7 @@ use crate::job::Property;
 use crate::program::descriptor::{self, Storage};
 use crate::program::{Flags, Method, MethodId};
 use crate::prove::analysis::analyser::{Analyser, Exits, Note, Step};
-use crate::prove::analysis::domain::{Mark, Object, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Mark, Object, Target, Value};
 use crate::prove::analysis::sites::{Context, Origin};
 use crate::prove::usage::Generic;
 
@@ -72,7 +72,7 @@ impl<'p> Analyser<'p> {
         self.notes.iter().any(|note| matches!(note, Note::Violation(..)))
     }
 
-    fn prove_call(&mut self, state: State, method: MethodId, arguments: &[Value]) -> Step<Vec<State>> {
+    fn prove_call(&mut self, state: AbstractState, method: MethodId, arguments: &[Value]) -> Step<Vec<AbstractState>> {
         let exits = self.run_root(state, method, arguments)?;
         for state in &exits.thrown {
             if self.property == Property::NoRuntimeException && !self.may_leave(state, &state.result)? {
@@ -133,13 +133,13 @@ impl<'p> Analyser<'p> {
         })
     }
 
-    fn leave(&mut self, state: &mut State) -> Step {
+    fn leave(&mut self, state: &mut AbstractState) -> Step {
         self.publish(state, &state.result.clone(), None)?;
         self.require_invariants(state)
     }
 
     /// In a survey, a throwable leaves the root.
-    pub fn leave_by_exception(&mut self, mut state: State, throwable: &Value) -> Step {
+    pub fn leave_by_exception(&mut self, mut state: AbstractState, throwable: &Value) -> Step {
         // No code sees the static fields of a class whose initialiser has failed.
         if self.world().root.is_some_and(|root| self.program.method(root).name == "<clinit>") {
             let Value::Ref(statics) = self.world().statics else { return Ok(()) };
@@ -164,13 +164,13 @@ impl<'p> Analyser<'p> {
             && is_extensible
     }
 
-    fn begin(&mut self) -> Step<State> {
-        let mut state = State::new(self.supply.clone());
+    fn begin(&mut self) -> Step<AbstractState> {
+        let mut state = AbstractState::new(self.supply.clone());
         self.make_statics(&mut state)?;
         Ok(state)
     }
 
-    fn receiver(&mut self, state: &mut State, method: &Method) -> Step<Option<Value>> {
+    fn receiver(&mut self, state: &mut AbstractState, method: &Method) -> Step<Option<Value>> {
         let class = method.id.class;
         Ok(Some(match method.name.as_str() {
             _ if method.is_static() => return Ok(None),
@@ -182,7 +182,7 @@ impl<'p> Analyser<'p> {
         }))
     }
 
-    fn run_root(&mut self, mut state: State, method: MethodId, arguments: &[Value]) -> Step<Exits> {
+    fn run_root(&mut self, mut state: AbstractState, method: MethodId, arguments: &[Value]) -> Step<Exits> {
         self.world_mut().root = Some(method);
         state.push_frame(arguments.iter().chain([&self.world().statics]).cloned().collect());
         let mut exits = Exits::default();

@@ -5,14 +5,14 @@ use rustc_hash::FxHashSet;
 use super::{Clause, Invariants, Open, Purpose, Survey};
 use crate::job::{Assumptions, Deadline, Invariant};
 use crate::program::{FieldId, MethodId};
-use crate::prove::analysis::analyser::{Analyser, Stop, Strategy};
+use crate::prove::analysis::analyser::{Analyser, Precision, Stop};
 use crate::prove::analysis::{Goal, THOROUGH, invariants};
 use crate::prove::usage::Usage;
 
 /// Every field of an input is remembered, so a state needs more room than in a closed program.
 const MOST_REMEMBERED: usize = 96;
 const PLACES_SHOWN: usize = 5;
-const SURVEY: Strategy = Strategy { effort: THOROUGH, budget: 400_000, paths: 6, unrolling: 0, careful_loops: true };
+const SURVEY: Precision = Precision { effort: THOROUGH, budget: 400_000, paths: 6, unrolling: 0, careful_loops: true };
 
 pub struct Proved {
     pub loops: Vec<Invariant>,
@@ -35,8 +35,8 @@ pub enum Failure {
     Budget,
 }
 
-fn analyser<'p>(goal: &'p Goal, strategy: Strategy, deadline: &'p Deadline, open: Open<'p>) -> Analyser<'p> {
-    let mut analyser = Analyser::new(goal, strategy, deadline);
+fn analyser<'p>(goal: &'p Goal, precision: Precision, deadline: &'p Deadline, open: Open<'p>) -> Analyser<'p> {
+    let mut analyser = Analyser::new(goal, precision, deadline);
     analyser.supply.most_remembered.set(MOST_REMEMBERED);
     analyser.open = Some(open);
     analyser
@@ -47,10 +47,10 @@ pub fn prove<'p>(
     goal: &'p Goal,
     usage: &'p Usage<'p>,
     invariants: Invariants<'p>,
-    strategy: Strategy,
+    precision: Precision,
     deadline: &'p Deadline,
 ) -> Result<Proved, Failure> {
-    let mut analyser = analyser(goal, strategy, deadline, Open::new(usage, Purpose::Proof(invariants), Vec::new()));
+    let mut analyser = analyser(goal, precision, deadline, Open::new(usage, Purpose::Proof(invariants), Vec::new()));
     let outcome = analyser.prove_openly(goal.entry);
     let may_return = match outcome {
         _ if analyser.has_violation() => {

@@ -6,13 +6,18 @@ use crate::job::Property;
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, Field, Flags};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{Initialised, State, Value};
+use crate::prove::analysis::domain::{AbstractState, Initialised, Value};
 use crate::prove::analysis::sites::Origin;
 use crate::prove::usage::Generic;
 
 impl<'p> Analyser<'p> {
     /// Accounts for the initialiser of one of the program's classes, which may run now.
-    pub fn initialise_if_new(&mut self, state: &mut State, class: ClassId, thrown: &mut Vec<State>) -> Step {
+    pub fn initialise_if_new(
+        &mut self,
+        state: &mut AbstractState,
+        class: ClassId,
+        thrown: &mut Vec<AbstractState>,
+    ) -> Step {
         let (program, statics) = (self.program, self.sites.object(class, Origin::Statics));
         let is_running = self.stack.iter().any(|frame| frame.method.class == class);
         if is_running || state.initialised(statics) == Initialised::DONE || !self.has_initialiser(class) {
@@ -41,11 +46,11 @@ impl<'p> Analyser<'p> {
     /// Accesses a static field of the program, or that in which a lambda's site keeps its one instance.
     pub fn access_open_static(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         field: &'p Field,
         access: Access,
-        next: &mut Vec<State>,
-        thrown: &mut Vec<State>,
+        next: &mut Vec<AbstractState>,
+        thrown: &mut Vec<AbstractState>,
     ) -> Step {
         let class = self.program.class(field.id.class);
         let known = match &access {
@@ -64,7 +69,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// What one of the JDK's constants may be, where no summary says more.
-    pub fn library_constant(&mut self, state: &mut State, field: &Field) -> Step<Option<Value>> {
+    pub fn library_constant(&mut self, state: &mut AbstractState, field: &Field) -> Step<Option<Value>> {
         if !self.is_open_world() || !self.usage().is_library_constant(field) {
             return Ok(None);
         }
@@ -76,7 +81,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// The result of an enum's `values`, once it is initialised.
-    pub(super) fn enum_values(&mut self, state: &mut State, class: ClassId) -> Step<Value> {
+    pub(super) fn enum_values(&mut self, state: &mut AbstractState, class: ClassId) -> Step<Value> {
         let count = Value::int(self.constant_count(class).unwrap_or(0) as u64);
         let mut constants = self.given(state, &Generic::raw(class), Home::Elsewhere)?;
         constants.null = self.is_surveying();
@@ -84,7 +89,7 @@ impl<'p> Analyser<'p> {
     }
 
     /// Makes the reference that holds the static fields.
-    pub(super) fn make_statics(&mut self, state: &mut State) -> Step<Value> {
+    pub(super) fn make_statics(&mut self, state: &mut AbstractState) -> Step<Value> {
         let holder = self.input(state, self.class("java/lang/Object")?, Input::new(Provenance::Exact))?;
         self.world_mut().statics = state.reference(holder);
         Ok(self.world().statics.clone())

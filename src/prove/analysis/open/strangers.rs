@@ -8,7 +8,7 @@ use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, Method, Program};
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{Object, State, Target, Value};
+use crate::prove::analysis::domain::{AbstractState, Object, Target, Value};
 use crate::prove::usage::Generic;
 
 /// The JDK's methods whose contract allows any value of their type but null, and no unchecked exception.
@@ -49,7 +49,13 @@ pub fn may_be_lambda(program: &Program, method: &Method) -> bool {
 
 impl Analyser<'_> {
     /// The natural order, and most others, refuse null and what is not of their type.
-    fn check_comparable(&mut self, state: &State, method: &Method, arguments: &[Value], exits: &mut Exits) -> Step {
+    fn check_comparable(
+        &mut self,
+        state: &AbstractState,
+        method: &Method,
+        arguments: &[Value],
+        exits: &mut Exits,
+    ) -> Step {
         for receiver in self.target(state, &arguments[0])?.objects {
             let order = self.given_type(receiver).map(|ty| ty.as_supertype(self.program, method.id.class));
             let compared = order.and_then(|order| order.arguments.first().map(|it| it.class));
@@ -68,7 +74,7 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    pub(super) fn throw_checked(&mut self, state: &State, method: &Method, exits: &mut Exits) -> Step {
+    pub(super) fn throw_checked(&mut self, state: &AbstractState, method: &Method, exits: &mut Exits) -> Step {
         for name in self.program.class(method.id.class).thrown(method) {
             let checked = self.class(&name)?;
             if !self.extends(checked, "java/lang/RuntimeException") && !self.extends(checked, "java/lang/Error") {
@@ -80,7 +86,7 @@ impl Analyser<'_> {
 
     pub(super) fn call_stranger(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         method: &Method,
         arguments: &[Value],
         exits: &mut Exits,
@@ -117,7 +123,7 @@ impl Analyser<'_> {
     }
 
     /// A stranger may keep its arguments, and change the arrays, collections and public fields among them.
-    fn hand_to_stranger(&mut self, state: &mut State, arguments: &[Value]) -> Step {
+    fn hand_to_stranger(&mut self, state: &mut AbstractState, arguments: &[Value]) -> Step {
         const CHANGEABLE: [&str; 4] =
             ["java/lang/Iterable", "java/util/Map", "java/util/Iterator", "java/lang/Appendable"];
         for argument in arguments {
@@ -141,7 +147,12 @@ impl Analyser<'_> {
         if self.is_surveying() { self.require_invariants(state) } else { Ok(()) }
     }
 
-    pub(super) fn throw_permitted(&mut self, mut state: State, class: ClassId, thrown: &mut Vec<State>) -> Step {
+    pub(super) fn throw_permitted(
+        &mut self,
+        mut state: AbstractState,
+        class: ClassId,
+        thrown: &mut Vec<AbstractState>,
+    ) -> Step {
         let throwable = self.input(&mut state, class, Input::new(Provenance::Permitted))?;
         let throwable = state.reference(throwable);
         self.throw(state, throwable, thrown)
@@ -159,7 +170,7 @@ impl Analyser<'_> {
     /// In a survey, a call that is not followed.
     pub(super) fn call_unseen(
         &mut self,
-        mut state: State,
+        mut state: AbstractState,
         method: &Method,
         arguments: &[Value],
         exits: &mut Exits,
