@@ -18,6 +18,7 @@ mod portfolio;
 mod program;
 mod prove;
 mod report;
+mod run;
 mod search;
 mod server;
 mod solver;

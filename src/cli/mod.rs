@@ -1,6 +1,8 @@
 //! The command line.
 
+mod baseline;
 mod batch;
+mod check;
 mod compare;
 mod results;
 mod score;
@@ -24,6 +26,8 @@ const EXIT_INTERRUPTED: u8 = 130;
 #[derive(Parser)]
 #[command(name = "cupper", version)]
 enum Command {
+    /// Check every public method of a project. Exits 1 on a new finding, and 2 if nothing could be checked
+    Check(check::Args),
     /// Verify a program. Exits 0 if safe, 1 on a violation, 2 on bad input and 3 if unknown
     Verify(verify::Args),
     /// Run and score SV-COMP tasks. Exits 1 on a wrong verdict
@@ -42,6 +46,7 @@ pub fn main() -> ExitCode {
         return crate::solver::run_member();
     }
     let result = match Command::parse() {
+        Command::Check(args) => block_on(check::run(args)),
         Command::Verify(args) => block_on(verify::run(args)),
         Command::Batch(args) => block_on(batch::run(args)),
         Command::Compare(args) => compare::run(&args),

@@ -1,6 +1,5 @@
-//! Reads back the JSON lines that `batch` and `verify` write.
+//! Reads back the JSON lines that `batch`, `check` and `verify` write.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use serde::Deserialize;
@@ -23,13 +22,16 @@ pub struct Row {
     confirmation: Option<String>,
     pub expected: Option<Label>,
     #[serde(default)]
-    findings: Vec<Finding>,
+    pub findings: Vec<Finding>,
+    /// The name and the digest of each method, in the first line that `check` writes.
+    #[serde(default)]
+    pub code: Vec<(String, String)>,
 }
 
 #[derive(Deserialize)]
-struct Finding {
-    exception: String,
-    fingerprint: String,
+pub struct Finding {
+    pub exception: String,
+    pub fingerprint: String,
     inputs: Vec<Input>,
 }
 
@@ -81,8 +83,4 @@ pub fn parse(text: &str, path: &Path) -> Result<Vec<Row>> {
 
 pub fn read(path: &Path) -> Result<Vec<Row>> {
     parse(&read_text(path)?, path)
-}
-
-pub fn fingerprints(path: &Path) -> Result<HashSet<String>> {
-    Ok(read(path)?.into_iter().flat_map(|row| row.findings).map(|finding| finding.fingerprint).collect())
 }

@@ -9,15 +9,18 @@ use indicatif::{HumanCount, ProgressBar};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
+use super::baseline::Baseline;
 use super::{EXIT_BAD_INPUT, EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION};
-use super::{connected, print, results, until_interrupted, warn};
+use super::{connected, print, until_interrupted, warn};
 use crate::api;
 use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about};
 use crate::report::text::{Printer, count, printable};
-use crate::report::{Context, Finished, PROPERTIES, Verdict, graphml, json, junit, sarif};
+use crate::report::{Context, Finished, PROPERTIES, Verdict, findings, graphml, json, junit, next_step, sarif, short};
 
 /// Above this many jobs a run is a sweep, whose exploration trees nobody looks at.
 const FEW_JOBS: usize = 2;
+/// Above this many jobs, the text tells the findings and not each job.
+const MANY_JOBS: usize = 10;
 /// How long an interrupted run waits for what its jobs had found.
 const WIND_DOWN: Duration = Duration::from_secs(15);
 
@@ -89,8 +92,9 @@ pub async fn run(args: Args) -> Result<u8> {
     workspace.program.encoding = args.encoding.clone().unwrap_or_default();
     let context = Context {
         sources: workspace.sources,
-        baseline: args.baseline.as_deref().map(results::fingerprints).transpose()?.unwrap_or_default(),
+        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default().fingerprints(),
         task: task.map(|task| task.path.display().to_string()),
+        ..Context::default()
     };
     connected(args.connection.clone(), async |service| {
         let interrupted = CancellationToken::new();
@@ -209,6 +213,7 @@ async fn run_jobs(
         early.extend([finished.map_err(|error| error.to_string())??]);
         while let Some(job) = early.remove(&jobs.len()) {
             match args.format {
+                Format::Text if total > MANY_JOBS => {}
                 Format::Text => spinner.suspend(|| print(&printer.job(&job)))?,
                 Format::Json => spinner.suspend(|| print(&format!("{}\n", json::record(&job, context))))?,
                 Format::Sarif => {}
@@ -218,7 +223,13 @@ async fn run_jobs(
     }
     spinner.finish_and_clear();
     match args.format {
-        Format::Text if total > FEW_JOBS => print(&summary(&jobs, context))?,
+        Format::Text if total > MANY_JOBS => {
+            short::shared_warnings(&jobs).for_each(|warning| warn(&printable(warning)));
+            print(&short::report(&jobs, context, next_step))?;
+        }
+        Format::Text if total > FEW_JOBS => {
+            print(&format!("\n{}\n", short::totals(&jobs, &findings::distinct(&jobs, context))))?;
+        }
         Format::Sarif => print(&sarif::log(&jobs, context))?,
         _ => {}
     }
@@ -238,17 +249,6 @@ async fn watch(service: Arc<Service>, spec: api::JobSpec, spinner: ProgressBar, 
         ));
     };
     service.follow(spec, show).await
-}
-
-fn summary(jobs: &[Finished], context: &Context) -> String {
-    let [safe, violation, unknown, error] = [Verdict::Safe, Verdict::Violation, Verdict::Unknown, Verdict::Error]
-        .map(|verdict| jobs.iter().filter(|job| job.verdict() == verdict).count());
-    let findings = jobs.iter().flat_map(|job| &job.outcome.findings);
-    let places: HashSet<_> = findings.map(|one| (&one.location, &one.exception, context.is_known(one))).collect();
-    let known = places.iter().filter(|&&(.., known)| known).count();
-    let hidden = if known > 0 { format!(", and {known} in the baseline") } else { String::new() };
-    let (jobs, findings) = (count(jobs.len(), "job"), count(places.len() - known, "finding"));
-    format!("\n{jobs}: {safe} safe, {violation} violation, {unknown} unknown, {error} error; {findings}{hidden}\n")
 }
 
 fn write_files(args: &Args, jobs: &[Finished], context: &Context) -> Result<()> {

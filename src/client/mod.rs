@@ -1,13 +1,18 @@
 //! What the command line and the language server share: the user's files, and a connection to the service.
 
+mod config;
 mod files;
+pub mod git;
 mod options;
 mod project;
+mod runs;
 mod service;
+pub mod sources;
 mod task;
 
+pub use config::Config;
 pub use files::Workspace;
-pub use options::{CodeOptions, Limits};
+pub use options::{CodeOptions, Limits, seconds};
 pub use project::Project;
 pub use service::{Connection, Service};
 pub use task::{Goal, Task};

@@ -1,6 +1,6 @@
 //! The flags that shape a job.
 
-use super::{Result, Workspace};
+use super::{Config, Result, Workspace};
 use crate::api;
 use crate::job::Feature;
 
@@ -60,6 +60,14 @@ pub struct CodeOptions {
 }
 
 impl CodeOptions {
+    /// As `check` has them: with the settings of a project, and `--allow-own`.
+    pub fn with(mut self, config: &Config) -> Self {
+        self.classpath.extend(config.classpath.iter().map(|entry| config.folder.join(entry).display().to_string()));
+        self.allow.extend(config.allow.iter().cloned());
+        self.stub.extend(config.stub.iter().cloned());
+        Self { allow_own: true, nullable: self.nullable || config.nullable, ..self }
+    }
+
     /// Adds the files that these options call for.
     pub fn add_files(&self, workspace: &mut Workspace) -> Result<()> {
         if self.allow_own {
@@ -85,7 +93,7 @@ fn features() -> clap::builder::PossibleValuesParser {
     clap::builder::PossibleValuesParser::new(names)
 }
 
-fn seconds(text: &str) -> Result<f64> {
+pub fn seconds(text: &str) -> Result<f64> {
     let seconds = text.trim_end_matches('s').parse().ok().filter(|seconds: &f64| seconds.is_finite() && *seconds > 0.0);
     seconds.ok_or_else(|| "expected a number of seconds above zero".into())
 }

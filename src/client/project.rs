@@ -60,7 +60,7 @@ impl Project {
     }
 }
 
-fn has_build_file(folder: &Path) -> bool {
+pub(super) fn has_build_file(folder: &Path) -> bool {
     BUILD_FILES.iter().any(|name| folder.join(name).is_file())
 }
 

@@ -39,7 +39,7 @@ pub struct Connection {
 }
 
 #[derive(Clone)]
-struct Bearer(Option<AsciiMetadataValue>);
+pub(super) struct Bearer(Option<AsciiMetadataValue>);
 
 impl tonic::service::Interceptor for Bearer {
     fn call(&mut self, mut request: Request<()>) -> std::result::Result<Request<()>, Status> {
@@ -203,7 +203,7 @@ impl Service {
     }
 
     /// Repeats a request, which must be safe to repeat, while the server is away.
-    async fn call<Q: Clone, A, F>(&self, request: Q, send: impl Fn(Client, Q) -> F) -> Result<A>
+    pub(super) async fn call<Q: Clone, A, F>(&self, request: Q, send: impl Fn(Client, Q) -> F) -> Result<A>
     where
         F: Future<Output = std::result::Result<Response<A>, Status>>,
     {

@@ -3,6 +3,7 @@
 //! `plan` works out what a client can pass to the entry and do before it, `source` writes that as a Java class, the
 //! driver, and `coverage` tells whether it is all. `witness` turns the inputs of a run back into Java.
 
+mod all;
 mod api;
 mod coverage;
 mod driver;
@@ -17,6 +18,7 @@ mod witness;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use all::Selection;
 use api::Api;
 pub use api::Client;
 pub use coverage::Coverage;

@@ -1,11 +1,13 @@
 //! The exceptions that a method's Javadoc names, where the job has its source.
 
 use crate::job::File;
+use crate::program::reliance::{self, MethodName, Question};
 use crate::program::{Method, Program};
 
 /// The classes that `@throws` and `@exception` may stand for; some of the names need not exist.
 pub fn thrown(program: &Program, method: &Method, sources: &[File]) -> Vec<String> {
     let class = program.class(method.id.class);
+    reliance::note(|| Question::Documented(MethodName::of(class, method)));
     let Some(file) = class.source_file() else { return Vec::new() };
     let in_package = format!("{}/{file}", class.package());
     let by_folder = sources.iter().find(|source| format!("/{}", source.name).ends_with(&in_package));

@@ -7,6 +7,7 @@ mod javadoc;
 mod origin;
 mod refusal;
 
+pub use javadoc::thrown as documented_exceptions;
 pub use origin::Origin;
 
 use crate::job::{Assumption, Property, Spec};

@@ -95,6 +95,8 @@ pub struct Finding {
     pub witness: Witness,
     pub confirmation: Confirmation,
     pub rank: Rank,
+    /// What the failing run executes, in a job whose questions are recorded; see `api::Finding::code`.
+    pub code: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]

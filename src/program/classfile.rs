@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::bytecode::{self, Raw};
+use super::reliance::{self, Question};
 use super::{Flags, Parsed};
 
 /// Java 25.
@@ -183,6 +184,10 @@ impl ClassFile {
 
     /// Whether its constant pool has one of these names.
     pub fn has_any_name(&self, names: &[&str]) -> bool {
+        reliance::note(|| {
+            let this = Reader { bytes: &self.bytes, at: self.pool_end + 2 }.u16().and_then(|this| self.class(this));
+            Question::HasName(this.unwrap_or_default(), names.iter().map(ToString::to_string).collect())
+        });
         (0..self.pool.len() as u16).any(|index| self.name(index).is_ok_and(|name| names.contains(&name.as_str())))
     }
 

@@ -36,6 +36,12 @@ impl Class {
         self.annotated(attributes, &INJECTED).contains(&Target::Member)
     }
 
+    /// Whether a tool wrote the class, or this method of it, and says so.
+    pub fn is_generated(&self, method: &Method) -> bool {
+        let is_marked = |attributes: &[Attribute]| self.annotated(attributes, &["Generated"]).contains(&Target::Member);
+        is_marked(&self.file.attributes) || is_marked(&method.attributes)
+    }
+
     /// Whether the field, or the result of the method, that has these attributes is annotated as nullable.
     pub fn is_nullable(&self, attributes: &[Attribute]) -> bool {
         self.annotated(attributes, &NULLABLE).contains(&Target::Member)

@@ -8,13 +8,14 @@ use parking_lot::Mutex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classfile::ClassFile;
+use super::reliance::{self, Question};
 use super::{Class, Flags, Program, descriptor};
 use crate::job::File;
 
 /// How many classes the cached parts may have together.
 const CACHED_CLASSES: usize = 100_000;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Relation {
     /// Names it as its superclass or as an interface.
     Extends,
@@ -81,6 +82,7 @@ impl Program {
     /// The classes of the job that are so related to `class`, in the order of the class path. Each is linked when the
     /// iterator reaches it, and is left out if that fails, as it could then have no instances and run no code.
     pub fn related<'p>(&'p self, relation: Relation, class: &'p Class) -> impl Iterator<Item = &'p Class> {
+        reliance::note(|| Question::Related(relation, class.name.clone()));
         let names = self.index.get_or_init(|| self.read_index()).iter().flat_map(move |part| {
             let rows = part.related.get(&class.name).into_iter().flatten().filter(move |row| row.0 == relation);
             rows.map(|row| &part.names[row.1 as usize])

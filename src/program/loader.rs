@@ -11,6 +11,7 @@ use super::descriptor::{self, Signature, Storage};
 use super::index::{IndexCache, Part};
 use super::ir::{Code, Insn};
 use super::natives::Natives;
+use super::reliance::{self, ProgramId, Question};
 use super::source::{Files, Image};
 use super::{
     Class, ClassId, Field, FieldId, Flags, LinkError, Linked, Method, MethodId, Shape, Site, decode, malformed,
@@ -48,6 +49,7 @@ impl Library {
 
 /// All the classes that one job can see.
 pub struct Program {
+    id: ProgramId,
     pub(super) library: Arc<Library>,
     files: Files,
     table: Table,
@@ -58,7 +60,8 @@ pub struct Program {
 impl Program {
     pub fn new(library: Arc<Library>, classpath: &Classpath) -> Linked<Self> {
         let files = Files::open(&Classpath::default(), 0)?;
-        let mut program = Self { library, files, table: Table::default(), release: 0, index: OnceLock::new() };
+        let (id, table, index) = (ProgramId::new(), Table::default(), OnceLock::new());
+        let mut program = Self { id, library, files, table, release: 0, index };
         program.release = program.class(program.load("java/lang/Object")?).file.major_version() - 44;
         program.files = Files::open(classpath, program.release)?;
         Ok(program)
@@ -107,7 +110,9 @@ impl Program {
 
     #[inline]
     pub fn class(&self, id: ClassId) -> &Class {
-        &self.table(id.is_user()).classes[id.0 as usize / 2]
+        let class = &self.table(id.is_user()).classes[id.0 as usize / 2];
+        self.id.note(class, None);
+        class
     }
 
     #[inline]
@@ -121,6 +126,9 @@ impl Program {
 
     #[inline]
     pub fn code<'p>(&'p self, method: &'p Method) -> Linked<&'p Code> {
+        if method.id.class.is_user() {
+            self.id.note(self.class(method.id.class), Some(method));
+        }
         let code = method.code.get_or_init(|| {
             let class = self.class(method.id.class);
             self.verify(class)?;
@@ -175,8 +183,9 @@ impl Program {
 
     fn load_for(&self, name: &str, user: bool, depth: usize) -> Linked<ClassId> {
         let loaded = |user| self.table(user).names.read().get(name).copied();
+        // `class` notes that the job relies on it.
         if let Some(id) = loaded(false).or_else(|| loaded(user)) {
-            return Ok(id);
+            return Ok(self.class(id).id);
         }
         let bare = |superclass: Option<&str>, interfaces: &[&str]| Declaration {
             flags: Flags::PUBLIC | Flags::FINAL | Flags::ABSTRACT,
@@ -199,6 +208,7 @@ impl Program {
         match self.library.image.class(name) {
             Some(file) => self.define_file(name, file, false, depth),
             None if user && !name.starts_with("java/") => {
+                reliance::note(|| Question::Class(name.into()));
                 self.define_file(name, self.files.class(name)?.ok_or_else(missing)?, true, depth)
             }
             None => Err(missing()),

@@ -10,7 +10,7 @@ const NAME_AND_TYPE: u8 = 12;
 const METHOD_HANDLE: u8 = 15;
 const CALL_SITE: u8 = 18;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 pub enum Mention {
     /// The name of a field, a method or an `invokedynamic` site.
     Member(String),

@@ -23,11 +23,13 @@ mod loader;
 mod mentions;
 mod natives;
 mod operands;
+pub mod reliance;
 mod source;
 mod verify;
 
 pub use class::*;
 pub use classfile::{Attribute, ClassFile, Declaration, MemberName, RawMember};
+pub use digest::without_numbers;
 pub use flow::{Flow, Join};
 pub use generics::{Bindings, Type, TypeVariable};
 pub use index::Relation;

@@ -4,3 +4,5 @@ pub mod analysis;
 pub mod induction;
 pub mod objects;
 mod usage;
+
+pub use usage::Index;

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::findings::Standing;
 use super::{Context, Finished, word};
 use crate::api::{self, value::Kind};
 
@@ -76,6 +77,8 @@ fn finding(finding: &api::Finding, context: &Context) -> Value {
         "rank": if finding.rank() == api::Rank::Low { "low" } else { "normal" },
         "fingerprint": context.fingerprint(finding),
         "known": context.is_known(finding),
+        "changed": context.changed.bears_on(finding),
+        "ignored": context.standing(finding) == Standing::Ignored,
     })
 }
 

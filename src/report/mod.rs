@@ -1,18 +1,25 @@
-//! Finished jobs as text, JSON, SARIF, GraphML and JUnit tests.
+//! Finished jobs as text, JSON, SARIF, GraphML, JUnit XML and JUnit tests.
 
+pub mod comments;
+pub mod findings;
 pub mod graphml;
 pub mod json;
 pub mod junit;
+pub mod junit_xml;
 pub mod sarif;
+pub mod short;
 mod sources;
 pub mod text;
 
 use std::collections::HashSet;
 use std::fmt::Write;
+use std::path::PathBuf;
 
+use findings::ChangedCode;
 pub use sources::Sources;
 
 use crate::api::{self, Property};
+use crate::program::without_numbers;
 
 pub const PROPERTIES: [Property; 2] = [Property::ValidAssert, Property::NoRuntimeException];
 
@@ -24,6 +31,11 @@ pub struct Context {
     pub baseline: HashSet<String>,
     /// The path of the task definition.
     pub task: Option<String>,
+    pub changed: ChangedCode,
+    /// Whether a `// cupper: ignore` comment silences findings.
+    pub heeds_comments: bool,
+    /// The folder that SARIF's paths start from, if not the current one.
+    pub repository: Option<PathBuf>,
 }
 
 impl Context {
@@ -32,18 +44,27 @@ impl Context {
         let location = finding.location.clone().unwrap_or_default();
         let line: String = self.sources.line(&location).unwrap_or_default().split_whitespace().collect();
         // javac numbers lambdas and anonymous classes in the order it meets them.
-        let name = format!("{}.{}", location.class_name, location.method);
-        let name: Vec<_> = name.split('$').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect();
-        blake3::hash(format!("{}\n{}\n{line}", name.join("$"), finding.exception).as_bytes()).to_hex()[..16].to_owned()
+        let name = without_numbers(&format!("{}.{}", location.class_name, location.method));
+        blake3::hash(format!("{name}\n{}\n{line}", finding.exception).as_bytes()).to_hex()[..16].to_owned()
     }
 
     pub fn is_known(&self, finding: &api::Finding) -> bool {
         !self.baseline.is_empty() && self.baseline.contains(&self.fingerprint(finding))
     }
+
+    /// Whether a comment silences one of these places.
+    pub fn is_ignored<'a>(&self, places: impl IntoIterator<Item = &'a api::Location>) -> bool {
+        let is_silenced = |place: &api::Location| {
+            let silences = self.sources.find(place).map_or(&[][..], |source| source.silences());
+            silences.iter().any(|silence| silence.has_reason && silence.lines.contains(&place.line))
+        };
+        self.heeds_comments && places.into_iter().any(is_silenced)
+    }
 }
 
 /// A job that has finished.
 pub struct Finished {
+    pub id: String,
     /// Without its program.
     pub spec: api::JobSpec,
     pub outcome: api::Outcome,
@@ -57,7 +78,7 @@ impl From<api::Job> for Finished {
         if outcome.entry.is_empty() {
             outcome.entry = spec.entry.clone();
         }
-        Self { spec, outcome, finish_time: job.finish_time.unwrap_or_default() }
+        Self { id: job.id, spec, outcome, finish_time: job.finish_time.unwrap_or_default() }
     }
 }
 
@@ -130,6 +151,23 @@ pub fn specification(property: Property, entry: &str) -> String {
 /// `REASON_CONTEXT_LOSS` as `context-loss`.
 fn word(name: &str, prefix: &str) -> String {
     name.trim_start_matches(prefix).to_lowercase().replace('_', "-")
+}
+
+/// What the user can do about a job without an answer.
+pub fn next_step(reason: api::Reason) -> &'static str {
+    match reason {
+        api::Reason::Timeout | api::Reason::Solver | api::Reason::Unspecified => {
+            "raise --timeout or --effort, or check a smaller method with --entry"
+        }
+        api::Reason::Memory => "raise --memory, or have the method reject very large sizes",
+        api::Reason::Bounded => "raise --timeout or --effort to look further, or have the method bound its inputs",
+        api::Reason::ContextLoss | api::Reason::Unsupported => {
+            "pass --stub with the method that makes this call, or check the code around it with --entry"
+        }
+        api::Reason::PrecisionLoss => "pass the value in as a parameter, or leave its source out with --stub",
+        api::Reason::Divergence => "report this as a bug in Cupper, and meanwhile leave the call out with --stub",
+        api::Reason::Cancelled => "submit the job again",
+    }
 }
 
 /// A location as a stack trace prints it.

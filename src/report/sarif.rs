@@ -1,22 +1,32 @@
-//! SARIF 2.1.0, for code review tools.
+//! SARIF 2.1.0, for code review tools, within the limits of GitHub's code scanning.
 
-use std::collections::HashSet;
+use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{Context, Finished, Verdict, frame, property_name, sentence};
+use super::findings::{self, Found, Standing};
+use super::{Context, Finished, Verdict, property_name, sentence};
 use crate::api::{self, Property};
 
+/// GitHub shows no more results than this, and takes a file of at most 10 MB once compressed.
+const MOST_RESULTS: usize = 5000;
+const MOST_FRAMES: usize = 100;
+const MOST_NOTIFICATIONS: usize = 1000;
+const MOST_MESSAGE_CHARS: usize = 1000;
+
+/// Each with its name, and what breaks it.
+const RULES: &[(Property, &str, &str)] = &[
+    (Property::ValidAssert, "FailingAssertion", "An assertion can fail."),
+    (Property::NoRuntimeException, "UncaughtRuntimeException", "A RuntimeException can leave the method."),
+];
+const HELP: &str = "The message has the inputs and calls that fail. Fix the code, or reject such inputs on purpose. \
+    If they cannot occur, `cupper check` heeds the comment `// cupper: ignore REASON` on the line or the method.";
+
 pub fn log(jobs: &[Finished], context: &Context) -> String {
-    let mut told = HashSet::new();
-    let (mut results, mut notifications) = (Vec::new(), Vec::new());
-    for job in jobs {
-        let new =
-            job.outcome.findings.iter().filter(|&one| told.insert((one.location.as_ref().map(frame), &one.exception)));
-        results.extend(new.filter(|one| !context.is_known(one)).map(|one| result(job, one, context)));
-        notifications.extend(notification(job, context));
-    }
-    let rule = |property, text| json!({ "id": property_name(property), "shortDescription": { "text": text } });
+    let found = findings::distinct(jobs, context).into_iter().filter(|found| found.standing <= Standing::Unchanged);
+    let results: Value = found.take(MOST_RESULTS).map(|found| result(&found, context)).collect();
+    let notifications: Value =
+        jobs.iter().filter_map(|job| notification(job, context)).take(MOST_NOTIFICATIONS).collect();
     let log = json!({
         "$schema": "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json",
         "version": "2.1.0",
@@ -24,10 +34,8 @@ pub fn log(jobs: &[Finished], context: &Context) -> String {
             "tool": { "driver": {
                 "name": "Cupper",
                 "version": env!("CARGO_PKG_VERSION"),
-                "rules": [
-                    rule(Property::ValidAssert, "An assertion can fail."),
-                    rule(Property::NoRuntimeException, "A RuntimeException can leave the method."),
-                ],
+                "semanticVersion": env!("CARGO_PKG_VERSION"),
+                "rules": RULES.iter().map(rule).collect::<Value>(),
             } },
             "invocations": [{
                 "executionSuccessful": jobs.iter().all(|job| job.verdict() != Verdict::Error),
@@ -39,16 +47,58 @@ pub fn log(jobs: &[Finished], context: &Context) -> String {
     format!("{log:#}\n")
 }
 
-fn result(job: &Finished, finding: &api::Finding, context: &Context) -> Value {
-    let frames = finding.stack.iter().map(|frame| json!({ "location": location(frame, context) }));
+fn rule(&(property, name, text): &(Property, &str, &str)) -> Value {
     json!({
-        "ruleId": job.property(),
-        "level": "error",
-        "message": message(&sentence(finding, &job.outcome.entry)),
-        "locations": finding.location.iter().map(|place| location(place, context)).collect::<Value>(),
-        "stacks": [{ "frames": frames.collect::<Value>() }],
-        "partialFingerprints": { "cupper/v1": context.fingerprint(finding) },
+        "id": property_name(property),
+        "name": name,
+        "shortDescription": { "text": text },
+        "fullDescription": { "text": format!("{text} Cupper has found inputs for which it does.") },
+        "help": { "text": HELP, "markdown": HELP },
+        "defaultConfiguration": { "level": "error" },
+        "properties": { "tags": ["correctness"], "precision": "very-high", "problem.severity": "error" },
     })
+}
+
+fn result(&Found { job, finding, standing }: &Found, context: &Context) -> Value {
+    let frames = finding.stack.iter().take(MOST_FRAMES).map(|frame| json!({ "location": location(frame, context) }));
+    let fingerprint = context.fingerprint(finding);
+    let mut result = json!({
+        "ruleId": job.property(),
+        "level": if standing == Standing::New { "error" } else { "note" },
+        "message": message(&sentence(finding, &job.outcome.entry)),
+        "locations": finding.location.iter().map(|place| file_location(place, context)).collect::<Value>(),
+        "stacks": [{ "frames": frames.collect::<Value>() }],
+        "partialFingerprints": { "cupper/v1": fingerprint, "primaryLocationLineHash": format!("{fingerprint}:1") },
+    });
+    if let steps @ [_, ..] = &flow(finding, context)[..] {
+        result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps }] }]);
+    }
+    result
+}
+
+/// The calls from the entry to the failure, as far as they lie in the program's sources.
+fn flow(finding: &api::Finding, context: &Context) -> Vec<Value> {
+    let is_shown = |at: &api::Location| context.sources.find(at).is_some() || Some(at) == finding.location.as_ref();
+    let frames = finding.stack.iter().enumerate().filter(|(_, at)| is_shown(at)).take(MOST_FRAMES);
+    let step = |(depth, at): (usize, &api::Location)| {
+        let text = match depth.checked_sub(1).map(|inner| &finding.stack[inner]) {
+            Some(callee) => format!("{} calls {}.{}", at.method, callee.class_name, callee.method),
+            None => format!("{} throws {}", at.method, finding.exception),
+        };
+        let mut place = file_location(at, context);
+        place["message"] = message(&text);
+        json!({ "location": place })
+    };
+    let mut steps: Vec<_> = frames.map(step).collect();
+    steps.reverse();
+    steps
+}
+
+/// GitHub refuses a result without a file, so a class without debug information is given the likeliest.
+fn file_location(at: &api::Location, context: &Context) -> Value {
+    let top_level = at.class_name.rsplit('.').next().and_then(|name| name.split('$').next()).unwrap_or_default();
+    let file = if at.file.is_empty() { format!("{top_level}.java") } else { at.file.clone() };
+    location(&api::Location { file, line: at.line.max(1), ..at.clone() }, context)
 }
 
 /// A job without an answer is no finding, but must not pass for a clean result.
@@ -64,14 +114,18 @@ fn notification(job: &Finished, context: &Context) -> Option<Value> {
 
 /// In a message, brackets would begin a link (section 3.11.6 of the standard).
 fn message(text: &str) -> Value {
+    let text = console::truncate_str(text, MOST_MESSAGE_CHARS, "...");
     json!({ "text": text.replace("](", "\\](") })
 }
 
 fn location(location: &api::Location, context: &Context) -> Value {
     let name = format!("{}.{}", location.class_name, location.method);
     let mut value = json!({ "logicalLocations": [{ "fullyQualifiedName": name, "kind": "member" }] });
-    let path = context.sources.path(location);
-    if let Ok(url) = url::Url::from_file_path(std::path::Path::new("/").join(&path))
+    let in_repository = |root: &Path| {
+        Some(context.sources.find(location)?.path.canonicalize().ok()?.strip_prefix(root).ok()?.to_owned())
+    };
+    let path = context.repository.as_deref().and_then(in_repository).unwrap_or_else(|| context.sources.path(location));
+    if let Ok(url) = url::Url::from_file_path(Path::new("/").join(&path))
         && !location.file.is_empty()
     {
         let uri = if path.is_absolute() { url.as_str() } else { &url.path()[1..] };

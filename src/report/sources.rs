@@ -1,24 +1,40 @@
 //! Finds the source file of a location in a class.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::comments::{self, Silence};
 use crate::api::Location;
 
 pub struct Source {
     pub path: PathBuf,
     contents: OnceLock<Option<Vec<u8>>>,
+    package: OnceLock<Option<String>>,
+    silences: OnceLock<Vec<Silence>>,
 }
 
 impl Source {
+    fn new(path: PathBuf, contents: OnceLock<Option<Vec<u8>>>) -> Self {
+        Self { path, contents, package: OnceLock::new(), silences: OnceLock::new() }
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(self.contents().unwrap_or_default())
+    }
+
+    pub fn silences(&self) -> &[Silence] {
+        self.silences.get_or_init(|| comments::silences(&self.text()))
+    }
+
     pub fn contents(&self) -> Option<&[u8]> {
         self.contents.get_or_init(|| std::fs::read(&self.path).ok()).as_deref()
     }
 
     fn is_in(&self, package: &str) -> bool {
-        match self.contents() {
-            Some(bytes) => Sources::package_of(&String::from_utf8_lossy(bytes)) == package,
+        match self.package.get_or_init(|| self.contents().map(|_| Sources::package_of(&self.text()))) {
+            Some(declared) => declared == package,
             None => package.is_empty() || self.path.with_file_name("").ends_with(package.replace('.', "/")),
         }
     }
@@ -33,7 +49,7 @@ impl Sources {
     /// Sources known by name alone; no file is ever read for them.
     pub fn named<'a>(names: impl Iterator<Item = &'a str>) -> Self {
         let mut sources = Self::default();
-        names.for_each(|name| sources.insert(Source { path: name.into(), contents: OnceLock::from(None) }));
+        names.for_each(|name| sources.insert(Source::new(name.into(), OnceLock::from(None))));
         sources
     }
 
@@ -41,12 +57,19 @@ impl Sources {
     pub fn add(&mut self, path: &Path, contents: Option<Vec<u8>>) {
         let here = std::env::current_dir().unwrap_or_default();
         let path = path.strip_prefix(here).or_else(|_| path.strip_prefix(".")).unwrap_or(path).into();
-        self.insert(Source { path, contents: contents.map_or_else(OnceLock::new, |bytes| Some(bytes).into()) });
+        self.insert(Source::new(path, contents.map_or_else(OnceLock::new, |bytes| Some(bytes).into())));
     }
 
     fn insert(&mut self, source: Source) {
         let name = source.path.with_extension("java").file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.by_file_name.entry(name).or_default().push(source);
+    }
+
+    /// In the order of their paths.
+    pub fn all(&self) -> Vec<&Source> {
+        let mut all: Vec<_> = self.by_file_name.values().flatten().collect();
+        all.sort_by_key(|source| &source.path);
+        all
     }
 
     pub fn find(&self, location: &Location) -> Option<&Source> {
@@ -68,6 +91,12 @@ impl Sources {
     /// Lines as Java counts them: a lone carriage return ends one too.
     pub fn lines(text: &str) -> impl Iterator<Item = &str> {
         text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'))
+    }
+
+    /// The name that a run knows a source by, such as `com/acme/Dates.java`.
+    pub fn name_in_run(path: &Path, text: &str) -> String {
+        let folder = Self::package_of(text).replace('.', "/");
+        Path::new(&folder).join(path.file_name().unwrap_or_default()).to_string_lossy().into_owned()
     }
 
     /// The package that a source declares; empty for the unnamed one.

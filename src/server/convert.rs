@@ -62,7 +62,8 @@ impl From<job::Witness> for api::Witness {
 }
 
 impl From<job::Finding> for api::Finding {
-    fn from(job::Finding { exception, message, location, stack, witness, confirmation, rank }: job::Finding) -> Self {
+    fn from(finding: job::Finding) -> Self {
+        let job::Finding { exception, message, location, stack, witness, confirmation, rank, code } = finding;
         Self {
             exception,
             message,
@@ -71,6 +72,7 @@ impl From<job::Finding> for api::Finding {
             witness: Some(witness.into()),
             confirmation: same_variant!(confirmation, Confirmation => Confirmation: Jvm, Interpreter),
             rank: same_variant!(rank, Rank => Rank: Normal, Low),
+            code,
         }
     }
 }
@@ -144,7 +146,7 @@ impl api::Outcome {
         let mut brief = Self { examples: Vec::new(), ..self.clone() };
         brief.findings.truncate(1);
         for finding in &mut brief.findings {
-            (finding.stack, finding.witness) = (Vec::new(), None);
+            (finding.stack, finding.code, finding.witness) = (Vec::new(), Vec::new(), None);
         }
         if let Some(proof) = &mut brief.proof {
             proof.invariants.clear();
@@ -204,6 +206,18 @@ impl From<store::Error> for Status {
         };
         Self::new(code, error.to_string())
     }
+}
+
+pub fn property(property: api::Property) -> Option<job::Property> {
+    match property {
+        api::Property::Unspecified => None,
+        api::Property::ValidAssert => Some(job::Property::ValidAssert),
+        api::Property::NoRuntimeException => Some(job::Property::NoRuntimeException),
+    }
+}
+
+pub fn api_property(property: job::Property) -> i32 {
+    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException)
 }
 
 pub fn timestamp(microseconds: i64) -> Timestamp {

@@ -18,6 +18,7 @@ use super::settings::Policy;
 use super::{convert, supervisor};
 use crate::api::{self, event::Kind};
 use crate::engine::Engine;
+use crate::program::reliance::Recording;
 use crate::store::{self, Batch, Db, Inserted, NewJob, Store};
 
 /// Strikes after which a job is a suspect.
@@ -29,6 +30,8 @@ pub struct Signals {
     /// Marks each change in the store. Closes when the job has finished.
     changed: watch::Sender<()>,
     cancel: CancellationToken,
+    /// For the job of a run, whose verdict may be reused.
+    recording: Option<Recording>,
 }
 
 /// What WatchJobs reports.
@@ -114,7 +117,12 @@ impl Jobs {
     }
 
     /// `client` is who the job's running time is charged to.
-    pub async fn submit(self: &Arc<Self>, job: NewJob, client: String) -> Result<store::Job, Status> {
+    pub async fn submit(
+        self: &Arc<Self>,
+        job: NewJob,
+        client: String,
+        recording: Option<Recording>,
+    ) -> Result<store::Job, Status> {
         if self.draining.is_cancelled() {
             return Err(stopping());
         }
@@ -122,7 +130,7 @@ impl Jobs {
         // In a task of its own, so that a stored job is queued even if its client hangs up.
         let accept = tokio::spawn(async move {
             let id = job.id.clone();
-            jobs.unfinished.lock().insert(id.clone(), Signals::default());
+            jobs.unfinished.lock().insert(id.clone(), Signals { recording, ..Signals::default() });
             let inserted = jobs.store.write(move |db| db.insert_job(&job)).await;
             if let Ok(Inserted::New(job)) = &inserted {
                 tracing::info!(job = job.id, owner = job.owner, "accepted");
@@ -198,7 +206,7 @@ impl Jobs {
     }
 
     /// Writes what must not be lost, waiting out a full disk. `None` if the server stops first.
-    async fn persist<T: Send + 'static>(
+    pub async fn persist<T: Send + 'static>(
         &self,
         change: impl Fn(&Db) -> store::Result<T> + Send + Sync + 'static,
     ) -> Option<T> {
@@ -225,6 +233,10 @@ impl Jobs {
 
     fn cancellation(&self, id: &str) -> CancellationToken {
         self.unfinished.lock().get(id).map(|signals| signals.cancel.clone()).unwrap_or_default()
+    }
+
+    pub fn recording(&self, id: &str) -> Option<Recording> {
+        self.unfinished.lock().get(id)?.recording.clone()
     }
 
     /// Wakes at each change to the job, and closes when it finishes. Subscribe before reading, to miss nothing.
@@ -264,11 +276,15 @@ impl Jobs {
     }
 
     pub async fn wait(&self, owner: &str, id: &str) -> Result<api::Job, Status> {
-        let mut changed = self.subscribe(id);
         self.row(owner, id).await?;
-        let finished = async { while changed.changed().await.is_ok() {} };
-        self.stopped.run_until_cancelled(finished).await.ok_or_else(stopping)?;
+        self.until_finished(id).await?;
         self.get(owner, id).await
+    }
+
+    pub async fn until_finished(&self, id: &str) -> Result<(), Status> {
+        let mut changed = self.subscribe(id);
+        let finished = async { while changed.changed().await.is_ok() {} };
+        self.stopped.run_until_cancelled(finished).await.ok_or_else(stopping)
     }
 
     async fn sweep(self: Arc<Self>) {

@@ -2,6 +2,7 @@
 //!
 //! A job passes `service` (the handlers), `request` (checks), `jobs` (its life in the store), `scheduler` (when it
 //! runs), and then `supervisor` and `worker` (a task and a thread of its own). `watch` streams its events back.
+//! `runs` makes many jobs of one program.
 
 mod access;
 mod convert;
@@ -9,10 +10,10 @@ mod dashboard;
 mod entries;
 mod jobs;
 mod listen;
-
 mod metrics;
 mod program;
 mod request;
+mod runs;
 mod scheduler;
 mod service;
 mod settings;
@@ -33,8 +34,9 @@ use crate::engine::Engine;
 use crate::jdk::{Compiler, Confinement, Jdk, Replayer};
 use crate::job::memory::Pool;
 use crate::solver;
-use crate::store::Store;
+use crate::store::{Store, Verdicts};
 use jobs::Jobs;
+use runs::Runs;
 use service::Service;
 use settings::Policy;
 
@@ -74,7 +76,8 @@ async fn start(settings: &Settings, policy: Policy, mode: Mode) -> Result<Servic
     let engine = worker::spawn(|| Engine::new(jdk, compiler, replayer, solver, memory)).await;
     let engine = engine.map_err(|panic| panic.to_string())??;
     let jobs = Jobs::open(engine, store, policy, workers).await.map_err(in_store)?;
-    Ok(Service::new(jobs, warning.into_iter().collect()))
+    let runs = Runs::open(jobs.clone(), Verdicts::new(within("verdicts.sqlite"))).await.map_err(in_store)?;
+    Ok(Service::new(jobs, runs, warning.into_iter().collect()))
 }
 
 fn create_data_dir(settings: &Settings) -> Result<PathBuf, String> {

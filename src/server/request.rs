@@ -9,7 +9,7 @@ use super::convert;
 use super::settings::{self, Policy};
 use crate::api;
 use crate::api::file::Content;
-use crate::store::{Chunk, NewJob, NewProgram};
+use crate::store::{Chunk, NewJob, NewProgram, NewRun};
 
 /// The most bytes in a spec apart from its program.
 pub const OPTIONS_BYTES: usize = 64 << 10;
@@ -17,15 +17,55 @@ pub const NAME_BYTES: usize = 1024;
 const REQUEST_ID_BYTES: usize = 256;
 /// Beside an effort the time limit is a backstop, which a slow or busy machine should not reach.
 const SECONDS_PER_EFFORT: f64 = 10.0;
+/// Of a run that asks for none.
+const BUDGET: f64 = 60.0;
 
 pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Result<NewJob, Status> {
     let mut spec = request.spec.ok_or_else(|| Status::invalid_argument("the request has no spec"))?;
-    let mut files = spec.program.take().unwrap_or_default();
-    at_most("bytes of entry, labels and options", spec.encoded_len(), OPTIONS_BYTES)?;
-    at_most("bytes of request id", request.request_id.len(), REQUEST_ID_BYTES)?;
+    let request_id = request_id(request.request_id)?;
     if spec.property() == api::Property::Unspecified {
         return Err(Status::invalid_argument("the job needs a property"));
     }
+    let program = settings(&mut spec, policy)?;
+    spec.limits = Some(limits(spec.limits.unwrap_or_default(), policy)?);
+    Ok(new_job(owner, request_id, spec, program))
+}
+
+pub fn run(owner: &str, request: api::SubmitRunRequest, policy: &Policy) -> Result<NewRun, Status> {
+    let mut spec = request.spec.ok_or_else(|| Status::invalid_argument("the request has no spec"))?;
+    let request_id = request_id(request.request_id)?;
+    let patterns = spec.include.iter().chain(&spec.exclude).map(|pattern| pattern.len() + 1);
+    at_most("bytes of patterns", patterns.sum(), OPTIONS_BYTES)?;
+    if spec.budget.is_some_and(|budget| !budget.is_finite() || budget <= 0.0) {
+        return Err(Status::invalid_argument("a run's budget must be a number above zero"));
+    }
+    let job = spec.job.get_or_insert_default();
+    if !job.entry.is_empty() {
+        return Err(Status::invalid_argument("a run lists its own entries; choose among them with `include`"));
+    }
+    let program = settings(job, policy)?;
+    // Each job's time follows from its effort.
+    let asked = job.limits.unwrap_or_default();
+    let asked = api::Limits { tree_events: asked.tree_events.or(Some(0)), ..asked };
+    job.limits = Some(api::Limits { timeout_seconds: asked.timeout_seconds, ..limits(asked, policy)? });
+    spec.budget = spec.budget.or(asked.effort.is_none().then_some(BUDGET));
+
+    let job = spec.job.clone().map(|job| api::JobSpec { program: None, ..job });
+    let shown = api::RunSpec { job, known_code: Vec::new(), edits: None, ..spec.clone() };
+    let summary = api::Run { spec: Some(shown), totals: Some(api::RunTotals::default()), ..api::Run::default() };
+    let (spec, summary) = (spec.encode_to_vec(), summary.encode_to_vec());
+    Ok(NewRun { id: uuid::Uuid::new_v4().to_string(), owner: owner.into(), request_id, program, spec, summary })
+}
+
+fn request_id(id: String) -> Result<Option<String>, Status> {
+    at_most("bytes of request id", id.len(), REQUEST_ID_BYTES)?;
+    Ok(Some(id).filter(|id| !id.is_empty()))
+}
+
+/// Checks what a job and a run have in common, and takes out the program but for its first file.
+fn settings(spec: &mut api::JobSpec, policy: &Policy) -> Result<NewProgram, Status> {
+    let mut files = spec.program.take().unwrap_or_default();
+    at_most("bytes of entry, labels and options", spec.encoded_len(), OPTIONS_BYTES)?;
     if spec.priority() == api::Priority::Unspecified {
         spec.set_priority(api::Priority::Normal);
     }
@@ -35,21 +75,36 @@ pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Resu
     spec.disabled_features.extend(policy.disable.iter().map(ToString::to_string));
     spec.disabled_features.sort();
     spec.disabled_features.dedup();
-    spec.limits = Some(limits(spec.limits.unwrap_or_default(), policy)?);
     let program = program(&mut files, policy)?;
     files.files.truncate(1);
     spec.program = Some(files);
-    Ok(NewJob {
+    Ok(program)
+}
+
+pub fn new_job(owner: &str, request_id: Option<String>, spec: api::JobSpec, program: NewProgram) -> NewJob {
+    NewJob {
         id: uuid::Uuid::new_v4().to_string(),
         owner: owner.into(),
-        request_id: Some(request.request_id).filter(|id| !id.is_empty()),
+        request_id,
         program,
         priority: spec.priority,
         search: search_text(spec.labels.values().chain([&spec.entry])),
         spec: spec.encode_to_vec(),
         labels: spec.labels,
         events: convert::batch([api::event::Kind::Queued(api::Queued {})]),
-    })
+        run: None,
+    }
+}
+
+/// The size of a page, and the number that its token holds.
+pub fn page(size: i32, token: &str) -> Result<(usize, Option<i64>), Status> {
+    let size = match usize::try_from(size) {
+        Ok(0) => 50,
+        Ok(size) => size.min(1000),
+        Err(_) => return Err(Status::invalid_argument("the page size is negative")),
+    };
+    let number = Some(token).filter(|token| !token.is_empty()).map(str::parse).transpose();
+    Ok((size, number.map_err(|_| Status::invalid_argument("the page token is not one of this server's"))?))
 }
 
 pub fn limits(asked: api::Limits, policy: &Policy) -> Result<api::Limits, Status> {

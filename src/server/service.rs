@@ -8,6 +8,7 @@ use tonic::{Request, Response, Status};
 use super::access::Owner;
 use super::entries::Listings;
 use super::jobs::{Change, Jobs};
+use super::runs::Runs;
 use super::settings::{self, REQUEST_BYTES};
 use super::watch::{self, Watcher, Watchers};
 use super::{convert, program, request};
@@ -23,6 +24,7 @@ const ARTIFACT_CHUNK: usize = 1 << 20;
 #[derive(Clone)]
 pub struct Service {
     pub jobs: Arc<Jobs>,
+    runs: Arc<Runs>,
     watchers: Watchers,
     listings: Listings,
     warnings: Arc<[String]>,
@@ -33,9 +35,16 @@ fn open<T>(request: Request<T>) -> (String, T) {
     (request.extensions().get::<Owner>().map(|owner| owner.0.clone()).unwrap_or_default(), request.into_inner())
 }
 
+/// Who the running time of the caller's jobs is charged to. Without tokens, only its connection tells one client from
+/// another.
+fn client<T>(request: &Request<T>) -> String {
+    let owner = request.extensions().get::<Owner>().map(|owner| owner.0.clone()).filter(|owner| !owner.is_empty());
+    owner.or_else(|| request.remote_addr().map(|peer| peer.to_string())).unwrap_or_default()
+}
+
 impl Service {
-    pub fn new(jobs: Arc<Jobs>, warnings: Vec<String>) -> Self {
-        Self { jobs, watchers: Watchers::default(), listings: Listings::default(), warnings: warnings.into() }
+    pub fn new(jobs: Arc<Jobs>, runs: Arc<Runs>, warnings: Vec<String>) -> Self {
+        Self { jobs, runs, watchers: Watchers::default(), listings: Listings::default(), warnings: warnings.into() }
     }
 
     pub fn grpc(&self) -> CupperServer<Self> {
@@ -89,12 +98,9 @@ fn filter(filter: api::JobFilter) -> Filter {
 #[tonic::async_trait]
 impl Cupper for Service {
     async fn submit_job(&self, request: Request<api::SubmitJobRequest>) -> Answer<api::Job> {
-        let peer = request.remote_addr();
-        let (owner, request) = open(request);
-        // Without tokens, only its connection tells one client from another.
-        let client = peer.filter(|_| owner.is_empty()).map_or(owner.clone(), |peer| peer.to_string());
+        let (client, (owner, request)) = (client(&request), open(request));
         let job = request::job(&owner, request, &self.jobs.policy)?;
-        let job = self.jobs.submit(job, client).await?;
+        let job = self.jobs.submit(job, client, None).await?;
         self.jobs.get(&owner, &job.id).await.map(Response::new)
     }
 
@@ -111,17 +117,8 @@ impl Cupper for Service {
 
     async fn list_jobs(&self, request: Request<api::ListJobsRequest>) -> Answer<api::ListJobsResponse> {
         let (owner, request) = open(request);
-        let size = match usize::try_from(request.page_size) {
-            Ok(0) => 50,
-            Ok(size) => size.min(1000),
-            Err(_) => return Err(Status::invalid_argument("the page size is negative")),
-        };
-        let before = match request.page_token.as_str() {
-            "" => i64::MAX,
-            token => {
-                token.parse().map_err(|_| Status::invalid_argument("the page token is not one of this server's"))?
-            }
-        };
+        let (size, before) = request::page(request.page_size, &request.page_token)?;
+        let before = before.unwrap_or(i64::MAX);
         let filter = filter(request.filter.unwrap_or_default());
         let rows = self.jobs.store.read(move |db| db.list_jobs(&owner, &filter, before, size + 1)).await?;
         Ok(Response::new(api::ListJobsResponse {
@@ -223,5 +220,48 @@ impl Cupper for Service {
             max_queued_jobs: policy.max_queued_jobs,
             warnings: self.warnings.iter().cloned().chain(self.jobs.engine.solver.cache_warning()).collect(),
         }))
+    }
+
+    async fn submit_run(&self, request: Request<api::SubmitRunRequest>) -> Answer<api::Run> {
+        let (client, (owner, request)) = (client(&request), open(request));
+        let run = self.runs.submit(request::run(&owner, request, &self.jobs.policy)?, client).await?;
+        self.runs.get(&owner, &run.id).await.map(Response::new)
+    }
+
+    async fn get_run(&self, request: Request<api::GetRunRequest>) -> Answer<api::Run> {
+        let (owner, request) = open(request);
+        self.runs.get(&owner, &request.id).await.map(Response::new)
+    }
+
+    type WatchRunStream = watch::Stream<api::Run>;
+
+    async fn watch_run(&self, request: Request<api::WatchRunRequest>) -> Answer<Self::WatchRunStream> {
+        let (owner, request) = open(request);
+        watch::run(self.runs.clone(), self.watcher(&owner)?, request.id).await.map(Response::new)
+    }
+
+    async fn list_runs(&self, request: Request<api::ListRunsRequest>) -> Answer<api::ListRunsResponse> {
+        let (owner, request) = open(request);
+        self.runs.list(owner, request).await.map(Response::new)
+    }
+
+    async fn cancel_run(&self, request: Request<api::CancelRunRequest>) -> Answer<api::Run> {
+        let (owner, request) = open(request);
+        self.runs.cancel(&owner, &request.id).await.map(Response::new)
+    }
+
+    async fn list_run_jobs(&self, request: Request<api::ListRunJobsRequest>) -> Answer<api::ListRunJobsResponse> {
+        let (owner, request) = open(request);
+        self.runs.list_jobs(&owner, request).await.map(Response::new)
+    }
+
+    async fn list_findings(&self, request: Request<api::ListFindingsRequest>) -> Answer<api::ListFindingsResponse> {
+        let (owner, request) = open(request);
+        self.runs.list_findings(&owner, request).await.map(Response::new)
+    }
+
+    async fn compare_runs(&self, request: Request<api::CompareRunsRequest>) -> Answer<api::CompareRunsResponse> {
+        let (owner, request) = open(request);
+        self.runs.compare(&owner, request).await.map(Response::new)
     }
 }

@@ -13,6 +13,7 @@ use super::jobs::Jobs;
 use super::worker::{self, Outbox, Work};
 use crate::api::{self, event::Kind};
 use crate::job::{Cancel, limits};
+use crate::program::reliance;
 use crate::store::{self, Batch};
 
 /// How often events are stored while a job runs.
@@ -20,6 +21,8 @@ const TICK: Duration = Duration::from_millis(100);
 /// How long a worker may go on past its time limit, or after a cancellation, before the job ends without it.
 const OVERRUN: Duration = Duration::from_secs(10);
 const BATCH_EVENTS: usize = 500;
+/// The warning of a job that had a finding when it was cancelled.
+pub const CANCELLED_EARLY: &str = "the job was cancelled, so there may be more to find";
 
 pub fn cancelled() -> api::Outcome {
     api::Outcome::stopped(api::Reason::Cancelled, "the job was cancelled")
@@ -53,7 +56,8 @@ pub async fn supervise(
         outbox: journal.outbox.clone(),
     };
     let (done, mut outcome) = oneshot::channel();
-    let thread = worker::spawn(move || work.run(done));
+    let recording = jobs.recording(&job.id);
+    let thread = worker::spawn(move || reliance::record(recording, || work.run(done)));
     let ending = loop {
         tokio::select! {
             biased;
@@ -104,7 +108,7 @@ async fn after_cancelling(outcome: oneshot::Receiver<api::Outcome>) -> api::Outc
     };
     match outcome {
         Some(mut outcome) if outcome.verdict() == api::Verdict::Violation => {
-            outcome.warnings.push("the job was cancelled, so there may be more to find".into());
+            outcome.warnings.push(CANCELLED_EARLY.into());
             outcome
         }
         _ => cancelled(),

@@ -1,4 +1,4 @@
-//! The streams of events and of changes. A watcher reads from the store at its own pace, so it never slows a job.
+//! The streams of events, of changes and of runs. A watcher reads from the store at its own pace, so it never slows a job.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -11,6 +11,7 @@ use tonic::Status;
 
 use super::convert;
 use super::jobs::{Change, Jobs, stopping};
+use super::runs::Runs;
 use crate::api::{self, event::Kind};
 use crate::store::Db;
 
@@ -181,4 +182,34 @@ impl Source for Changes {
 pub fn changes(jobs: Arc<Jobs>, watcher: Watcher) -> Stream<api::WatchJobsResponse> {
     let changes = jobs.changes.subscribe();
     stream(jobs, watcher, Changes { changes, resync: true })
+}
+
+struct Totals {
+    runs: Arc<Runs>,
+    id: String,
+    changed: watch::Receiver<()>,
+    last: Option<api::Run>,
+}
+
+impl Source for Totals {
+    type Answer = api::Run;
+
+    async fn next(&mut self, jobs: &Jobs, owner: &str) -> Result<Option<Self::Answer>, Status> {
+        match &self.last {
+            Some(last) if last.state() == api::JobState::Finished => return Ok(None),
+            Some(_) => _ = jobs.stopped.run_until_cancelled(self.changed.changed()).await,
+            None => {}
+        }
+        let run = self.runs.abridged(owner, &self.id).await?;
+        if jobs.stopped.is_cancelled() && run.state() != api::JobState::Finished {
+            return Err(stopping());
+        }
+        Ok(Some(self.last.insert(run).clone()))
+    }
+}
+
+pub async fn run(runs: Arc<Runs>, watcher: Watcher, id: String) -> Result<Stream<api::Run>, Status> {
+    let changed = runs.subscribe(&id);
+    runs.abridged(&watcher.owner, &id).await?;
+    Ok(stream(runs.jobs.clone(), watcher, Totals { runs, id, changed, last: None }))
 }

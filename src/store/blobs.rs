@@ -24,6 +24,13 @@ pub struct NewProgram {
     pub inline: Vec<Chunk>,
 }
 
+impl NewProgram {
+    /// Names a program that is stored and cannot be forgotten meanwhile, as that of a run.
+    pub fn stored(digest: String) -> Self {
+        Self { digest, data: Vec::new(), search: String::new(), blobs: Vec::new(), inline: Vec::new() }
+    }
+}
+
 struct Blob {
     number: i64,
     size: u64,

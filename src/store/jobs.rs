@@ -17,6 +17,8 @@ pub struct NewJob {
     pub search: String,
     pub spec: Vec<u8>,
     pub events: Batch,
+    /// The number of the run that it belongs to.
+    pub run: Option<i64>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,7 +66,7 @@ pub struct Filter {
 }
 
 /// What a job costs beside its messages, roughly.
-const ROW_BYTES: usize = 300;
+pub(super) const ROW_BYTES: usize = 300;
 
 macro_rules! select_jobs {
     ($rest:literal) => {
@@ -116,9 +118,21 @@ impl Db {
         }
         let program = self.add_program(&job.owner, &job.program)?;
         self.execute(
-            "INSERT INTO jobs (id, owner, request_id, program, priority, created, size, labels, search, spec)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (&job.id, &job.owner, &job.request_id, program, job.priority, now(), size, labels, &job.search, &job.spec),
+            "INSERT INTO jobs (id, owner, request_id, program, priority, created, size, labels, search, spec, run)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                &job.id,
+                &job.owner,
+                &job.request_id,
+                program,
+                job.priority,
+                now(),
+                size,
+                labels,
+                &job.search,
+                &job.spec,
+                job.run,
+            ),
         )?;
         let number = self.connection.last_insert_rowid();
         self.append(number, &job.events)?;
@@ -130,7 +144,7 @@ impl Db {
         job.ok_or_else(|| Error::NotFound(format!("job {:?}", id.chars().take(64).collect::<String>())))
     }
 
-    fn job_numbered(&self, number: i64) -> Result<Job> {
+    pub(super) fn job_numbered(&self, number: i64) -> Result<Job> {
         let job = self.first(select_jobs!("WHERE number = ?"), [number], read_job)?;
         job.ok_or_else(|| Error::NotFound("such job".into()))
     }
@@ -152,6 +166,10 @@ impl Db {
         );
         let Filter { started, finished, verdict, labels, text } = filter;
         self.all(sql, (owner, before, started, finished, verdict, json(labels), text, limit), read_job)
+    }
+
+    pub fn unfinished_jobs_of(&self, run: i64) -> Result<Vec<Job>> {
+        self.all(select_jobs!("WHERE run = ? AND finished IS NULL"), [run], read_job)
     }
 
     /// Oldest first.

@@ -1,4 +1,4 @@
-//! Jobs, events and blobs in SQLite.
+//! Runs, jobs, events and blobs in SQLite; and beside them, in a file of their own, the verdicts that runs reuse.
 //!
 //! One thread owns the connection. Writes that arrive together share a transaction and its fsync, and none is
 //! answered before the commit.
@@ -6,9 +6,11 @@
 mod blobs;
 mod jobs;
 mod retention;
+mod runs;
 mod schema;
 #[cfg(test)]
 mod tests;
+mod verdicts;
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -20,6 +22,8 @@ use tokio::sync::oneshot;
 pub use blobs::{Chunk, NewProgram};
 pub use jobs::{Batch, Filter, Inserted, Job, NewJob};
 pub use retention::Retention;
+pub use runs::{NewRun, Run};
+pub use verdicts::{Kept, Verdicts};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

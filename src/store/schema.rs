@@ -9,7 +9,8 @@ use rusqlite::config::DbConfig;
 use super::{Error, Result};
 
 /// A released migration never changes. Each new one needs a data folder in `tests/fixtures/data/`.
-pub const MIGRATIONS: &[&str] = &[include_str!("../../migrations/0001_jobs.sql")];
+pub const MIGRATIONS: &[&str] =
+    &[include_str!("../../migrations/0001_jobs.sql"), include_str!("../../migrations/0002_runs.sql")];
 
 pub fn open(file: Option<&Path>, migrations: &[&str]) -> Result<Connection> {
     let mut connection = file.map_or_else(Connection::open_in_memory, Connection::open)?;

@@ -31,6 +31,7 @@ fn new_job(owner: &str, id: &str, file: &[u8]) -> NewJob {
         search: String::new(),
         spec: Vec::new(),
         events: Batch { count: 1, data: vec![0] },
+        run: None,
     }
 }
 
@@ -166,4 +167,51 @@ fn migrations_apply_together_or_not_at_all() {
 fn every_migration_is_applied_and_has_a_fixture() {
     let count = |folder| std::fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap().count();
     assert_eq!([count("migrations"), count("tests/fixtures/data")], [schema::MIGRATIONS.len(); 2]);
+}
+
+fn run_with_a_job(db: &Db, id: &str) -> Run {
+    let NewJob { program, owner, .. } = new_job("", id, id.as_bytes());
+    let run = NewRun { id: id.into(), owner, request_id: None, program, spec: Vec::new(), summary: Vec::new() };
+    let run = db.insert_run(&run).unwrap();
+    for attempt in ["first", "last"] {
+        let job = NewJob { run: Some(run.number), ..new_job("", &format!("{id} {attempt}"), id.as_bytes()) };
+        let Ok(Inserted::New(job)) = db.insert_job(&job) else { panic!("{attempt} was refused") };
+        db.finish_job(job.number, 1, b"", attempt.as_bytes()).unwrap();
+        db.set_answer(run.number, 0, job.number, "A.f").unwrap();
+    }
+    run
+}
+
+#[test]
+fn a_run_keeps_its_latest_answers_and_is_forgotten_whole() {
+    let db = db(ROOMY);
+    let (done, going) = (run_with_a_job(&db, "done"), run_with_a_job(&db, "going"));
+    db.finish_run(done.number).unwrap();
+    assert_eq!(ids(&db, ""), ["going last", "going first", "done last"]);
+    assert_eq!(db.answers(done.number, 0, Some(1), "a.f", 9).unwrap()[0].2, b"last");
+    sweep(&db, Retention { jobs: 1, ..FOR_EVER }, 2 * GRACE);
+    assert_eq!(ids(&db, ""), ["going last", "going first"]);
+    db.finish_run(going.number).unwrap();
+    sweep(&db, Retention { age: Duration::ZERO, ..FOR_EVER }, 2 * GRACE);
+    assert_eq!(db.size().unwrap(), 0);
+}
+
+#[test]
+fn a_store_of_the_first_format_keeps_every_row() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("jobs.sqlite");
+    std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/data/1/jobs.sqlite"), &file).unwrap();
+    let tables = ["owners", "blobs", "chunks", "programs", "program_blobs", "jobs", "outcomes", "events"];
+    let contents = |migrations| {
+        let db = Db { connection: schema::open(Some(&file), migrations).unwrap(), quota: ROOMY };
+        let read = |row: &Row| {
+            let columns = row.as_ref().column_names().into_iter().filter(|&column| column != "run");
+            columns.map(|column| row.get(column)).collect::<rusqlite::Result<Vec<rusqlite::types::Value>>>()
+        };
+        assert!(db.all("PRAGMA foreign_key_check", [], |_| Ok(())).unwrap().is_empty());
+        tables.map(|table| db.all(&format!("SELECT * FROM {table}"), [], read).unwrap())
+    };
+    let before = contents(&schema::MIGRATIONS[..1]);
+    assert!(before.iter().all(|rows| !rows.is_empty()));
+    assert_eq!(contents(schema::MIGRATIONS), before);
 }

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use super::Context;
 use crate::job::limits::{self, Limits};
 use crate::job::{Cancel, Deadline, Work, meter};
+use crate::program::reliance::{self, Recording};
 
 /// The thread tells of its progress after this much work.
 const STEP: Work = Work::millis(2);
@@ -46,6 +47,8 @@ impl<T: Send + 'static> Background<T> {
         let (slot, deadline) = (result.clone(), Deadline { at: Instant::now() + NEVER, cancel: cancel.clone() });
         let memory = cx.memory.account().share();
         let limits = Limits { deadline: deadline.clone(), last_reading: Work::UNLIMITED, memory };
+        let recording = Recording::current();
+        let work = move |deadline: &Deadline| reliance::record(recording, || work(deadline));
         let thread = super::thread("background").spawn(move || {
             let progress = report.clone();
             meter::observe(STEP, move || {

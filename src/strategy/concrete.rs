@@ -2,8 +2,9 @@
 
 use super::Context;
 use super::witness::simpler;
+use crate::entry::DRIVER;
 use crate::job::InputValue;
-
+use crate::program::reliance::{self, Question, Recording};
 use crate::term::{Const, Model};
 use crate::vm::{InputType, Mode, ObjId, State, Stop};
 
@@ -11,6 +12,8 @@ const FUEL: u64 = 100_000;
 /// The instructions that shrinking may spend, each run counting for some too.
 const SHRINK_WORK: u64 = 2_000_000;
 const RUN_COST: u64 = 2_000;
+/// The instructions for which a failing run is followed, to learn what it executes.
+const LONGEST_TRACED: u64 = 2_000_000;
 
 /// Hands out these inputs, and zeros where they run out or do not fit.
 fn script(inputs: Vec<InputValue>) -> Mode {
@@ -56,6 +59,22 @@ impl Context {
         let mut state = self.start.clone();
         let Stop::Violation(throwable) = self.machine.run(&mut state, &mut script(inputs), fuel) else { return None };
         (!self.is_preparing(&state)).then_some((state, throwable))
+    }
+
+    /// The program's methods and resources that the failing run on these inputs uses. Empty if the job's questions
+    /// are not recorded, or the interpreter does not get to the failure.
+    pub(super) fn code_run(&mut self, inputs: Vec<InputValue>) -> Vec<String> {
+        if Recording::current().is_none() {
+            return Vec::new();
+        }
+        let (failed, questions) = reliance::apart(|| self.failing_run(inputs, LONGEST_TRACED));
+        reliance::note_all(&questions);
+        let name = |question| match question {
+            Question::Code(method) if !method.class.contains(DRIVER) => Some(method.lasting()),
+            Question::Resource(name) => Some(name),
+            _ => None,
+        };
+        questions.into_iter().filter(|_| failed.is_some()).filter_map(name).collect()
     }
 
     /// A failing run whose inputs are simpler than those of one that failed after `length` instructions.

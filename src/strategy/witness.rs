@@ -87,8 +87,9 @@ impl Context {
         stack.retain(|at| !self.entry.is_driver(at));
         let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
         let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
+        let code = self.code_run(witness.inputs.iter().map(|input| input.value.clone()).collect());
         let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(witness) };
-        self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank });
+        self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank, code });
         Ok(())
     }
 

@@ -1,5 +1,6 @@
 //! The integration tests, in one binary because each binary costs a link.
 
+mod check;
 mod cli_batch;
 mod cli_reports;
 mod cli_verify;

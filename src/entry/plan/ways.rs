@@ -80,9 +80,8 @@ impl<'p> Planner<'p> {
         let own = self.receiver.filter(|_| self.entry.name == "equals" && class.superclass.is_none());
         let own = own.map(|receiver| self.draft(receiver).ty.clone());
         let mut below = self.reach.effects.tested.clone();
-        let loose = self.program.files().loose_classes();
-        if class.is_interface() && !loose.is_empty() {
-            let is_loose = |it: &&Class| loose.contains(&it.name) && is_concrete(it);
+        if class.is_interface() && self.program.files().has_loose() {
+            let is_loose = |it: &&Class| self.program.files().is_loose(&it.name) && is_concrete(it);
             below.extend(self.program.related(Relation::Extends, class).filter(is_loose).map(|it| it.id));
         }
         below.retain(|&it| it != class.id && self.program.is_subtype(it, class.id));

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::jar::{OpenJar, split_version};
 use crate::job::{Classpath, File, JarRole};
 use crate::program::classfile::ClassFile;
+use crate::program::reliance::{self, Question};
 use crate::program::{Linked, malformed};
 
 /// A class file outside any jar.
@@ -58,7 +59,13 @@ impl Files {
 
     /// The classes outside jars.
     pub fn loose_classes(&self) -> Vec<String> {
+        reliance::note(|| Question::ClassNames);
         self.used_loose().map(|loose| loose.class.clone()).collect()
+    }
+
+    pub fn is_loose(&self, class: &str) -> bool {
+        reliance::note(|| Question::Class(class.into()));
+        self.used.contains_key(class)
     }
 
     /// The classes to verify, which leaves out libraries; sorted.
@@ -82,6 +89,10 @@ impl Files {
     /// The jars that are not to be verified.
     pub fn libraries(&self) -> impl Iterator<Item = &OpenJar> {
         self.jars.iter().filter(|jar| jar.role != JarRole::Own)
+    }
+
+    pub fn has_loose(&self) -> bool {
+        !self.used.is_empty()
     }
 
     pub fn has_jars(&self) -> bool {

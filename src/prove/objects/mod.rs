@@ -22,7 +22,7 @@ use super::usage::{Client, Usage};
 use crate::intent::Intent;
 use crate::job::meter::{self, cost};
 use crate::job::{Assumptions, Deadline, Proof, ProofMethod, Property};
-use crate::program::ClassId;
+use crate::program::{ClassId, reliance};
 
 struct Attempt {
     uses_invariants: bool,
@@ -98,6 +98,7 @@ impl Prover<'_> {
         if !self.deadline.passed() {
             self.studied.invariants.lock().insert(key, inferred.clone());
         }
+        reliance::note_all(&inferred.questions);
         meter::charge(inferred.work);
         inferred
     }
@@ -108,7 +109,7 @@ impl Prover<'_> {
         let (program, entry) = (self.goal.program.clone(), self.goal.entry);
         let goal = Goal { program, entry, property: Property::NoRuntimeException, intent: Intent::default() };
         let mut surveyor = Surveyor::new(&goal, &usage, self.deadline);
-        let clauses = infer::infer(&usage, &mut surveyor, group);
-        Inferred { clauses, work: cost::ANALYSIS_STEP * surveyor.work(), assumptions: surveyor.assumptions }
+        let (clauses, questions) = reliance::apart(|| infer::infer(&usage, &mut surveyor, group));
+        Inferred { clauses, work: cost::ANALYSIS_STEP * surveyor.work(), assumptions: surveyor.assumptions, questions }
     }
 }

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::job::{Assumptions, Classpath, Work, meter};
+use crate::program::reliance::Questions;
 use crate::program::{ClassId, Library, Linked, Program};
 use crate::prove::analysis::Clause;
 use crate::prove::usage::{Client, Index};
@@ -19,6 +20,8 @@ pub struct Inferred {
     pub assumptions: Assumptions,
     /// What inferring it took, which every job that uses it is charged.
     pub work: Work,
+    /// What it was inferred from, which every job that uses it relies on.
+    pub questions: Questions,
 }
 
 pub struct Studied {

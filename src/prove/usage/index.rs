@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::sources::Sources;
 use crate::program::ir::Code;
+use crate::program::reliance::{self, Question};
 use crate::program::{ClassId, Mention, Method, MethodId, Program};
 
 /// The dependencies of a program with more classes are left out.
@@ -43,6 +44,11 @@ fn add<K: std::hash::Hash + Eq>(table: &mut FxHashMap<K, Vec<ClassId>>, key: K, 
 impl Index {
     /// A class that cannot be loaded cannot run either, and is left out.
     pub fn new(program: Program) -> Self {
+        // A job relies on what it looks up in the tables, and not on all that went into them.
+        reliance::record(None, || Self::of(program))
+    }
+
+    fn of(program: Program) -> Self {
         let (own, all) = (program.files().own_classes(), program.files().all_classes());
         let is_complete = all.len() <= MOST_INDEXED.max(own.len());
         let names = if is_complete { &all } else { &own };
@@ -77,27 +83,40 @@ impl Index {
         self.is_complete || !self.is_dependency(class)
     }
 
-    pub(super) fn own_count(&self) -> usize {
-        self.own.len()
+    pub fn has_at_most(&self, own_classes: usize) -> bool {
+        reliance::note(|| Question::IsSmall(own_classes));
+        self.own.len() <= own_classes
     }
 
-    pub(super) fn is_complete(&self) -> bool {
+    fn name(&self, class: ClassId) -> String {
+        self.program.class(class).name.clone()
+    }
+
+    pub fn is_complete(&self) -> bool {
         self.is_complete
     }
 
-    pub(super) fn subtypes(&self, class: ClassId) -> &[ClassId] {
+    pub fn subtypes(&self, class: ClassId) -> &[ClassId] {
+        reliance::note(|| Question::Subtypes(self.name(class)));
         self.subtypes.get(&class).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn nest(&self, class: ClassId) -> &[ClassId] {
-        self.nests.get(top_level(&self.program.class(class).name)).map_or(&[], Vec::as_slice)
+        self.nest_named(top_level(&self.program.class(class).name))
     }
 
-    pub(super) fn mentioning(&self, mention: &Mention) -> &[ClassId] {
+    pub fn nest_named(&self, top_level: &str) -> &[ClassId] {
+        reliance::note(|| Question::Nest(top_level.into()));
+        self.nests.get(top_level).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn mentioning(&self, mention: &Mention) -> &[ClassId] {
+        reliance::note(|| Question::Mentioning(mention.clone()));
         self.mentions.get(mention).map_or(&[], Vec::as_slice)
     }
 
-    pub(super) fn lambda_hosts(&self, interface: ClassId) -> &[ClassId] {
+    pub fn lambda_hosts(&self, interface: ClassId) -> &[ClassId] {
+        reliance::note(|| Question::LambdaHosts(self.name(interface)));
         self.lambda_hosts.get(&interface).map_or(&[], Vec::as_slice)
     }
 
@@ -108,6 +127,7 @@ impl Index {
 
     /// Whether a method handle among the constants of `holder` may refer to a method.
     pub(super) fn has_handle_to(&self, holder: ClassId, method: &Method) -> bool {
+        reliance::note(|| Question::Mentioning(Mention::Handle(method.name.clone())));
         self.program.class(holder).handles().any(|handle| {
             handle.name == method.name
                 && handle.descriptor == method.descriptor

@@ -210,7 +210,7 @@ impl<'p> Usage<'p> {
         }
         let users = REFLECTIVE_WRITES.split(' ').flat_map(|name| self.index.mentioning(&Mention::Member(name.into())));
         let is_named = !self.index.mentioning(&Mention::Text(field.name.clone())).is_empty();
-        let is_small = self.index.own_count() <= SMALL_PROGRAM && !self.is_dependency(field.id.class);
+        let is_small = self.index.has_at_most(SMALL_PROGRAM) && !self.is_dependency(field.id.class);
         let mut users = users.filter(|&&user| !self.is_dependency(user) || self.is_dependency(field.id.class));
         users.any(|user| {
             is_named && field.flags.has(Flags::VOLATILE) || is_small || self.nest(field.id.class).contains(user)

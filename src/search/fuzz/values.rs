@@ -5,9 +5,9 @@ use std::sync::Arc;
 use fastrand::Rng;
 
 use crate::job::InputValue;
-use crate::program::Program;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Insn, Number};
+use crate::program::{Program, reliance};
 use crate::vm::InputType;
 
 const LONGEST_STRING: usize = 4096;
@@ -22,7 +22,12 @@ pub struct Dictionary {
 }
 
 impl Dictionary {
+    /// The constants only suggest inputs, so no verdict relies on the code that they come from.
     pub fn of(program: &Program) -> Self {
+        reliance::record(None, || Self::read(program))
+    }
+
+    fn read(program: &Program) -> Self {
         let mut found = Self::default();
         let methods = program.user_classes().flat_map(|class| &class.methods).filter(|method| method.has_code());
         for insn in methods.filter_map(|method| program.code(method).ok()).flat_map(|code| &code.insns) {

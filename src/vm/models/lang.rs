@@ -5,6 +5,7 @@ use super::{NOTHING, Reply, Row, reply};
 use crate::job::meter;
 use crate::job::{Assumption, Reason};
 use crate::program::descriptor::Storage;
+use crate::program::reliance::{self, MethodName, Question};
 use crate::program::{Flags, Shape};
 use crate::vm::{Body, ObjId, Object, Step, Stop, Value, Vm};
 
@@ -146,6 +147,8 @@ fn describe_trace(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     vm.rely_on(Assumption::NoModelFrames);
     for (element, site) in vm.elements(elements)?.into_iter().zip(sites) {
         let (element, at) = (vm.non_null(element)?, vm.program.location(site.method, site.pc));
+        let (class, method) = (vm.program.class(site.method.class), vm.program.method(site.method));
+        reliance::note(|| Question::Lines(MethodName::of(class, method)));
         let module = vm.program.module_of(site.method.class).unwrap_or_default();
         let texts = [
             ("declaringClass", &*at.class),

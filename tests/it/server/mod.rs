@@ -6,4 +6,5 @@ pub mod harness;
 mod jobs;
 mod limits;
 mod operations;
+mod runs;
 mod soak;

@@ -1,0 +1,13 @@
+//! What a run decides without running a job: its jobs, their shares of the budget, what has changed, and whether an
+//! earlier verdict still holds. `docs/check.md` describes these for users.
+
+mod budget;
+mod build;
+mod changes;
+mod graph;
+mod plan;
+
+pub use budget::{Attempt, Budget, Closeness, Ending};
+pub use build::Build;
+pub use changes::{Changes, Code, Edit, LIBRARIES};
+pub use plan::{Plan, Scope, Target};
