@@ -132,14 +132,15 @@ def report_tests(tools: Tools, records: dict[Method, Record], classpath: str) ->
     sources = {name: record["tests"] for name, record in violations.items() if record["tests"]}
     tests = junit.run_tests(tools, sources, classpath)
     rows = []
-    for title, word in (("Tests of a finding", "Throws"), ("Tests of a path that returns", "Returns")):
-        chosen = [test for each in tests.values() for test in each if re.search(rf"{word}\d+\(", test.name)]
-        written = sum(len(re.findall(rf"void \w+{word}\d+\(", source)) for source in sources.values())
+    names = [name for source in sources.values() for name in re.findall(r"^    void (\w+)\(", source, re.M)]
+    for title, of_finding in (("Tests of a finding", True), ("Other tests", False)):
+        chosen = [test for each in tests.values() for test in each if ("FailsWith" in test.name) == of_finding]
+        written = sum(("FailsWith" in name) == of_finding for name in names)
         rows.append((f"{title} that pass", share(sum(test.failure is None for test in chosen), written)))
     findings = sum(len(record["findings"]) for record in violations.values())
     table(("JUnit", "Count"), ("Findings", findings), *rows)
     for name, record in violations.items():
-        if missing := len(record["findings"]) - len(re.findall(r"void \w+Throws\d+\(", record["tests"])):
+        if missing := len(record["findings"]) - record["tests"].count('@Tag("finding")'):
             print(f"{name}: no test for {missing} of its findings")
         for test in tests.get(name, []):
             if test.failure is not None:

@@ -151,6 +151,8 @@ async fn plan(
     Ok(pairs.into_iter().map(move |(entry, goal)| api::JobSpec {
         entry: entry.or(goal.entry.clone()).unwrap_or_default(),
         property: goal.property.into(),
+        // One property's runs are enough, and only this one tells intended exceptions from bugs.
+        examples: spec.examples && (goals.len() == 1 || goal.property == api::Property::NoRuntimeException),
         ..spec.clone()
     }))
 }
@@ -261,7 +263,15 @@ fn write_files(args: &Args, jobs: &[Finished], context: &Context) -> Result<()> 
         if tests.is_empty() {
             warn("there is no run to make a test of");
         }
-        tests.iter().try_for_each(|(path, text)| write(&folder.join(path), text))?;
+        for (path, text) in tests.iter().map(|(path, text)| (folder.join(path), text)) {
+            match std::fs::read(&path) {
+                Ok(old) if !junit::is_unedited(&old) => {
+                    warn(&format!("{} has been edited, so it is kept; delete it to get new tests", path.display()));
+                }
+                Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(about(&path)(error)),
+                _ => write(&path, text)?,
+            }
+        }
     }
     Ok(())
 }

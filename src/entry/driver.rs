@@ -89,7 +89,7 @@ impl Driver {
         reads.filter(|read| read.site.is_some_and(extends)).count()
     }
 
-    fn story(&self, inputs: &[Input]) -> Story<'_> {
+    pub fn story(&self, inputs: &[Input]) -> Story<'_> {
         let own = inputs.iter().enumerate().filter(|(_, input)| self.contains(&input.location));
         let token = |(index, input): (usize, &Input)| {
             let control = input.location.method.parse().ok().filter(|_| input.location.class == self.name);

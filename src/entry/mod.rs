@@ -7,10 +7,12 @@ mod all;
 mod api;
 mod coverage;
 mod driver;
+mod getters;
 mod list;
 mod options;
 mod plan;
 mod reach;
+mod script;
 mod select;
 mod source;
 mod witness;
@@ -23,8 +25,10 @@ use api::Api;
 pub use api::Client;
 pub use coverage::Coverage;
 use driver::Driver;
+pub use getters::getters;
 use list::Listing;
 use plan::{Options, Plan, Planner};
+pub use script::Script;
 pub use source::{CLASS as DRIVER, Control};
 
 use crate::engine::Engine;
@@ -169,11 +173,6 @@ impl Entry {
 
     pub fn has_driver(&self) -> bool {
         self.driver().is_some()
-    }
-
-    /// Whether no run begins by changing static state, which the tests of several runs would share.
-    pub fn leaves_statics_alone(&self) -> bool {
-        self.driver().is_none_or(|driver| driver.plan.static_steps.is_empty())
     }
 
     /// Whether the driver may call the program before it calls the entry, other than to construct objects.

@@ -6,6 +6,7 @@ mod compile_cache;
 mod compiler;
 mod instrument;
 mod isolation;
+mod observe;
 mod replay;
 mod sandbox;
 #[cfg(test)]
@@ -14,6 +15,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 
 pub use compiler::Compiler;
+pub use observe::{About, Fact, Observation, PROBE};
 pub use replay::{Confinement, Divergence, Replay, Replayed, Replayer};
 
 /// Cupper's own `Verifier` and `ObjectFactory`, by internal name. They replace a job's.

@@ -82,7 +82,7 @@ struct Host {
 }
 
 pub struct Replayer {
-    jdk: Arc<Jdk>,
+    pub(super) jdk: Arc<Jdk>,
     confinement: Confinement,
     sandbox: Option<Sandbox>,
     idle: Mutex<Vec<Host>>,
@@ -100,7 +100,7 @@ impl Replayer {
         replayer
     }
 
-    fn is_available(&self) -> bool {
+    pub(super) fn is_available(&self) -> bool {
         self.sandbox.is_some() || self.confinement == Confinement::Preferred
     }
 
@@ -155,6 +155,11 @@ impl Replayer {
 
     fn start(&self) -> io::Result<Host> {
         Ok(Host { jvm: Jvm::start(&self.jdk, &LAUNCH, self.sandbox.as_ref())?, runs: 0 })
+    }
+
+    /// Another program of `java/host/`, confined as a replay is.
+    pub(super) fn launch(&self, launch: &Launch) -> io::Result<Jvm> {
+        Jvm::start(&self.jdk, launch, self.sandbox.as_ref())
     }
 
     fn keep_one_ready(&self) {

@@ -9,6 +9,7 @@ pub mod memory;
 pub mod meter;
 mod outcome;
 mod spec;
+mod test;
 
 pub use assumption::*;
 pub use event::*;
@@ -16,3 +17,4 @@ pub use feature::*;
 pub use meter::Work;
 pub use outcome::*;
 pub use spec::*;
+pub use test::*;

@@ -198,8 +198,8 @@ pub struct Outcome {
     pub verdict: Verdict,
     pub assumptions: Assumptions,
     pub warnings: Vec<String>,
-    /// Runs that return normally, if the job asked for them.
-    pub examples: Vec<Witness>,
+    /// Runs that break no property, if the job asked for them.
+    pub examples: Vec<super::Test>,
     pub statistics: Statistics,
 }
 

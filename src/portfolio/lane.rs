@@ -10,9 +10,6 @@ use crate::strategy::{Context, Progress, Strategy};
 /// About the most that a strategy does before the next is chosen.
 const TURN: Work = Work::millis(5);
 
-/// A proof ends a job, so where examples are wanted the provers wait for the search to gather some.
-const EXAMPLES_FIRST: Work = Work::millis(400);
-
 struct Running {
     row: &'static Row,
     strategy: Box<dyn Strategy>,
@@ -50,7 +47,7 @@ impl Lane {
         let start = |row: &'static Row| Running {
             row,
             strategy: (row.make)(),
-            start: if cx.spec.examples && row.is_prover() { row.start + EXAMPLES_FIRST } else { row.start },
+            start: if row.is_prover() { row.start + super::examples::search_first(&cx) } else { row.start },
             spent: Work::ZERO,
             assumptions: Assumptions::new(),
         };

@@ -4,6 +4,7 @@
 //! thread, so it takes the same turns on any machine.
 
 mod borrowed;
+mod examples;
 mod lane;
 mod spare;
 mod strategies;
@@ -35,6 +36,8 @@ pub struct Portfolio {
     has_begun: bool,
     lanes: Option<Lanes>,
     time: Duration,
+    /// More time, for making tests once there is a verdict.
+    reserve: Duration,
     used: Duration,
     /// Set by the client, and once the job is settled.
     cancel: Cancel,
@@ -55,12 +58,14 @@ struct Lanes {
 impl Portfolio {
     /// Does no work yet. `time` is the job's limit, spent only while a slice runs.
     pub fn new(engine: Arc<Engine>, spec: Spec, time: Duration, cancel: &Cancel, spare: SpareWorkers) -> Self {
+        let reserve = examples::reserve(&spec, time);
         Self {
             engine,
             spec: Some(spec),
             has_begun: false,
             lanes: None,
-            time,
+            time: time - reserve,
+            reserve,
             used: Duration::ZERO,
             cancel: cancel.child(),
             spare,
@@ -102,7 +107,7 @@ impl Portfolio {
             self.lanes = None;
             return None;
         }
-        let outcome = (!going).then(|| lanes.outcome());
+        let outcome = (!going).then(|| lanes.outcome()).map(|outcome| lanes.with_tests(outcome, self.reserve));
         lanes.drain(events);
         outcome
     }
@@ -185,7 +190,8 @@ impl Lanes {
         }
         if self.first.cx.findings.len() > self.findings {
             self.findings = self.first.cx.findings.len();
-            self.end = (now + self.patience).min(self.first.cx.spec.effort.unwrap_or(Work::UNLIMITED));
+            let end = (now + self.patience).max(examples::search_first(&self.first.cx));
+            self.end = end.min(self.first.cx.spec.effort.unwrap_or(Work::UNLIMITED));
         }
         if now >= self.end || self.first.cx.is_over() || self.at_hand().any(|lane| lane.is_settled()) {
             return false;

@@ -55,8 +55,7 @@ pub fn outcome(first: &mut Lane, second: Option<&mut Lane>, statistics: Statisti
     if matches!(verdict, Verdict::Violation(_) | Verdict::Error(_)) && !entry.is_driven() {
         assumptions.clear();
     }
-    let examples = lanes.iter_mut().flat_map(|lane| std::mem::take(&mut lane.cx.examples)).collect();
-    Outcome { entry: entry.name.clone(), verdict, assumptions, warnings, examples, statistics }
+    Outcome { entry: entry.name.clone(), verdict, assumptions, warnings, examples: Vec::new(), statistics }
 }
 
 fn without_proof(lanes: &mut [&mut Lane]) -> Verdict {

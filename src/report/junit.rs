@@ -1,9 +1,16 @@
-//! JUnit 5 tests that reproduce violations and repeat the runs that returned.
+//! JUnit 5 tests that reproduce findings, and assert what the other runs do.
+
+mod imports;
+mod names;
+mod seal;
 
 use std::collections::{BTreeMap, HashSet};
 
+pub use seal::is_unedited;
+
 use super::{Finished, frame, java_escape};
 use crate::api::{self, InputSource, value::Kind};
+use crate::job;
 
 const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
 
@@ -19,85 +26,94 @@ const SUPPORT: [(&str, &str); 2] = [
     ),
 ];
 
-#[derive(Default)]
-struct Class {
-    methods: Vec<String>,
-    /// Both properties often take the same paths.
-    bodies: HashSet<String>,
-}
+const ASSERTIONS: &str = "assertArrayEquals assertDoesNotThrow assertEquals assertFalse assertNotNull assertNull \
+    assertSame assertThrows assertTrue";
 
-impl Class {
-    fn add(&mut self, name: &str, title: &str, body: String) {
-        if self.bodies.insert(body.clone()) {
-            let (title, number) = (java_escape(title.encode_utf16()), self.methods.len() + 1);
-            let header =
-                format!("    @Test\n    @DisplayName(\"{title}\")\n    void {name}{number}() throws Throwable");
-            self.methods.push(format!("{header} {{\n{body}    }}\n"));
-        }
-    }
+struct Test<'a> {
+    /// The method under test.
+    method: &'a str,
+    run: &'a api::Witness,
+    shows: String,
+    statements: Vec<String>,
+    is_finding: bool,
 }
 
 /// Paths with their texts: a test class for each class under test, and then any support classes.
 pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
-    let mut classes: BTreeMap<&str, Class> = BTreeMap::new();
+    let all: Vec<_> = jobs.iter().flat_map(|job| &job.outcome.tests).map(|test| &test.covers[..]).collect();
+    let (needed, mut numbers) = (job::fewest(&all), 0..);
+    let mut classes: BTreeMap<&str, Vec<Test>> = BTreeMap::new();
     let mut reads_verifier = false;
     for outcome in jobs.iter().map(|job| &job.outcome) {
+        let numbered = outcome.tests.iter().zip(&mut numbers);
+        let chosen: Vec<_> = numbered.filter(|(_, number)| needed.binary_search(number).is_ok()).collect();
         let Some((owner, method)) = outcome.entry.split('(').next().and_then(|name| name.rsplit_once('.')) else {
             continue;
         };
-        let violations = outcome.findings.iter().filter_map(|finding| Some((finding.witness.as_ref()?, Some(finding))));
-        for (witness, finding) in violations.chain(outcome.examples.iter().map(|example| (example, None))) {
-            let reads = |source| witness.inputs.iter().any(|input| input.source() == source);
-            let random = reads(InputSource::Random);
-            if witness.call.is_empty() || reads(InputSource::Clock) || random && finding.is_none() {
-                continue;
-            }
-            let mut setup = Vec::from_iter(supply(&witness.inputs));
-            reads_verifier |= !setup.is_empty();
-            let alone = format!("{};", witness.call);
-            let (call, earlier) = witness.steps.split_last().unwrap_or((&alone, &[]));
-            setup.extend(earlier.iter().cloned());
-            let (name, title, body) = match finding {
-                Some(finding) => {
-                    let place = finding.location.as_ref().map(frame).unwrap_or_default();
-                    let exception = java_escape(finding.exception.encode_utf16());
-                    let body = if random { hope(&setup, call, &exception) } else { expect(&setup, call, &exception) };
-                    ("Throws", format!("{method} throws {} at {place}", finding.exception), body)
-                }
-                None => ("Returns", format!("{method} returns"), format!("{}        {call}\n", indented(&setup, 8))),
-            };
-            classes.entry(owner).or_default().add(&(identifier(method) + name), &title, body);
+        let method = if method == "<init>" { "constructor" } else { method };
+        let findings = outcome.findings.iter().filter_map(|finding| of_finding(method, finding));
+        let others = chosen.into_iter().filter_map(|(test, _)| {
+            let run = test.run.as_ref()?;
+            let statements = supply(&run.inputs).into_iter().chain(test.statements.iter().cloned()).collect();
+            Some(Test { method, run, shows: test.shows.clone(), statements, is_finding: false })
+        });
+        for test in findings.chain(others).filter(|test| can_repeat(test.run)) {
+            reads_verifier |= supply(&test.run.inputs).is_some();
+            classes.entry(owner).or_default().push(test);
         }
     }
     let support = SUPPORT.iter().filter(|_| reads_verifier).map(|&(path, text)| (path.into(), text.into()));
-    classes.into_iter().map(|(owner, class)| file(owner, &class)).chain(support).collect()
+    let files = classes.into_iter().map(|(owner, tests)| file(owner, tests)).chain(support);
+    files.map(|(path, text): (String, String)| (path, seal::seal(&text))).collect()
 }
 
-fn indented(statements: &[String], width: usize) -> String {
-    statements.iter().map(|statement| format!("{:width$}{statement}\n", "")).collect()
+/// A test cannot set the clock or the environment.
+fn can_repeat(run: &api::Witness) -> bool {
+    let is_supplied = |input: &api::Input| matches!(input.source(), InputSource::Nondet | InputSource::Random);
+    !run.call.is_empty() && run.inputs.iter().all(is_supplied)
 }
 
-fn expect(setup: &[String], call: &str, exception: &str) -> String {
-    let run = format!("        Throwable thrown = assertThrows(Throwable.class, () -> {{ {call} }});\n");
-    let setup = indented(setup, 8);
-    format!("{setup}{run}        assertEquals(\"{exception}\", thrown.getClass().getName());\n")
+fn of_finding<'a>(method: &'a str, finding: &'a api::Finding) -> Option<Test<'a>> {
+    let run = finding.witness.as_ref()?;
+    let alone = format!("{};", run.call);
+    let (call, earlier) = run.steps.split_last().unwrap_or((&alone, &[]));
+    let setup = supply(&run.inputs).into_iter().chain(earlier.iter().cloned()).collect();
+    let exception = java_escape(finding.exception.encode_utf16());
+    let is_random = run.inputs.iter().any(|input| input.source() == InputSource::Random);
+    let statements = if is_random { hope(setup, call, &exception) } else { expect(setup, call, &exception) };
+    let simple = finding.exception.rsplit(['.', '$']).next().unwrap_or_default();
+    let shows = format!("fails with {simple}: at {}", finding.location.as_ref().map(frame).unwrap_or_default());
+    Some(Test { method, run, shows, statements, is_finding: true })
+}
+
+/// The test may have no access to an exception of the program, so it compares that one's name.
+fn expect(mut setup: Vec<String>, call: &str, exception: &str) -> Vec<String> {
+    let is_standard = exception.starts_with("java.") && exception.chars().all(|c| c.is_alphanumeric() || c == '.');
+    let call = call.trim_end_matches(';');
+    if is_standard {
+        setup.push(format!("assertThrows({exception}.class, () -> {call});"));
+    } else {
+        setup.push(format!("Throwable thrown = assertThrows(Throwable.class, () -> {call});"));
+        setup.push(format!("assertEquals(\"{exception}\", thrown.getClass().getName());"));
+    }
+    setup
 }
 
 /// A test cannot seed the program's random numbers, so it tries many times, and is skipped if it has no luck.
-fn hope(setup: &[String], call: &str, exception: &str) -> String {
-    let setup = indented(setup, 16);
-    format!(
-        r#"        boolean reproduced = false;
-        for (int attempt = 0; attempt < {ATTEMPTS} && !reproduced; attempt++) {{
-            try {{
-{setup}                {call}
-            }} catch (Throwable thrown) {{
-                reproduced = thrown.getClass().getName().equals("{exception}");
-            }}
-        }}
-        org.junit.jupiter.api.Assumptions.assumeTrue(reproduced, "the failure depends on random numbers");
-"#
-    )
+fn hope(setup: Vec<String>, call: &str, exception: &str) -> Vec<String> {
+    let setup: String = setup.iter().map(|statement| format!("        {statement}\n")).collect();
+    let text = format!(
+        r#"boolean reproduced = false;
+for (int attempt = 0; attempt < {ATTEMPTS} && !reproduced; attempt++) {{
+    try {{
+{setup}        {call}
+    }} catch (Throwable thrown) {{
+        reproduced = thrown.getClass().getName().equals("{exception}");
+    }}
+}}
+org.junit.jupiter.api.Assumptions.assumeTrue(reproduced, "the failure depends on random numbers");"#
+    );
+    text.lines().map(String::from).collect()
 }
 
 /// The statement that queues the `Verifier`'s inputs, if there are any.
@@ -111,31 +127,39 @@ fn supply(inputs: &[api::Input]) -> Option<String> {
     (!values.is_empty()).then(|| format!("{VERIFIER}.supply({});", values.join(", ")))
 }
 
-/// A class file may use nearly any character in a name.
-fn identifier(name: &str) -> String {
-    let name = name.replace(|c: char| !c.is_alphanumeric(), "_");
-    if name.starts_with(char::is_alphabetic) { name } else { format!("_{name}") }
-}
+fn file(owner: &str, mut tests: Vec<Test>) -> (String, String) {
+    // Both properties often have the same finding.
+    let mut seen = HashSet::new();
+    tests.retain(|test| seen.insert(test.statements.clone()));
+    let method = |(test, name): (&Test, String)| {
+        let title = names::title(test);
+        let tag = if test.is_finding { "    @Tag(\"finding\")\n" } else { "" };
+        let body: String = test.statements.iter().map(|statement| format!("        {statement}\n")).collect();
+        format!("    @Test\n{tag}    @DisplayName({title})\n    void {name}() throws Throwable {{\n{body}    }}\n")
+    };
+    let methods = tests.iter().zip(names::of(&tests)).map(method).collect::<Vec<_>>().join("\n");
 
-fn file(owner: &str, class: &Class) -> (String, String) {
-    let mut parts: Vec<String> = owner.split('.').map(identifier).collect();
+    let mut parts: Vec<String> = owner.split('.').map(names::identifier).collect();
     let name = parts.pop().unwrap_or_default() + "CupperTest";
+    let (methods, mut imported) = imports::shorten(&methods, &parts.join("."));
+    let annotations = ["DisplayName", "Tag", "Test"].into_iter().filter(|name| methods.contains(&format!("@{name}")));
+    imported.extend(annotations.map(|name| format!("org.junit.jupiter.api.{name}")));
+    let imported: String = imported.iter().map(|class| format!("import {class};\n")).collect();
+    let assertions = ASSERTIONS.split(' ').filter(|name| methods.contains(&format!("{name}(")));
+    let assertions: String =
+        assertions.map(|name| format!("import static org.junit.jupiter.api.Assertions.{name};\n")).collect();
     let package = if parts.is_empty() { String::new() } else { format!("package {};\n\n", parts.join(".")) };
-    let methods = class.methods.join("\n");
     let text = format!(
-        "{package}import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
-
-import org.junit.jupiter.api.DisplayName;
-import org.junit.jupiter.api.Test;
-
+        r#"{package}{assertions}
+{imported}
 /**
- * Written by Cupper. With assertions on, every test passes on the code as it was verified.
- * A test that expects a throwable reproduces a bug, and fails once that bug is fixed.
+ * With assertions on, every test passes on the code as it was verified.
+ * A test with the tag "finding" reproduces a bug, and fails once that bug is fixed.
  */
+@SuppressWarnings({{"rawtypes", "unchecked"}})
 class {name} {{
 {methods}}}
-"
+"#
     );
     parts.push(name + ".java");
     (parts.join("/"), text)

@@ -1,5 +1,6 @@
 //! The strategies that run the program: symbolic execution of its paths, and concrete runs.
 
+pub mod examples;
 mod frontier;
 mod fuzz;
 mod merging;

@@ -335,7 +335,7 @@ impl PathSearch {
             }
             other => unreachable!("{other:?} does not end a path"),
         };
-        if end == PathEnd::Returned && path.feasible {
+        if end != PathEnd::Unknown && path.feasible {
             cx.note_example(&path.state, &path.model);
         }
         self.may_return |= end == PathEnd::Returned;

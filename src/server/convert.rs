@@ -123,7 +123,16 @@ impl From<job::Outcome> for api::Outcome {
             job::Verdict::Error(message) => Self::failed(api::ErrorKind::Input, message),
         };
         let assumptions = assumptions.iter().map(ToString::to_string).collect();
-        Self { entry, assumptions, warnings, examples: each(examples), statistics: Some(statistics.into()), ..verdict }
+        let returning = examples.iter().filter(|test| !test.throws).map(|test| test.run.clone().into()).collect();
+        let tests = examples.into_iter().filter(|test| !test.statements.is_empty()).map(Into::into).collect();
+        let statistics = Some(statistics.into());
+        Self { entry, assumptions, warnings, examples: returning, tests, statistics, ..verdict }
+    }
+}
+
+impl From<job::Test> for api::Test {
+    fn from(job::Test { run, throws: _, shows, statements, covers }: job::Test) -> Self {
+        Self { run: Some(run.into()), shows, statements, covers }
     }
 }
 
@@ -143,7 +152,7 @@ impl api::Outcome {
 
     /// What a list of jobs shows.
     pub(super) fn abridged(&self) -> Self {
-        let mut brief = Self { examples: Vec::new(), ..self.clone() };
+        let mut brief = Self { examples: Vec::new(), tests: Vec::new(), ..self.clone() };
         brief.findings.truncate(1);
         for finding in &mut brief.findings {
             (finding.stack, finding.code, finding.witness) = (Vec::new(), Vec::new(), None);

@@ -23,7 +23,7 @@ fn script(inputs: Vec<InputValue>) -> Mode {
     }))
 }
 
-fn constant(value: &InputValue) -> Const {
+pub(super) fn constant(value: &InputValue) -> Const {
     match *value {
         InputValue::Boolean(value) => Const::bool(value),
         InputValue::Byte(value) => Const::bv(8, value.into()),

@@ -8,7 +8,7 @@ use crate::entry::{self, Entry};
 use crate::job::limits::Limits;
 use crate::job::memory::Share;
 use crate::job::{
-    Assumptions, Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Witness, Work, meter,
+    Assumptions, Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Work, meter,
 };
 
 use crate::program::ir::Pc;
@@ -74,7 +74,7 @@ pub struct Context {
     pub effort_ends: Work,
     pub shared: Arc<Shared>,
     pub findings: Vec<Finding>,
-    pub examples: Vec<Witness>,
+    pub examples: super::examples::Pool,
     /// A class that some run needs is missing or malformed.
     pub error: Option<String>,
     pub statistics: Statistics,
@@ -103,7 +103,7 @@ impl Context {
                 shared: Arc::clone(&shared),
                 effort_ends: Work::UNLIMITED,
                 findings: Vec::new(),
-                examples: Vec::new(),
+                examples: Default::default(),
                 error: None,
                 statistics: Statistics::default(),
                 events: None,

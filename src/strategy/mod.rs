@@ -5,6 +5,7 @@ mod background;
 mod client;
 mod concrete;
 mod context;
+pub mod examples;
 pub mod fork;
 pub mod names;
 mod shorten;

@@ -16,7 +16,6 @@ const LARGE: i128 = 1 << 16;
 const MATH_RETRIES: usize = 8;
 /// How many pieces of one size are tried, to shorten a string.
 const MOST_CUTS: usize = 32;
-const MOST_EXAMPLES: usize = 32;
 
 impl Context {
     /// Turns a violation on a feasible path into a finding, or says why it is none.
@@ -127,18 +126,6 @@ impl Context {
         }
     }
 
-    /// Keeps the inputs of a path that returned, if the job wants examples.
-    pub fn note_example(&mut self, state: &State, model: &Model) {
-        if self.spec.examples
-            && self.entry.leaves_statics_alone()
-            && self.examples.len() < MOST_EXAMPLES
-            && state.approximated.is_none()
-        {
-            let model = self.shrink(state, model.clone());
-            self.examples.push(self.entry.present(self.witness(state, &model)));
-        }
-    }
-
     fn diverged(&self, state: &State, how: &Divergence) -> Unknown {
         let (reason, detail) = match state.approximated {
             _ if self.deadline.passed() => (Reason::Timeout, "the time ran out while a failure was replayed".into()),
@@ -179,7 +166,7 @@ impl Context {
     }
 
     /// Another model of the path, with inputs that are as small and plain as a little work makes them.
-    fn shrink(&mut self, state: &State, model: Model) -> Model {
+    pub(super) fn shrink(&mut self, state: &State, model: Model) -> Model {
         let inputs = state.inputs.iter().filter_map(|read| match read.value {
             Value::Sym(term) | Value::Text(term) => Some(term),
             _ => None,

@@ -31,6 +31,7 @@ mod step;
 mod stubs;
 mod thread;
 mod throw;
+mod trace;
 mod value;
 mod visit;
 
@@ -49,6 +50,7 @@ pub use state::{Implied, Init, Inputs, Rendezvous, State};
 pub use stubs::Stubs;
 pub use thread::{Frame, OnReturn, Thread};
 pub use throw::{LARGE_ARRAY, LONGEST_ARRAY, is_implicit};
+pub use trace::Trace;
 pub use value::Value;
 pub use visit::{Registers, Visitor};
 

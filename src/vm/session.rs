@@ -97,6 +97,7 @@ pub struct Session {
     pub(super) parts: usize,
     /// Whether some state has called a method that has a summary.
     pub met_summary: bool,
+    pub trace: Option<Box<super::Trace>>,
     alternatives: Vec<Alternatives>,
     /// Recent virtual calls: the receiver's class, the method named and the method selected.
     selections: Vec<Option<(ClassId, MethodId, MethodId)>>,
@@ -116,6 +117,7 @@ impl Session {
             concrete: None,
             parts: 0,
             met_summary: false,
+            trace: None,
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],
         }

@@ -63,7 +63,10 @@ impl Vm<'_> {
         let (depth, base, class) = (self.state.thread.frames.len(), frame.base as usize, frame.method.class);
         let mut pc = frame.pc;
         loop {
-            pc = self.fast_path(insns, class, base, pc);
+            match self.session.trace.is_some() && class.is_user() {
+                true => self.trace(super::Site { method: frame.method, pc }, &insns[pc as usize], base),
+                false => pc = self.fast_path(insns, class, base, pc),
+            }
             self.session.instructions += 1;
             meter::charge(cost::GENERAL_STEP);
             match self.step(&insns[pc as usize], class, base, pc) {

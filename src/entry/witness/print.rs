@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Answer, Code, Instance, Statement, Story, ValueId};
-use crate::entry::plan::Body;
+use crate::entry::plan::{Body, Member};
 
 /// A story in Java.
 pub struct Printed {
@@ -39,13 +39,34 @@ struct Printer<'a> {
 
 impl Story<'_> {
     pub fn print(&self) -> Printed {
+        self.print_keeping(&[]).0
+    }
+
+    /// Gives each object that the entry is called with a variable, but for constants. Returns their types and names.
+    pub fn print_with_variables(&self) -> (Printed, Vec<(String, String)>) {
+        let mut objects = Vec::new();
+        for &id in &self.call.operands {
+            let template = &self.values[id].code.template;
+            let is_constant = matches!(template.member, Some(Member::Field(_))) || template.text == "null";
+            if !is_constant && !objects.contains(&id) {
+                objects.push(id);
+            }
+        }
+        self.print_keeping(&objects)
+    }
+
+    fn print_keeping(&self, kept: &[ValueId]) -> (Printed, Vec<(String, String)>) {
         let (names, counts) = Default::default();
         let mut printer = Printer { story: self, uses: vec![None; self.values.len()], names, counts, throws: false };
         printer.count(&self.statements, &self.call);
+        printer.count_uses(kept);
+        let defined: Vec<_> = kept.iter().copied().filter(|&id| printer.uses[id].is_some()).collect();
+        let variables = defined.into_iter().map(|id| (printer.type_of(id), printer.name(id))).collect();
         let mut lines = printer.lines(&self.statements);
         let arguments = printer.operands(&self.call, &mut lines);
         let call = printer.fill(&self.call, arguments.clone());
-        Printed { setup: printer.finish(lines), arguments: arguments.into_iter().map(|it| it.text).collect(), call }
+        let (setup, arguments) = (printer.finish(lines), arguments.into_iter().map(|it| it.text).collect());
+        (Printed { setup, arguments, call }, variables)
     }
 }
 

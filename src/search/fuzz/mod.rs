@@ -1,7 +1,7 @@
 //! Fast concrete runs on boundary and mutated inputs. They find bugs that lie a thousand iterations deep.
 
 mod client;
-mod values;
+pub(super) mod values;
 
 use std::sync::Arc;
 

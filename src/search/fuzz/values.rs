@@ -113,6 +113,16 @@ impl Dictionary {
         units
     }
 
+    /// A short piece of a string: nothing, a character, or a constant.
+    pub fn fragment(&self, rng: &mut Rng) -> Vec<u16> {
+        let style = Style::any(rng);
+        match (rng.u8(..8), rng.choice(&self.strings)) {
+            (0, _) => Vec::new(),
+            (1 | 2, Some(text)) => text.to_vec(),
+            _ => vec![self.character(rng, style)],
+        }
+    }
+
     fn value(&self, rng: &mut Rng, style: Style, ty: InputType) -> InputValue {
         match ty {
             InputType::String => InputValue::String(self.string(rng)),
