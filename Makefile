@@ -41,6 +41,11 @@ test: test-rust test-newest-jdk test-benchexec
 test-rust: setup
 	@scripts/setup need nvim neovim
 	@scripts/setup need /usr/share/java/junit-platform-console.jar junit5
+	@scripts/setup need /usr/share/java/junit4.jar junit4
+	@scripts/setup need /usr/share/java/assertj-core.jar libassertj-core-java
+	@scripts/setup need /usr/share/java/logback-classic.jar liblogback-java
+	@scripts/setup need /usr/share/java/log4j-api.jar liblog4j2-java
+	@scripts/setup need /usr/share/java/commons-logging.jar libcommons-logging-java
 	oldest=$$($(call TEST_JDK,17)) && export CUPPER_JDK="$$oldest" && $(CARGO) test --locked
 
 # What depends on the JDK's own classes, again on the newest JDK.

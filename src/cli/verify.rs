@@ -36,12 +36,15 @@ pub struct Args {
     /// Sources, class files, jars, wars, folders of them, a built Maven or Gradle project, or a task definition
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// valid-assert, no-runtime-exception or a .prp file [default: both]
+    /// valid-assert, no-runtime-exception, test-passes or a .prp file [default: the first two]
     #[arg(long, value_name = "NAME|FILE", value_parser = Goal::parse)]
     property: Option<Goal>,
     /// CLASS.METHOD, or a pattern such as 'com.acme.*' [default: main, or without one every public method]
     #[arg(long, value_name = "METHOD")]
     entry: Vec<String>,
+    /// Check that the JUnit tests pass, for all values of their parameters; --entry chooses among them
+    #[arg(long, conflicts_with = "property")]
+    tests: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     /// Hide the findings in this file, which --format json wrote
@@ -73,6 +76,7 @@ pub async fn run(args: Args) -> Result<u8> {
         _ => None,
     };
     let goals = match (&args.property, &task) {
+        _ if args.tests => vec![Goal::of(api::Property::TestPasses)],
         (Some(goal), Some(task)) if goal.entry.is_none() => {
             vec![task.goals.iter().find(|listed| listed.property == goal.property).unwrap_or(goal).clone()]
         }
@@ -87,6 +91,9 @@ pub async fn run(args: Args) -> Result<u8> {
         (None, None) => PROPERTIES.map(Goal::of).into(),
     };
     let mut workspace = Workspace::of(task.as_ref().map_or(&args.paths, |task| &task.inputs))?;
+    if are_tests(&goals) {
+        args.paths.iter().try_for_each(|path| workspace.add_tests(path))?;
+    }
     args.code.add_files(&mut workspace)?;
     workspace.warnings.iter().for_each(|warning| warn(warning));
     workspace.program.encoding = args.encoding.clone().unwrap_or_default();
@@ -116,6 +123,10 @@ pub async fn run(args: Args) -> Result<u8> {
     .await
 }
 
+fn are_tests(goals: &[Goal]) -> bool {
+    goals.iter().any(|goal| goal.property == api::Property::TestPasses)
+}
+
 /// A job for each entry and property. They are made as they are needed, since each names all the files.
 async fn plan(
     args: &Args,
@@ -125,13 +136,16 @@ async fn plan(
 ) -> Result<impl ExactSizeIterator<Item = api::JobSpec>> {
     let program = service.share(program, FEW_JOBS).await?;
     let mut entries: Vec<Option<String>> = Vec::new();
-    for pattern in &args.entry {
-        entries.extend(resolve(service, &program, pattern, &args.code.stub).await?.into_iter().map(Some));
-    }
     if args.entry.is_empty() && goals.iter().all(|goal| goal.entry.is_some()) {
         entries.push(None);
-    } else if args.entry.is_empty() {
-        entries.extend(resolve(service, &program, "", &args.code.stub).await?.into_iter().map(Some));
+    } else {
+        for pattern in args.entry.iter().map(String::as_str).chain(args.entry.is_empty().then_some("")) {
+            let names = match are_tests(goals) {
+                true => names(service.tests(&program, pattern).await?),
+                false => resolve(service, &program, pattern, &args.code.stub).await?,
+            };
+            entries.extend(names.into_iter().map(Some));
+        }
     }
     let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert(entry.clone()));
@@ -157,12 +171,14 @@ async fn plan(
     }))
 }
 
+fn names(listing: api::ListEntriesResponse) -> Vec<String> {
+    listing.warnings.iter().for_each(|warning| warn(&printable(warning)));
+    listing.entries.into_iter().map(|entry| entry.name).collect()
+}
+
 async fn resolve(service: &Service, program: &api::Program, pattern: &str, stubs: &[String]) -> Result<Vec<String>> {
     match service.entries(program, pattern, stubs).await {
-        Ok(listing) => {
-            listing.warnings.iter().for_each(|warning| warn(&printable(warning)));
-            Ok(listing.entries.into_iter().map(|entry| entry.name).collect())
-        }
+        Ok(listing) => Ok(names(listing)),
         Err(message) if pattern.contains('*') => Err(message),
         // The job's own error says what is wrong, in the format that the user asked for.
         _ => {

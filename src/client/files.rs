@@ -1,10 +1,9 @@
 //! Turns the paths that a user names into a program for the service.
 
 use std::collections::HashMap;
-use std::io::{Cursor, Write};
 use std::path::{Component, Path, PathBuf};
 
-use super::{Project, Result, about};
+use super::{Project, Result, about, resources};
 use crate::api::{self, JarRole, file::Content};
 use crate::program::Manifest;
 use crate::report::Sources;
@@ -42,7 +41,7 @@ impl Workspace {
             }
             let skipped = |module: &PathBuf| format!("skipped {}: the module is not built", module.display());
             self.warnings.extend(project.unbuilt.iter().map(skipped));
-            project.classes.iter().try_for_each(|classes| self.add_all(&walk(classes, &["class"])?))?;
+            project.classes.iter().chain(&project.resources).try_for_each(|folder| self.add_output(folder))?;
             return self.add_context(&project);
         }
         let (files, jars) = (walk(path, &["java", "class"])?, walk(path, &ARCHIVES)?);
@@ -50,6 +49,7 @@ impl Workspace {
             return Err(format!("{}: the folder has no .java, .class, .jar or .war file", path.display()));
         }
         self.add_all(&files)?;
+        self.add_resources(path)?;
         // Jars that lie beside sources or classes are as a rule their libraries, and the service says that it takes
         // them so.
         let role = if files.is_empty() { JarRole::Own } else { JarRole::Unspecified };
@@ -75,6 +75,35 @@ impl Workspace {
             }
             _ => Err(about(path)("expected a .java, .class, .jar or .war file, a folder or a task definition")),
         }
+    }
+
+    /// Adds the compiled tests of the project at `path`, if it is one.
+    pub fn add_tests(&mut self, path: &Path) -> Result<()> {
+        let Some(project) = Project::at(path) else { return Ok(()) };
+        if project.test_outputs.is_empty() {
+            return Err(format!("{}: this project has no compiled tests; build them first", path.display()));
+        }
+        for folder in &project.test_sources {
+            walk(folder, &["java"])?.into_iter().for_each(|source| self.add_beside(source));
+        }
+        project.test_outputs.iter().try_for_each(|folder| self.add_output(folder))
+    }
+
+    /// Adds a folder that a build has filled.
+    fn add_output(&mut self, folder: &Path) -> Result<()> {
+        self.add_all(&walk(folder, &["class"])?)?;
+        self.add_resources(folder)
+    }
+
+    fn add_resources(&mut self, folder: &Path) -> Result<()> {
+        let files = resources::of(folder, &mut self.warnings)?;
+        if files.is_empty() { Ok(()) } else { self.add_as_jar(folder, "resources", &files) }
+    }
+
+    fn add_as_jar(&mut self, folder: &Path, kind: &str, files: &[PathBuf]) -> Result<()> {
+        let name = format!("{}/{kind}-{}.jar", job_name(folder), self.program.files.len());
+        self.push(name.trim_start_matches('/').into(), resources::pack(folder, files)?, JarRole::Library);
+        Ok(())
     }
 
     /// Adds what a project's classes need to run and to be quoted.
@@ -126,17 +155,8 @@ impl Workspace {
         if !self.is_new(path) {
             return Ok(());
         }
-        let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-        for class in walk(path, &["class"])? {
-            let name = class.strip_prefix(path).map_err(about(&class))?.to_string_lossy();
-            jar.start_file(name, stored).map_err(about(&class))?;
-            jar.write_all(&std::fs::read(&class).map_err(about(&class))?).map_err(about(&class))?;
-        }
-        let name = format!("{}/classes-{}.jar", job_name(path), self.program.files.len());
-        let bytes = jar.finish().map_err(about(path))?.into_inner();
-        self.push(name.trim_start_matches('/').into(), bytes, JarRole::Library);
-        Ok(())
+        let files = [walk(path, &["class"])?, resources::of(path, &mut self.warnings)?].concat();
+        self.add_as_jar(path, "classes", &files)
     }
 
     /// Adds a jar, followed by the libraries that its manifest names.
@@ -210,6 +230,10 @@ fn same_file(a: &Path, b: &Path) -> bool {
 
 /// The files beneath `folder` with one of these extensions, in order, but for hidden ones.
 pub fn walk(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
+    walk_where(folder, |path| extensions.contains(&extension(path).as_str()))
+}
+
+pub fn walk_where(folder: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.');
     let mut files = Vec::new();
@@ -221,7 +245,7 @@ pub fn walk(folder: &Path, extensions: &[&str]) -> Result<Vec<PathBuf>> {
             Err(error) if error.path().is_some_and(Path::is_symlink) || error.loop_ancestor().is_some() => continue,
             Err(error) => return Err(error.to_string()),
         };
-        if entry.file_type().is_file() && extensions.contains(&extension(entry.path()).as_str()) {
+        if entry.file_type().is_file() && is_wanted(entry.path()) {
             files.push(entry.into_path());
         }
     }

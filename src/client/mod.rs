@@ -5,6 +5,7 @@ mod files;
 pub mod git;
 mod options;
 mod project;
+mod resources;
 mod runs;
 mod service;
 pub mod sources;

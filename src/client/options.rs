@@ -51,7 +51,7 @@ pub struct CodeOptions {
     /// Take every exception that the program throws on purpose, or documents, as an assumption
     #[arg(long)]
     allow_own: bool,
-    /// Give the methods that match arbitrary results, such as 'org.slf4j.*'
+    /// Give the methods that match arbitrary results, such as 'java.net.*'
     #[arg(long, value_name = "PATTERN")]
     pub stub: Vec<String>,
     /// Let every reference parameter of the entry be null

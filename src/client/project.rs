@@ -9,6 +9,11 @@ const MAVEN_CLASSES: &[&str] = &["target/classes"];
 const GRADLE_CLASSES: &[&str] =
     &["build/classes/java/main", "build/classes/kotlin/main", "build/classes/scala/main", "build/classes/groovy/main"];
 const SOURCE_FOLDERS: &[&str] = &["src/main/java"];
+/// Maven copies resources to the classes.
+const RESOURCE_FOLDERS: &[&str] = &["build/resources/main"];
+const TEST_OUTPUTS: &[&str] =
+    &["target/test-classes", "build/classes/java/test", "build/classes/kotlin/test", "build/resources/test"];
+const TEST_SOURCES: &[&str] = &["src/test/java"];
 const LIBRARY_FOLDERS: &[&str] = &["target/dependency", "target/lib", "build/dependencies", "lib", "libs"];
 const MODULE_DEPTH: usize = 4;
 
@@ -17,6 +22,10 @@ const MODULE_DEPTH: usize = 4;
 pub struct Project {
     pub classes: Vec<PathBuf>,
     pub sources: Vec<PathBuf>,
+    pub resources: Vec<PathBuf>,
+    /// The classes and resources of its tests.
+    pub test_outputs: Vec<PathBuf>,
+    pub test_sources: Vec<PathBuf>,
     /// Jars.
     pub libraries: Vec<PathBuf>,
     /// The modules that have sources and no classes.
@@ -47,6 +56,9 @@ impl Project {
             }
             project.classes.extend(classes.unwrap_or_default());
             project.sources.extend(sources);
+            project.resources.extend(existing(RESOURCE_FOLDERS));
+            project.test_outputs.extend(existing(TEST_OUTPUTS));
+            project.test_sources.extend(existing(TEST_SOURCES));
             if has_build_file(&module) {
                 project.libraries.extend(existing(LIBRARY_FOLDERS).iter().flat_map(|folder| jars_in(folder)));
             }

@@ -154,8 +154,16 @@ impl Service {
         pattern: &str,
         stubs: &[String],
     ) -> Result<api::ListEntriesResponse> {
-        let request =
-            api::ListEntriesRequest { program: Some(program.clone()), pattern: pattern.into(), stubs: stubs.into() };
+        let (program, pattern, stubs) = (Some(program.clone()), pattern.into(), stubs.into());
+        self.list(api::ListEntriesRequest { program, pattern, stubs, tests: false }).await
+    }
+
+    pub async fn tests(&self, program: &api::Program, pattern: &str) -> Result<api::ListEntriesResponse> {
+        let (program, pattern) = (Some(program.clone()), pattern.into());
+        self.list(api::ListEntriesRequest { program, pattern, stubs: Vec::new(), tests: true }).await
+    }
+
+    async fn list(&self, request: api::ListEntriesRequest) -> Result<api::ListEntriesResponse> {
         self.call(request, |mut client, request| async move { client.list_entries(request).await }).await
     }
 

@@ -29,12 +29,13 @@ impl Goal {
 
     /// From a property's name or file.
     pub fn parse(name: &str) -> Result<Self> {
-        if let Some(&property) = PROPERTIES.iter().find(|&&property| property_name(property) == name) {
+        let mut known = PROPERTIES.into_iter().chain([Property::TestPasses]);
+        if let Some(property) = known.find(|&property| property_name(property) == name) {
             return Ok(Self::of(property));
         }
         let path = Path::new(name);
         if extension(path) != "prp" && !path.is_file() {
-            return Err("expected valid-assert, no-runtime-exception or a .prp file".into());
+            return Err("expected valid-assert, no-runtime-exception, test-passes or a .prp file".into());
         }
         Self::read(path)?.ok_or_else(|| format!("{name}: Cupper does not check this property"))
     }

@@ -120,6 +120,7 @@ pub fn run<'a>(jdk: &Jdk, folder: &Path, calls: impl Iterator<Item = &'a Call>) 
     let mut java = Command::new(jdk.home.join("bin/java"));
     java.args(["-ea", "-Xmx96m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Dfile.encoding=UTF-8"]);
     java.args(["-Dstdout.encoding=UTF-8", "-Duser.language=en", "-Duser.country=US", "-Duser.timezone=UTC"]);
+    java.arg(format!("-Djava.io.tmpdir={}", folder.display()));
     succeed(java.args(EXPORTS).current_dir(folder).arg("-cp").arg(folder).arg("Oracle").args([&input, &output]));
     std::fs::read_to_string(output).unwrap().lines().map(Noted::parse).collect()
 }

@@ -23,7 +23,7 @@ use crate::program::{Flags, Method, MethodId, Program};
 pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/conformance");
 const ROWS_PER_CLASS: usize = 200;
 const IMPORTS: &str = "java.io java.lang.invoke java.lang.ref java.lang.reflect java.math java.net java.nio \
-    java.nio.charset java.security java.text java.time java.util java.util.concurrent java.util.concurrent.atomic \
+    java.nio.channels java.nio.charset java.nio.file java.nio.file.attribute java.security java.text java.time java.util java.util.concurrent java.util.concurrent.atomic \
     java.util.concurrent.locks java.util.function java.util.regex java.util.stream java.util.zip";
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use crate::program::Method;
 
 /// The packages in which a simple name is looked up.
-const PACKAGES: &str = "cupper java/io java/lang java/lang/reflect java/net java/nio/charset java/security java/util \
+const PACKAGES: &str = "cupper cupper/models java/util/logging java/io java/lang java/lang/reflect java/net java/nio/charset java/security java/util \
     java/util/regex org/sosy_lab/sv_benchmarks";
 
 /// Classes by their simple names, and then patterns: a method's name, or its name and the start of its descriptor.

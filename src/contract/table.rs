@@ -48,6 +48,12 @@ static ROWS: &[(Methods, Contract)] = &[
     (Methods("Arbitrary", "string"), PURE),
     (Methods("Arbitrary", "fill"), PURE.demands(&[NotNull(0)]).writes(Writes::Elements(0))),
 
+    (Methods("Logging", "isEnabled name"), PURE),
+    (Methods("Logger", "getLogger(Ljava/lang/String;)"), PURE.demands(&[NotNull(0)])),
+    (Methods("Logger", "severe(Ljava/lang/S warning(Ljava/lang/S info(Ljava/lang/S config(Ljava/lang/S \
+        fine(Ljava/lang/S finer(Ljava/lang/S finest(Ljava/lang/S"), PURE),
+    (Methods("Logger", "isLoggable log(Ljava/util/logging/Level;Ljava/lang/String;"), PURE.demands(&[NotNull(1)])),
+
     (Methods("Object", "hashCode getClass"), PURE),
     (Methods("Object", "clone"), PURE.throws(&[CloneNotSupported])),
     (Methods("Class", "desiredAssertionStatus getName getSimpleName toString getPrimitiveClass isArray isInstance"), PURE),

@@ -125,7 +125,7 @@ pub fn share_nest(a: &Class, b: &Class) -> bool {
 pub fn is_logger(class: &Class) -> bool {
     let packages =
         ["java/util/logging", "org/slf4j", "org/apache/log4j", "org/apache/logging", "org/apache/commons/logging"];
-    packages.iter().any(|package| class.name.starts_with(package))
+    class.name.starts_with("java/lang/System$Logger") || packages.iter().any(|package| class.name.starts_with(package))
 }
 
 /// The JDK's classes, beyond strings and boxes, whose instances no client can change.

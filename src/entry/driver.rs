@@ -103,17 +103,17 @@ impl Driver {
     }
 
     /// Replaces the inputs that the driver read by the Java that they stand for.
-    pub fn present(&self, mut inputs: Vec<Input>) -> Witness {
-        let printed = self.story(&inputs).print();
-        inputs.retain(|input| !self.contains(&input.location));
+    pub fn present(&self, mut witness: Witness) -> Witness {
+        let printed = self.story(&witness.inputs).print();
+        witness.inputs.retain(|input| !self.contains(&input.location));
         let named = self.plan.names.iter().cloned().zip(printed.arguments);
         let arguments = named.map(|(name, java)| Argument { name, java }).collect();
         let mut steps = printed.setup;
         if self.plan.is_reflective {
-            return Witness { inputs, arguments, call: String::new(), steps, extent: 0 };
+            return Witness { arguments, steps, ..witness };
         }
         steps.push(format!("{};", printed.call));
         let call = if steps.len() == 1 { printed.call } else { format!("{{ {} }}", steps.join(" ")) };
-        Witness { inputs, arguments, call, steps, extent: 0 }
+        Witness { arguments, call, steps, ..witness }
     }
 }

@@ -15,6 +15,7 @@ mod reach;
 mod script;
 mod select;
 mod source;
+mod tests;
 mod witness;
 
 use std::ops::Range;
@@ -34,7 +35,7 @@ pub use source::{CLASS as DRIVER, Control};
 use crate::engine::Engine;
 use crate::intent::Intent;
 use crate::job::{
-    Assumptions, Classpath, Deadline, Feature, File, Input, Location, Reason, Spec, Unknown, Verdict, Witness,
+    Assumptions, Classpath, Deadline, Feature, File, Input, Location, Property, Reason, Spec, Unknown, Verdict, Witness,
 };
 use crate::program::{Method, MethodId, Program, Site};
 use crate::vm::{State, Stubs};
@@ -43,16 +44,22 @@ use crate::vm::{State, Stubs};
 pub const DRIVER_USERS: [Feature; 4] =
     [Feature::Exploration, Feature::StaticAnalysis, Feature::Induction, Feature::Summaries];
 
+const VERIFIER: &str = "org/sosy_lab/sv_benchmarks/Verifier";
+
 pub struct Entry {
     /// `CLASS.METHOD`, with the signature if it has overloads.
     pub name: String,
     /// The method itself.
     pub target: MethodId,
-    /// `None` for a `main`, which is a whole program.
+    /// `None` for a `main` or a test, which is a whole program.
     pub client: Option<Client>,
     /// The binary name of the class that a replay starts from.
     pub class: String,
     pub method: String,
+    /// For a test, the method of `cupper.Tests` that runs it. `method` then ends in its descriptor.
+    pub runner: Option<&'static str>,
+    /// Whether the environment, system properties and files are inputs.
+    pub has_open_world: bool,
     /// A static method without parameters that runs the entry.
     pub launcher: MethodId,
     pub intent: Intent,
@@ -66,6 +73,7 @@ enum Caller {
     /// A `main` without inputs is called as it is. Holds the call in Java, if there is one.
     Launcher(String),
     Driver(Box<Driver>),
+    TestRunner,
     /// The launcher then does nothing.
     Nobody,
 }
@@ -84,6 +92,10 @@ impl Engine {
         list::list(&self.program(classpath)?, pattern, stubs)
     }
 
+    pub fn tests(&self, classpath: &Classpath, pattern: Option<&str>) -> Result<Listing, String> {
+        tests::list(&self.program(classpath)?, pattern)
+    }
+
     fn program(&self, classpath: &Classpath) -> Result<Program, String> {
         Program::new(self.library.clone(), classpath).map_err(|error| error.to_string())
     }
@@ -97,6 +109,9 @@ impl Entry {
 
     fn load(engine: &Engine, spec: &mut Spec, deadline: &Deadline) -> Result<(Program, Self), String> {
         let program = engine.program(&spec.classpath)?;
+        if spec.property == Property::TestPasses {
+            return Self::of_test(&program, spec).map(|entry| (program, entry));
+        }
         let method = select::one(&program, spec.entry.as_deref())?;
         let warnings = options::check(&program, spec, method)?;
         let is_main = select::main_of(&program, program.class(method.id.class)).is_some_and(|it| it.id == method.id);
@@ -137,6 +152,23 @@ impl Entry {
         Ok((program, Self { warnings, ..entry }))
     }
 
+    fn of_test(program: &Program, spec: &Spec) -> Result<Self, String> {
+        let test = tests::one(program, spec.entry.as_deref())?;
+        test.check_annotations(program)?;
+        let (method, runner) = (format!("{}{}", test.method.name, test.method.descriptor), test.runner(program));
+        Ok(Self {
+            name: test.name(program),
+            class: test.class.binary_name(),
+            launcher: program.test_launcher(test.class.id, &method, runner).map_err(|error| error.to_string())?,
+            method,
+            runner: Some(runner),
+            has_open_world: false,
+            warnings: options::check(program, spec, test.method)?,
+            caller: Caller::TestRunner,
+            ..Self::new(program, test.method, test.method, true, spec)?
+        })
+    }
+
     fn new(program: &Program, target: &Method, start: &Method, is_main: bool, spec: &Spec) -> Result<Self, String> {
         let launcher = if start.id.class.is_user() { program.launcher(start.id) } else { Ok(start.id) };
         Ok(Self {
@@ -145,6 +177,8 @@ impl Entry {
             client: (!is_main).then(|| Client::of(program, target)),
             class: program.class(start.id.class).binary_name(),
             method: start.name.clone(),
+            runner: None,
+            has_open_world: spec.open_world && !program.class(target.id.class).file.has_any_name(&[VERIFIER]),
             launcher: launcher.map_err(|error| error.to_string())?,
             intent: Intent::new(program, spec, (!is_main).then_some(target))?,
             assumptions: Assumptions::new(),
@@ -167,7 +201,7 @@ impl Entry {
     fn driver(&self) -> Option<&Driver> {
         match &self.caller {
             Caller::Driver(driver) => Some(driver),
-            Caller::Launcher(_) | Caller::Nobody => None,
+            Caller::Launcher(_) | Caller::TestRunner | Caller::Nobody => None,
         }
     }
 
@@ -205,9 +239,10 @@ impl Entry {
     }
 
     /// A run's inputs as the user knows them: those that the driver read become Java.
-    pub fn present(&self, witness: Witness) -> Witness {
+    pub fn present(&self, program: &Program, witness: Witness) -> Witness {
         match &self.caller {
-            Caller::Driver(driver) => driver.present(witness.inputs),
+            Caller::Driver(driver) => driver.present(witness),
+            Caller::TestRunner => tests::present(program, self.target, witness),
             Caller::Launcher(call) => Witness { call: call.clone(), ..witness },
             Caller::Nobody => witness,
         }

@@ -58,6 +58,8 @@ pub struct Effects {
     pub external_calls: BTreeSet<MethodId>,
     /// Whether code may run that was not scanned.
     pub is_partial: bool,
+    /// Whether it may reach code or fields by reflection, which were then not scanned either.
+    pub reflects: bool,
 }
 
 pub struct Reach<'p> {
@@ -222,7 +224,7 @@ impl<'p> Reach<'p> {
     fn call_library(&mut self, class: &Class, method: &Method, caller: Caller) {
         self.effects.external_calls.insert(method.id);
         let is_reflection = matches!(class.package(), "java/lang/reflect" | "java/lang/invoke" | "sun/misc");
-        self.effects.is_partial |= is_reflection && class.name != "java/lang/reflect/Array";
+        self.effects.reflects |= is_reflection && class.name != "java/lang/reflect/Array";
         if !gets_objects(self.program, class, method) {
             return;
         }

@@ -108,7 +108,7 @@ pub fn named<'p>(program: &'p Program, wanted: &str) -> Result<Vec<&'p Method>, 
 }
 
 /// Accepts `Outer.Inner` for `Outer$Inner`.
-fn class_named<'p>(program: &'p Program, name: &str) -> Result<&'p Class, String> {
+pub fn class_named<'p>(program: &'p Program, name: &str) -> Result<&'p Class, String> {
     let nest = |name: &String| name.rsplit_once('/').map(|(outer, inner)| format!("{outer}${inner}"));
     let mut spellings = std::iter::successors(Some(name.replace('.', "/")), nest);
     match spellings.find_map(|name| load(program, &name).ok()) {

@@ -1,4 +1,4 @@
-//! The one rule for which exceptions a job takes as intended; `docs/methods.md` states it for users.
+//! The one rule for which exceptions a job takes as intended; `docs/exceptions.md` states it for users.
 //!
 //! The interpreter, the provers and the replay each describe an exception as an [`Origin`], and ask [`Intent`].
 
@@ -154,15 +154,9 @@ impl Intent {
 
     /// Whether a class is the program's, and neither a library's nor the driver's.
     fn is_own(&self, program: &Program, class: &Class) -> bool {
-        let jar = jar_of(class);
-        let is_library = program.files().libraries().any(|library| Some(&*library.file.name) == jar);
-        let holds_entry = self.entry.is_some_and(|entry| jar_of(program.class(entry.class)) == jar);
-        class.id.is_user() && !class.name.contains(DRIVER) && (!is_library || holds_entry)
+        let holds_entry = self.entry.is_some_and(|entry| program.class(entry.class).jar() == class.jar());
+        class.id.is_user() && !class.name.contains(DRIVER) && (!program.is_library(class) || holds_entry)
     }
-}
-
-fn jar_of(class: &Class) -> Option<&str> {
-    class.path.rsplit_once("!/").map(|(jar, _)| jar)
 }
 
 fn is(program: &Program, class: ClassId, parent: &str) -> bool {

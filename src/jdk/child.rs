@@ -12,11 +12,13 @@ use std::time::Duration;
 
 use super::Jdk;
 use super::sandbox::Sandbox;
+use super::scratch::Scratch;
 use crate::job::Deadline;
 
 pub const HOST_CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java_host.rs"));
 
 pub const FIND_CLASS: u8 = b'C';
+pub const FIND_RESOURCES: u8 = b'R';
 pub const LIST_PACKAGE: u8 = b'P';
 pub const SUCCESS: u8 = b'S';
 pub const FAILURE: u8 = b'F';
@@ -58,7 +60,7 @@ pub struct Jvm {
 
 impl Jvm {
     /// Returns at once; the JVM starts meanwhile.
-    pub fn start(jdk: &Jdk, launch: &Launch, sandbox: Option<&Sandbox>) -> io::Result<Self> {
+    pub fn start(jdk: &Jdk, launch: &Launch, sandbox: Option<&Sandbox>, scratch: Option<&Scratch>) -> io::Result<Self> {
         let (ours, theirs) = UnixStream::pair()?;
         ours.set_read_timeout(Some(POLL))?;
         ours.set_write_timeout(Some(POLL))?;
@@ -69,8 +71,12 @@ impl Jvm {
 
         let mut command = Command::new(jdk.java());
         let path = format!("{}/proc/self/fd/{}", launch.path_option, jar.as_raw_fd());
-        command.args(FLAGS).args(launch.flags).arg(path).arg(launch.main_class);
         command.env_clear().current_dir("/").process_group(0);
+        if let Some(scratch) = scratch {
+            command.current_dir(scratch.working()).env("LC_ALL", "C.UTF-8");
+            command.arg(format!("-Djava.io.tmpdir={}", scratch.temporary().display()));
+        }
+        command.args(FLAGS).args(launch.flags).arg(path).arg(launch.main_class);
         command.stdin(OwnedFd::from(theirs)).stdout(output.try_clone()?).stderr(output.try_clone()?);
         let (parent, sandbox) = (std::process::id(), sandbox.cloned());
         let prepare = move || {

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::{Error, Jdk, VERIFIER_CLASSES};
-use crate::job::Classpath;
+use crate::job::{Classpath, File};
 use crate::program::Files;
 
 pub struct Classes {
@@ -21,6 +21,10 @@ impl Classes {
     pub fn find(&self, name: &str) -> Vec<u8> {
         let verifier = VERIFIER_CLASSES.iter().find(|class| class.0 == name).map(|class| class.1.to_vec());
         verifier.or_else(|| Some(self.files.class(name).ok()??.bytes.to_vec())).unwrap_or_default()
+    }
+
+    pub fn resources(&self, path: &str) -> Vec<File> {
+        self.files.resources(path).unwrap_or_default()
     }
 
     /// The classes directly in `package`, such as `com/acme`.

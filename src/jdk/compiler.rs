@@ -141,7 +141,7 @@ impl Turn {
 
     fn start(&self) -> Result<Jvm, Error> {
         let Shared { jdk, sandbox, .. } = &*self.shared;
-        let jvm = Jvm::start(jdk, &LAUNCH, sandbox.get_or_init(|| Sandbox::new(jdk)).as_ref());
+        let jvm = Jvm::start(jdk, &LAUNCH, sandbox.get_or_init(|| Sandbox::new(jdk)).as_ref(), None);
         jvm.map_err(|error| Error(format!("cannot start {}: {error}", jdk.java().display())))
     }
 }

@@ -30,7 +30,11 @@ const STATIC_SOURCES: &[(&str, &str, &str)] = &[
 ];
 
 /// Constructors without parameters: owner and hook.
-const CONSTRUCTED_SOURCES: &[(&str, &str)] = &[("java/util/Random", "newRandom"), ("java/util/Date", "newDate")];
+const CONSTRUCTED_SOURCES: &[(&str, &str)] = &[
+    ("java/util/Random", "newRandom"),
+    ("java/security/SecureRandom", "newSecureRandom"),
+    ("java/util/Date", "newDate"),
+];
 
 /// Fails if the class is malformed, or has no room for the changes.
 pub fn instrument(file: &ClassFile, class: &Declaration, property: Property) -> Parsed<Vec<u8>> {
@@ -69,7 +73,7 @@ impl<'a> Hooks<'a> {
             }
         }
         let watch = match property {
-            Property::NoRuntimeException => None,
+            Property::NoRuntimeException | Property::TestPasses => None,
             Property::ValidAssert => Some(Watch {
                 error_class: editor.add_class("java/lang/AssertionError")?,
                 hook: editor.add_method(HOOKS, "thrown", "(Ljava/lang/AssertionError;)Ljava/lang/Throwable;")?,
@@ -123,6 +127,9 @@ fn hook_for(member: &MemberName) -> Option<(&str, String)> {
     let MemberName { class, name, descriptor } = member;
     if class == VERIFIER {
         return (name != "<init>" && name != "nondetObject").then(|| (name.as_str(), descriptor.clone()));
+    }
+    if class == "java/lang/System" && name == "getenv" && descriptor.starts_with("(L") {
+        return Some((name, descriptor.clone()));
     }
     if name == "<init>" && descriptor == "()V" {
         let &(owner, hook) = CONSTRUCTED_SOURCES.iter().find(|(owner, _)| owner == class)?;

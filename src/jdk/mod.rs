@@ -9,6 +9,7 @@ mod isolation;
 mod observe;
 mod replay;
 mod sandbox;
+mod scratch;
 #[cfg(test)]
 mod tests;
 
@@ -18,7 +19,7 @@ pub use compiler::Compiler;
 pub use observe::{About, Fact, Observation, PROBE};
 pub use replay::{Confinement, Divergence, Replay, Replayed, Replayer};
 
-/// Cupper's own `Verifier` and `ObjectFactory`, by internal name. They replace a job's.
+/// Cupper's own `Verifier` and what drivers and tests need, by internal name. They replace a job's.
 pub const VERIFIER_CLASSES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/java_verifier.rs"));
 
 const OLDEST_RELEASE: u32 = 17;

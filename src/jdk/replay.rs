@@ -10,12 +10,13 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Jdk;
-use super::child::{FAILURE, FIND_CLASS, Jvm, Launch, Link, Message, OUT_OF_MEMORY, SUCCESS};
+use super::child::{FAILURE, FIND_CLASS, FIND_RESOURCES, Jvm, Launch, Link, Message, OUT_OF_MEMORY, SUCCESS};
 use super::classes::Classes;
 use super::instrument::instrument;
 use super::isolation::is_self_contained;
 use super::sandbox::Sandbox;
-use crate::job::{Classpath, Deadline, Input, InputSource, InputValue, Location, Property};
+use super::scratch::Scratch;
+use crate::job::{Classpath, Deadline, InputSource, InputValue, Location, Property, SettingKind, Witness};
 use crate::program::ClassFile;
 
 const MAX_IDLE: usize = 2;
@@ -28,7 +29,7 @@ const LAUNCH: Launch = Launch {
     // The JVM reads its boot path natively, which saves about a quarter of its start.
     path_option: "-Xbootclasspath/a:",
     // From JDK 18 on, reflection would otherwise boot `java.lang.invoke` to call the entry.
-    flags: &["-Djdk.reflect.useNativeAccessorOnly=true"],
+    flags: &["-Djdk.reflect.useNativeAccessorOnly=true", "--enable-preview"],
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,11 +44,15 @@ pub struct Replay<'a> {
     pub classpath: &'a Classpath,
     /// The binary name of the entry's class.
     pub class: &'a str,
-    /// A static method without parameters, or a `main`.
+    /// A static method without parameters, a `main`, or the name and descriptor of a test.
     pub method: &'a str,
+    /// For a test, the method of `cupper.Tests` that runs it.
+    pub runner: Option<&'a str>,
+    /// Whether the JVM shuts down after the entry, so that its hooks run.
+    pub shuts_down: bool,
     pub property: Property,
-    /// Each source has its own queue, and yields zeros once that is empty.
-    pub inputs: &'a [Input],
+    /// Each source of inputs has its own queue, and yields zeros once that is empty.
+    pub witness: &'a Witness,
 }
 
 #[derive(Debug, PartialEq)]
@@ -57,7 +62,7 @@ pub enum Replayed {
     Failed { exception: String, message: Option<String>, stack: Vec<Location> },
     /// The run ended without breaking the property, or not at all.
     Diverged(Divergence),
-    /// Confinement is required and this machine has none.
+    /// It would not be confined well enough.
     Unavailable,
 }
 
@@ -79,6 +84,7 @@ impl Replayed {
 struct Host {
     jvm: Jvm,
     runs: u32,
+    may_serve_again: bool,
 }
 
 pub struct Replayer {
@@ -91,7 +97,12 @@ pub struct Replayer {
 impl Replayer {
     /// Starts a JVM, without waiting for it.
     pub fn new(jdk: Arc<Jdk>, confinement: Confinement) -> Self {
-        let replayer = Self { sandbox: Sandbox::new(&jdk), jdk, confinement, idle: Mutex::default() };
+        let replayer = Self {
+            sandbox: Sandbox::new(&jdk).or_else(Sandbox::without_landlock),
+            jdk,
+            confinement,
+            idle: Mutex::default(),
+        };
         if replayer.is_available() {
             replayer.keep_one_ready();
         } else {
@@ -101,7 +112,7 @@ impl Replayer {
     }
 
     pub(super) fn is_available(&self) -> bool {
-        self.sandbox.is_some() || self.confinement == Confinement::Preferred
+        self.sandbox.as_ref().is_some_and(Sandbox::limits_reading) || self.confinement == Confinement::Preferred
     }
 
     pub fn replay(&self, replay: &Replay, deadline: &Deadline) -> Replayed {
@@ -112,6 +123,9 @@ impl Replayer {
             Ok(classes) => classes,
             Err(error) => return Replayed::diverged(error.to_string()),
         };
+        if replay.witness.uses_files {
+            return self.run_in_scratch(replay, &classes, deadline).unwrap_or(Replayed::Unavailable);
+        }
         let mut host = self.take(|_| true);
         loop {
             let used = host.as_ref().is_ok_and(|host| host.runs > 0);
@@ -127,8 +141,17 @@ impl Replayer {
         }
     }
 
+    /// Nothing limits how much a run stores there, so a server makes none.
+    fn run_in_scratch(&self, replay: &Replay, classes: &Classes, deadline: &Deadline) -> Option<Replayed> {
+        (self.confinement == Confinement::Preferred).then_some(())?;
+        let scratch = Scratch::holding(&replay.witness.settings)?;
+        let sandbox = Sandbox::with_scratch(&self.jdk, scratch.root())?;
+        let jvm = Jvm::start(&self.jdk, &LAUNCH, Some(&sandbox), Some(&scratch)).ok()?;
+        Some(self.run(Host { jvm, runs: 0, may_serve_again: false }, replay, classes, deadline))
+    }
+
     fn run(&self, mut host: Host, replay: &Replay, classes: &Classes, deadline: &Deadline) -> Replayed {
-        let mut run = Run { replay, classes, shared: host.runs > 0, reusable: true };
+        let mut run = Run { replay, classes, shared: host.runs > 0, reusable: host.may_serve_again };
         match run.converse(&mut host.jvm.link(deadline)) {
             Ok(replayed) => {
                 host.runs += 1;
@@ -154,12 +177,12 @@ impl Replayer {
     }
 
     fn start(&self) -> io::Result<Host> {
-        Ok(Host { jvm: Jvm::start(&self.jdk, &LAUNCH, self.sandbox.as_ref())?, runs: 0 })
+        Ok(Host { jvm: Jvm::start(&self.jdk, &LAUNCH, self.sandbox.as_ref(), None)?, runs: 0, may_serve_again: true })
     }
 
     /// Another program of `java/host/`, confined as a replay is.
     pub(super) fn launch(&self, launch: &Launch) -> io::Result<Jvm> {
-        Jvm::start(&self.jdk, launch, self.sandbox.as_ref())
+        Jvm::start(&self.jdk, launch, self.sandbox.as_ref(), None)
     }
 
     fn keep_one_ready(&self) {
@@ -180,6 +203,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn converse(&mut self, link: &mut Link) -> io::Result<Replayed> {
+        self.reusable &= self.replay.witness.settings.is_empty();
         link.send(&request(self.replay))?;
         let replayed = loop {
             match link.byte()? {
@@ -189,6 +213,11 @@ impl Run<'_> {
                         return Ok(Replayed::diverged("the program needs a JVM of its own".into()));
                     }
                     link.send(Message::default().field(bytes))?;
+                }
+                FIND_RESOURCES => {
+                    let (found, mut answer) = (self.classes.resources(&link.text()?), Message::default());
+                    found.iter().fold(answer.count(found.len()), |answer, file| answer.field(&file.bytes));
+                    link.send(&answer)?;
                 }
                 SUCCESS => break read_failure(link)?,
                 OUT_OF_MEMORY => break Replayed::Diverged(Divergence::OutOfMemory(link.text()?)),
@@ -214,11 +243,20 @@ impl Run<'_> {
 
 fn request(replay: &Replay) -> Message {
     let mut message = Message::default();
-    message.field(replay.class).field(replay.method).raw(&[u8::from(replay.property == Property::ValidAssert)]);
+    message.field(replay.class).field(replay.method).field(replay.runner.unwrap_or_default());
+    message.raw(&[u8::from(replay.property == Property::ValidAssert), u8::from(replay.shuts_down)]);
     for source in [InputSource::Nondet, InputSource::Clock, InputSource::Random] {
-        let inputs = || replay.inputs.iter().filter(|input| input.source == source);
+        let inputs = || replay.witness.inputs.iter().filter(|input| input.source == source);
         message.count(inputs().count());
         inputs().for_each(|input| write_value(&mut message, &input.value));
+    }
+    for kind in [SettingKind::Environment, SettingKind::SystemProperty] {
+        let settings = replay.witness.settings.iter().filter(|setting| setting.kind == kind);
+        let pairs =
+            settings.filter_map(|setting| Some([setting.name.encode_utf16().collect(), setting.value.clone()?]));
+        let texts: Vec<Vec<u16>> = pairs.flatten().collect();
+        message.count(texts.len());
+        texts.into_iter().for_each(|text| write_value(&mut message, &InputValue::String(text)));
     }
     message
 }

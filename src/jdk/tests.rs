@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use super::*;
-use crate::job::{Classpath, Deadline, File, Input, InputSource, InputValue, Jar, JarRole, Property};
+use crate::job::{Classpath, Deadline, File, Input, InputSource, InputValue, Jar, JarRole, Property, Witness};
 
 static JDK: LazyLock<Arc<Jdk>> =
     LazyLock::new(|| Arc::new(Jdk::find(std::env::var_os("CUPPER_JDK").as_deref().map(Path::new)).unwrap()));
@@ -52,9 +52,12 @@ fn run_with(classpath: &Classpath, property: Property, inputs: &[(InputSource, I
         source: *source,
         location: Default::default(),
     };
-    let inputs: Vec<Input> = inputs.iter().map(input).collect();
-    let replay = Replay { classpath, class: "Main", method: "main", property, inputs: &inputs };
-    describe(REPLAYER.replay(&replay, &within(120.0)))
+    let witness = Witness::of(inputs.iter().map(input).collect());
+    describe(REPLAYER.replay(&of_main(classpath, property, &witness), &within(120.0)))
+}
+
+fn of_main<'a>(classpath: &'a Classpath, property: Property, witness: &'a Witness) -> Replay<'a> {
+    Replay { classpath, class: "Main", method: "main", runner: None, shuts_down: false, property, witness }
 }
 
 fn run(classpath: &Classpath) -> String {
@@ -166,7 +169,8 @@ fn other_endings_are_divergences() {
     assert_eq!(run(&main_of("Verifier.assume(false); assert false;")), "the inputs broke an assumption");
     assert_eq!(run(&main_of("System.exit(4); assert false;")), "the JVM stopped with exit status: 4");
     let classpath = &main_of("while (true) {}");
-    let replay = Replay { classpath, class: "Main", method: "main", property: Property::ValidAssert, inputs: &[] };
+    let witness = Witness::default();
+    let replay = of_main(classpath, Property::ValidAssert, &witness);
     assert_eq!(describe(REPLAYER.replay(&replay, &within(0.2))), "the run did not end in time");
 }
 
@@ -225,7 +229,8 @@ fn a_replay_is_confined_or_refused() {
              works(() -> new ProcessBuilder(System.getProperty(\"java.home\") + \"/bin/java\", \"-version\").start()),
              System.getenv(\"PATH\") != null); }}"
     ));
-    let replay = Replay { classpath, class: "Main", method: "main", property: Property::ValidAssert, inputs: &[] };
+    let witness = Witness::default();
+    let replay = of_main(classpath, Property::ValidAssert, &witness);
     let replayed = describe(Replayer::new(JDK.clone(), Confinement::Required).replay(&replay, &within(120.0)));
     let expected = match sandbox::Sandbox::new(&JDK) {
         Some(_) => "[false, false, false, false, false, false, false]",

@@ -22,6 +22,7 @@ pub enum Assumption {
     Stubbed(String),
     WellBehavedImplementations,
     NoOtherSubclasses,
+    InheritedMethodsKept,
     UnlimitedMemory,
     NoCollection,
     ExceptionsKeepMessages,
@@ -43,6 +44,11 @@ pub enum Assumption {
     OwnClassesKeepContracts,
     ModifiableCollections,
     Injected,
+    SilentLoggers,
+    PlainFiles,
+    FixedFolders,
+    FixedCompressor,
+    OwnResources,
 }
 
 impl fmt::Display for Assumption {
@@ -58,6 +64,9 @@ impl fmt::Display for Assumption {
                 "a client's implementations of interfaces keep their contracts, do not throw and do not call back"
             }
             Self::NoOtherSubclasses => "clients do not extend the program's concrete classes",
+            Self::InheritedMethodsKept => {
+                "clients do not override the implemented methods that an abstract type calls on itself"
+            }
             Self::UnlimitedMemory => "neither the stack nor the heap runs out",
             Self::NoCollection => "the garbage collector clears no reference and runs no finaliser",
             Self::ExceptionsKeepMessages => "the JIT leaves the JVM's exceptions their message and stack trace",
@@ -80,6 +89,11 @@ impl fmt::Display for Assumption {
             }
             Self::ModifiableCollections => "the collections that callers provide are modifiable",
             Self::Injected => "injected fields are filled before any method is called",
+            Self::SilentLoggers => "loggers do nothing but evaluate their arguments",
+            Self::PlainFiles => "files are no links, can be read and written, and are changed by nobody else",
+            Self::FixedFolders => "the working folder and temporary files have the names of one fixed run",
+            Self::FixedCompressor => "compressed data has the bytes of one fixed version of zlib",
+            Self::OwnResources => "the class path has no resources but the job's",
             Self::ShortEncodedText => "text that is encoded or decoded is shorter than 2^29",
         };
         out.write_str(text)

@@ -36,6 +36,34 @@ pub enum InputSource {
     Clock,
     /// The program's own call on an unseeded random source, such as `Math.random()`: the call's result.
     Random,
+    /// Three in a row make a [`Setting`]: its name, whether it exists, and its value.
+    Setting(SettingKind, SettingPart),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::VariantArray)]
+pub enum SettingKind {
+    Environment,
+    SystemProperty,
+    File,
+    Folder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SettingPart {
+    /// Chosen by the program, and logged only for the witness.
+    Name,
+    Value,
+}
+
+/// Something that a run found in the outside world.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Setting {
+    pub kind: SettingKind,
+    /// A path is relative if it lies in the working folder.
+    pub name: String,
+    /// `None` if there is no such thing. A file has one byte in each unit.
+    pub value: Option<Vec<u16>>,
+    pub location: Location,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +101,36 @@ pub struct Witness {
     pub steps: Vec<String>,
     /// How many earlier calls, elements of collections and nested values it has.
     pub extent: usize,
+    pub settings: Vec<Setting>,
+    /// Whether this run, or another of the job, used files.
+    pub uses_files: bool,
+    /// Whether the arguments of a parameterised test are none of its own rows.
+    pub beyond_rows: bool,
+}
+
+impl Witness {
+    /// Gathers the settings among a run's inputs.
+    pub fn of(all: Vec<Input>) -> Self {
+        let (mut witness, mut all) = (Self::default(), all.into_iter());
+        while let Some(input) = all.next() {
+            let (InputSource::Setting(kind, _), InputValue::String(name)) = (input.source, &input.value) else {
+                witness.inputs.push(input);
+                continue;
+            };
+            let value = match (all.next().map(|it| it.value), all.next().map(|it| it.value)) {
+                (Some(InputValue::Boolean(true)), Some(InputValue::String(units))) => Some(units),
+                _ => None,
+            };
+            // A path is asked for as a file first, and as a folder if it is none.
+            let name = String::from_utf16_lossy(name);
+            match witness.settings.last_mut().filter(|last| kind == SettingKind::Folder && last.name == name) {
+                Some(last) if value.is_some() => (last.kind, last.value) = (kind, Some(Vec::new())),
+                Some(_) => {}
+                None => witness.settings.push(Setting { kind, name, value, location: input.location }),
+            }
+        }
+        witness
+    }
 }
 
 /// How likely a finding is to be a bug, the likeliest first.

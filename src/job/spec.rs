@@ -11,6 +11,7 @@ use super::{Features, Work};
 pub enum Property {
     ValidAssert,
     NoRuntimeException,
+    TestPasses,
 }
 
 /// A file of a job, under the name that messages call it by.
@@ -63,7 +64,7 @@ pub struct Spec {
     pub stubs: Vec<String>,
     /// Whether every reference parameter of the entry may be null.
     pub nullable_parameters: bool,
-    /// Whether the arguments and the standard input of a `main` are inputs.
+    /// Whether a `main`'s arguments and standard input, the environment, system properties and files are inputs.
     pub open_world: bool,
     /// Whether to report inputs for the paths that end normally, for generated tests.
     pub examples: bool,

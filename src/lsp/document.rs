@@ -128,12 +128,13 @@ impl Document {
             if let Some((reason, detail)) =
                 job.reason().filter(|(reason, _)| told.insert((declaration, reason.clone())))
             {
+                let next = job.next_step().map(|step| format!(". Next: {step}")).unwrap_or_default();
                 let severity = if job.verdict() == Verdict::Error { INFORMATION } else { HINT };
                 diagnostics.push(self.diagnostic(
                     declaration,
                     severity,
                     &reason,
-                    &format!("Undecided ({reason}): {detail}"),
+                    &format!("Undecided ({reason}): {detail}{next}"),
                 ));
             }
         }

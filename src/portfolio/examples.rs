@@ -28,10 +28,14 @@ pub fn reserve(spec: &Spec, time: Duration) -> Duration {
 
 impl Lanes {
     pub(super) fn with_tests(&mut self, mut outcome: Outcome, reserve: Duration) -> Outcome {
-        let cx = &mut self.first.cx;
-        if !cx.spec.examples || matches!(outcome.verdict, Verdict::Error(_)) {
+        if !self.first.cx.spec.examples || matches!(outcome.verdict, Verdict::Error(_)) {
             return outcome;
         }
+        if self.at_hand().any(|lane| lane.uses_files()) {
+            outcome.warnings.push("it gets no tests, since it uses files".into());
+            return outcome;
+        }
+        let cx = &mut self.first.cx;
         let others = self.second.iter_mut().flat_map(|second| std::mem::take(&mut second.cx.examples).kept);
         others.for_each(|example| cx.examples.offer(example));
         cx.deadline.at = cx.deadline.at.max(Instant::now()) + reserve;

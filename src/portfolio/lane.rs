@@ -4,7 +4,7 @@ use super::strategies::{LaneId, Role, Row, STRATEGIES, Scope};
 use super::verdict::Proved;
 use crate::job::limits::{self, Exceeded};
 use crate::job::memory::{self, Shortage};
-use crate::job::{Assumptions, Reason, Statistics, Unknown, Work, meter};
+use crate::job::{Assumption, Assumptions, Reason, Statistics, Unknown, Work, meter};
 use crate::strategy::{Context, Progress, Strategy};
 
 /// About the most that a strategy does before the next is chosen.
@@ -154,6 +154,10 @@ impl Lane {
     pub fn assumptions(&self) -> Assumptions {
         let searches = self.running.iter().filter(|it| !it.row.is_prover());
         searches.flat_map(|it| &it.assumptions).chain(&self.assumptions).cloned().collect()
+    }
+
+    pub fn uses_files(&self) -> bool {
+        self.assumptions().contains(&Assumption::PlainFiles)
     }
 
     pub fn statistics(&self) -> Statistics {

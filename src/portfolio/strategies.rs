@@ -1,7 +1,7 @@
 //! The table of strategies: where each runs, from when, and with what share of the work.
 
 use crate::entry::Coverage;
-use crate::job::{Feature, Work};
+use crate::job::{Feature, Property, Work};
 use crate::prove::analysis::{Analysis, Tier};
 use crate::prove::induction::Induction;
 use crate::prove::objects::Objects;
@@ -142,9 +142,9 @@ fn fuzzes(cx: &Context) -> bool {
     cx.has(Feature::Exploration) && cx.has(Feature::Fuzzing)
 }
 
-/// The analysis knows nothing of stubs.
+/// The analysis knows nothing of stubs and tests.
 fn analyses(cx: &Context) -> bool {
-    cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty()
+    cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && cx.spec.property != Property::TestPasses
 }
 
 impl Row {

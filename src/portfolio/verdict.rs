@@ -2,15 +2,11 @@
 
 use super::lane::Lane;
 use super::strategies::Scope;
-use crate::job::{Assumption, Assumptions, Feature, Outcome, Proof, Reason, Statistics, Unknown, Verdict};
-use crate::program::Program;
+use crate::job::{Assumptions, Feature, Outcome, Proof, Reason, Statistics, Unknown, Verdict};
+use crate::program::Class;
 use crate::strategy::Context;
 
 const NEVER_RETURNS: &str = "no path returns normally from the entry, so the verdict may hold vacuously";
-
-/// Every verdict takes stack and heap as unlimited, but it is worth saying to a program that names one of these.
-const EXHAUSTION: [&str; 3] =
-    ["java/lang/StackOverflowError", "java/lang/OutOfMemoryError", "java/lang/VirtualMachineError"];
 
 /// A strategy's claim that none of the runs in its scope breaks the property.
 pub struct Proved {
@@ -39,7 +35,8 @@ pub fn outcome(first: &mut Lane, second: Option<&mut Lane>, statistics: Statisti
     proofs.retain(|proved| proved.settles(&lanes[0].cx));
 
     let (mut warnings, mut assumptions) = (entry.warnings.clone(), entry.assumptions.clone());
-    let verdict = match proofs.into_iter().next() {
+    let uses_files = lanes.iter().any(|lane| lane.uses_files());
+    let mut verdict = match proofs.into_iter().next() {
         Some(mut proved) => {
             warnings.extend((!proved.may_return).then(|| NEVER_RETURNS.into()));
             assumptions.extend(proved.assumptions);
@@ -51,9 +48,13 @@ pub fn outcome(first: &mut Lane, second: Option<&mut Lane>, statistics: Statisti
             without_proof(&mut lanes)
         }
     };
-    assumptions.extend(about_jvm(&program));
+    assumptions.extend(program.user_classes().flat_map(Class::assumptions));
     if matches!(verdict, Verdict::Violation(_) | Verdict::Error(_)) && !entry.is_driven() {
         assumptions.clear();
+    }
+    // What one run does to files, another may do once its bug is fixed.
+    if let Verdict::Violation(findings) = &mut verdict {
+        findings.iter_mut().for_each(|finding| finding.witness.uses_files |= uses_files);
     }
     Outcome { entry: entry.name.clone(), verdict, assumptions, warnings, examples: Vec::new(), statistics }
 }
@@ -72,13 +73,4 @@ fn without_proof(lanes: &mut [&mut Lane]) -> Verdict {
     };
     let obstacle = lanes.iter_mut().find_map(|lane| lane.obstacle());
     Verdict::Unknown(lanes[0].cx.explain(obstacle.unwrap_or(Unknown { reason, detail, location: None })))
-}
-
-/// What no strategy looks at, where the program could tell.
-fn about_jvm(program: &Program) -> impl Iterator<Item = Assumption> {
-    let names_exhaustion = program.user_classes().any(|class| class.file.has_any_name(&EXHAUSTION));
-    let has_finaliser = program.user_classes().any(|class| class.method("finalize", "()V").is_some());
-    let used =
-        [names_exhaustion.then_some(Assumption::UnlimitedMemory), has_finaliser.then_some(Assumption::NoCollection)];
-    used.into_iter().flatten()
 }

@@ -140,6 +140,11 @@ impl Class {
         self.name.rsplit_once('/').map_or("", |(package, _)| package)
     }
 
+    /// The name of the jar that it comes from.
+    pub fn jar(&self) -> Option<&str> {
+        self.path.rsplit_once("!/").map(|(jar, _)| jar)
+    }
+
     pub fn is_interface(&self) -> bool {
         self.flags.has(Flags::INTERFACE)
     }

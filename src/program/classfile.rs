@@ -29,6 +29,10 @@ impl<'a> Reader<'a> {
         self.bytes.len().saturating_sub(self.at)
     }
 
+    pub fn rest(&self) -> &'a [u8] {
+        self.bytes.get(self.at..).unwrap_or_default()
+    }
+
     pub fn take(&mut self, length: usize) -> Parsed<&'a [u8]> {
         let taken = self.bytes.get(self.at..self.at + length).ok_or("the class file is truncated")?;
         self.at += length;

@@ -56,6 +56,18 @@ impl Class {
         (0..count).map(is_nullable).collect()
     }
 
+    /// The classes of the annotations that reflection finds on a member with these attributes.
+    pub fn annotations(&self, attributes: &[Attribute]) -> Vec<String> {
+        let search = AnnotationSearch { class: self, names: &[], found: Vec::new() };
+        let reader = self.file.attribute_in(attributes, "RuntimeVisibleAnnotations");
+        reader.and_then(|mut reader| reader.list(|reader| search.class_of(reader, 0)).ok()).unwrap_or_default()
+    }
+
+    /// The same for the class itself.
+    pub fn own_annotations(&self) -> Vec<String> {
+        self.annotations(&self.file.attributes)
+    }
+
     /// What has an annotation of one of these names. A damaged attribute counts as far as it can be read.
     fn annotated(&self, attributes: &[Attribute], names: &[&str]) -> Vec<Target> {
         let mut search = AnnotationSearch { class: self, names, found: Vec::new() };
@@ -113,9 +125,13 @@ impl AnnotationSearch<'_> {
 
     /// Reads one annotation, and tells whether it has one of the names.
     fn annotation(&self, reader: &mut Reader, depth: usize) -> Parsed<bool> {
+        Ok(self.class_of(reader, depth)?.rsplit(['/', '$']).next().is_some_and(|simple| self.names.contains(&simple)))
+    }
+
+    fn class_of(&self, reader: &mut Reader, depth: usize) -> Parsed<String> {
         let name = self.class.file.name(reader.u16()?)?;
         reader.list(|reader| reader.u16().and_then(|_| self.skip_element(reader, depth + 1)))?;
-        Ok(descriptor::class_name(&name).rsplit(['/', '$']).next().is_some_and(|simple| self.names.contains(&simple)))
+        Ok(descriptor::class_name(&name).into())
     }
 
     fn skip_element(&self, reader: &mut Reader, depth: usize) -> Parsed<()> {

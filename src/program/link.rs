@@ -11,7 +11,11 @@ impl Program {
     /// `from` is the class whose code holds the reference.
     #[inline]
     pub fn resolve_class(&self, from: ClassId, reference: &ClassRef) -> Linked<ClassId> {
-        reference.resolved.get_or_init(|| self.load_visible(from, &reference.name)).clone()
+        let resolve = || {
+            bootstrap::logging::check_back_end(self.class(from), &reference.name)?;
+            self.load_visible(from, &reference.name)
+        };
+        reference.resolved.get_or_init(resolve).clone()
     }
 
     fn load_visible(&self, from: ClassId, name: &str) -> Linked<ClassId> {

@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::RwLock;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::bootstrap::logging;
 use super::classfile::{ClassFile, Declaration};
 use super::descriptor::{self, Signature, Storage};
 use super::index::{IndexCache, Part};
@@ -81,12 +82,14 @@ impl Program {
         }
     }
 
-    /// A data file of the JDK: `lib/tzdb.dat`, or a resource in its image.
+    /// One of a few data files in the JDK's folder. Others there may hold passwords.
     pub fn jdk_file(&self, path: &str) -> Option<Arc<[u8]>> {
-        match path {
-            "lib/tzdb.dat" => std::fs::read(self.library.home.join(path)).ok().map(Arc::from),
-            _ => self.library.image.resource(path),
-        }
+        let is_data = matches!(path, "lib/tzdb.dat" | "conf/security/java.security" | "conf/jaxp.properties");
+        is_data.then(|| std::fs::read(self.library.home.join(path)).ok().map(Arc::from))?
+    }
+
+    pub fn jdk_resource(&self, path: &str) -> Option<Arc<[u8]>> {
+        self.library.image.resource(path)
     }
 
     /// A native method of `StrictMath`, as the JDK itself computes it. One of one argument ignores the second.
@@ -96,6 +99,11 @@ impl Program {
 
     pub fn files(&self) -> &Files {
         &self.files
+    }
+
+    /// Whether a class comes from a jar that is not to be verified.
+    pub fn is_library(&self, class: &Class) -> bool {
+        self.files.libraries().any(|library| Some(&*library.file.name) == class.jar())
     }
 
     /// The program's own classes that have been loaded so far.
@@ -132,6 +140,9 @@ impl Program {
         let code = method.code.get_or_init(|| {
             let class = self.class(method.id.class);
             self.verify(class)?;
+            if let Some(code) = logging::factory_code(self, class, method) {
+                return code;
+            }
             let place = |cause| format!("method {}{}: {cause}", method.name, method.descriptor);
             decode::decode(class, method).map_err(|cause| malformed(&class.path, place(cause)))
         });
@@ -246,7 +257,11 @@ impl Program {
         place: &str,
         build: impl FnOnce(&str) -> Linked<(Declaration, Vec<Code>)>,
     ) -> Linked<ClassId> {
-        let (declaration, bodies) = build(&format!("{}$${place}", self.class(host).name))?;
+        let name = format!("{}$${place}", self.class(host).name);
+        if let Some(&known) = self.table(host.is_user()).names.read().get(&name) {
+            return Ok(known);
+        }
+        let (declaration, bodies) = build(&name)?;
         let path = self.class(host).path.clone();
         let made = Definition::made(declaration, Shape::Object, host.is_user());
         self.define(Definition { hidden: true, bodies, path, ..made }, 0)

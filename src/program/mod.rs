@@ -3,6 +3,7 @@
 //! Everything is loaded on first use and never changes afterwards. The JDK's classes live in a [`Library`] that all
 //! jobs share; a job's own live in its [`Program`] and go with it.
 
+mod assumed;
 mod bootstrap;
 mod bytecode;
 mod class;
@@ -28,7 +29,7 @@ mod source;
 mod verify;
 
 pub use class::*;
-pub use classfile::{Attribute, ClassFile, Declaration, MemberName, RawMember};
+pub use classfile::{Attribute, ClassFile, Declaration, MemberName, RawMember, Reader};
 pub use digest::without_numbers;
 pub use flow::{Flow, Join};
 pub use generics::{Bindings, Type, TypeVariable};

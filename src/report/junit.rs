@@ -67,10 +67,10 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
     files.map(|(path, text): (String, String)| (path, seal::seal(&text))).collect()
 }
 
-/// A test cannot set the clock or the environment.
+/// A test cannot set the clock or the environment, and must not touch the user's files.
 fn can_repeat(run: &api::Witness) -> bool {
     let is_supplied = |input: &api::Input| matches!(input.source(), InputSource::Nondet | InputSource::Random);
-    !run.call.is_empty() && run.inputs.iter().all(is_supplied)
+    !run.call.is_empty() && !run.uses_files && run.inputs.iter().all(is_supplied)
 }
 
 fn of_finding<'a>(method: &'a str, finding: &'a api::Finding) -> Option<Test<'a>> {

@@ -104,6 +104,10 @@ impl Finished {
             self.outcome.error.as_ref().map(|why| (word(why.kind().as_str_name(), "ERROR_KIND_"), &*why.message));
         unknown.or(error)
     }
+
+    pub fn next_step(&self) -> Option<&'static str> {
+        self.outcome.unknown.as_ref().map(|why| next_step(why.reason()))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, serde::Serialize, serde::Deserialize)]
@@ -195,9 +199,22 @@ fn sequence(finding: &api::Finding) -> &[String] {
 pub fn assignments(finding: &api::Finding) -> Vec<String> {
     let is_shown = |witness: &&api::Witness| !sequence(finding).is_empty() && !witness.call.is_empty();
     let arguments = finding.witness.iter().filter(|witness| !is_shown(witness)).flat_map(|witness| &witness.arguments);
-    let arguments = arguments.map(|one| (&one.name, &one.java));
-    let inputs = finding.witness.iter().flat_map(|witness| &witness.inputs).map(|one| (&one.name, &one.java));
-    arguments.chain(inputs).map(|(name, java)| format!("{name} = {java}")).collect()
+    let inputs = finding.witness.iter().flat_map(|witness| &witness.inputs).map(assignment);
+    arguments.map(|one| format!("{} = {}", one.name, one.java)).chain(inputs).collect()
+}
+
+fn assignment(input: &api::Input) -> String {
+    let api::Input { name, java, .. } = input;
+    match (input.source(), input.value.is_some()) {
+        (api::InputSource::Environment, true) => format!("the environment variable {name:?} = {java}"),
+        (api::InputSource::Environment, false) => format!("the environment variable {name:?} is not set"),
+        (api::InputSource::SystemProperty, true) => format!("the system property {name:?} = {java}"),
+        (api::InputSource::SystemProperty, false) => format!("the system property {name:?} is not set"),
+        (api::InputSource::File, true) => format!("the file {name:?} holds {java}"),
+        (api::InputSource::File, false) => format!("the file {name:?} does not exist"),
+        (api::InputSource::Folder, _) => format!("{name:?} is a folder"),
+        _ => format!("{name} = {java}"),
+    }
 }
 
 /// A finding in one sentence, for editors and code review.

@@ -18,6 +18,7 @@ const MOST_MESSAGE_CHARS: usize = 1000;
 const RULES: &[(Property, &str, &str)] = &[
     (Property::ValidAssert, "FailingAssertion", "An assertion can fail."),
     (Property::NoRuntimeException, "UncaughtRuntimeException", "A RuntimeException can leave the method."),
+    (Property::TestPasses, "FailingTest", "A test can fail."),
 ];
 const HELP: &str = "The message has the inputs and calls that fail. Fix the code, or reject such inputs on purpose. \
     If they cannot occur, `cupper check` heeds the comment `// cupper: ignore REASON` on the line or the method.";
@@ -104,6 +105,7 @@ fn file_location(at: &api::Location, context: &Context) -> Value {
 /// A job without an answer is no finding, but must not pass for a clean result.
 fn notification(job: &Finished, context: &Context) -> Option<Value> {
     let (reason, detail) = job.reason()?;
+    let detail = job.next_step().map_or(detail.into(), |step| format!("{detail}. Next: {step}"));
     let places = job.outcome.unknown.iter().flat_map(|unknown| &unknown.location);
     Some(json!({
         "level": if job.verdict() == Verdict::Error { "error" } else { "warning" },

@@ -49,6 +49,7 @@ impl<'a> Printer<'a> {
         if let Some(location) = outcome.unknown.as_ref().and_then(|unknown| unknown.location.as_ref()) {
             self.quote(location);
         }
+        job.next_step().into_iter().for_each(|step| self.say(&format!("next: {step}")));
         outcome.assumptions.iter().for_each(|assumption| self.say(&format!("assumed: {assumption}")));
         outcome.warnings.iter().for_each(|warning| self.say(&format!("warning: {warning}")));
         self.lines.drain(..).map(|line| line + "\n").collect()
@@ -90,9 +91,12 @@ impl<'a> Printer<'a> {
         if finding.rank() == api::Rank::Low {
             self.say("low rank: it is thrown on purpose, for a value that the entry computes");
         }
+        if finding.witness.as_ref().is_some_and(|witness| witness.beyond_rows) {
+            self.say("these values are none of the test's own rows");
+        }
         self.say(match finding.confirmation() {
             api::Confirmation::Jvm => "confirmed on a real JVM",
-            _ => "checked by the interpreter only: this server cannot confine a replay",
+            _ => "checked by the interpreter only: a replay could not be confined",
         });
         self.lines.push(String::new());
     }

@@ -44,20 +44,34 @@ impl From<job::InputValue> for api::Value {
 
 impl From<job::Input> for api::Input {
     fn from(job::Input { name, value, source, location }: job::Input) -> Self {
-        Self {
-            name,
-            java: job::literal::java(&value),
-            value: Some(value.into()),
-            source: same_variant!(source, InputSource => InputSource: Nondet, Clock, Random),
-            location: Some(location.into()),
-        }
+        let source = match source {
+            job::InputSource::Nondet => api::InputSource::Nondet.into(),
+            job::InputSource::Clock => api::InputSource::Clock.into(),
+            job::InputSource::Random => api::InputSource::Random.into(),
+            job::InputSource::Setting(kind, _) => {
+                same_variant!(kind, SettingKind => InputSource: Environment, SystemProperty, File, Folder)
+            }
+        };
+        let (java, location) = (job::literal::java(&value), Some(location.into()));
+        Self { name, java, value: Some(value.into()), source, location }
+    }
+}
+
+impl From<job::Setting> for api::Input {
+    fn from(job::Setting { kind, name, value, location }: job::Setting) -> Self {
+        let (exists, source) = (value.is_some(), job::InputSource::Setting(kind, job::SettingPart::Value));
+        let value = job::InputValue::String(value.unwrap_or_default());
+        let input = job::Input { name, value, source, location }.into();
+        if exists { input } else { Self { value: None, java: "null".into(), ..input } }
     }
 }
 
 impl From<job::Witness> for api::Witness {
-    fn from(job::Witness { inputs, arguments, call, steps, extent: _ }: job::Witness) -> Self {
+    fn from(witness: job::Witness) -> Self {
+        let job::Witness { inputs, arguments, call, steps, extent: _, settings, uses_files, beyond_rows } = witness;
         let arguments = arguments.into_iter().map(|job::Argument { name, java }| api::Argument { name, java });
-        Self { inputs: each(inputs), arguments: arguments.collect(), call, steps }
+        let inputs = [each(inputs), each(settings)].concat();
+        Self { inputs, arguments: arguments.collect(), call, steps, uses_files, beyond_rows }
     }
 }
 
@@ -222,11 +236,12 @@ pub fn property(property: api::Property) -> Option<job::Property> {
         api::Property::Unspecified => None,
         api::Property::ValidAssert => Some(job::Property::ValidAssert),
         api::Property::NoRuntimeException => Some(job::Property::NoRuntimeException),
+        api::Property::TestPasses => Some(job::Property::TestPasses),
     }
 }
 
 pub fn api_property(property: job::Property) -> i32 {
-    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException)
+    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException, TestPasses)
 }
 
 pub fn timestamp(microseconds: i64) -> Timestamp {

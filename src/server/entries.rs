@@ -34,7 +34,7 @@ impl Listings {
         owner: &str,
         request: api::ListEntriesRequest,
     ) -> Result<api::ListEntriesResponse, Status> {
-        let api::ListEntriesRequest { program, pattern, stubs } = request;
+        let api::ListEntriesRequest { program, pattern, stubs, tests } = request;
         request::at_most("bytes of pattern", pattern.len(), request::NAME_BYTES)?;
         request::at_most("bytes of stubs", stubs.iter().map(|stub| stub.len() + 1).sum(), request::OPTIONS_BYTES)?;
         let program = request::program(&mut program.unwrap_or_default(), &jobs.policy)?;
@@ -49,7 +49,8 @@ impl Listings {
         let listed = worker::spawn(move || {
             let _turn = turn;
             let pattern = Some(&*pattern).filter(|pattern| !pattern.is_empty());
-            engine.entries(&program.compile(&engine, &deadline)?, pattern, &stubs)
+            let classpath = program.compile(&engine, &deadline)?;
+            if tests { engine.tests(&classpath, pattern) } else { engine.entries(&classpath, pattern, &stubs) }
         });
         let listing = listed.await.map_err(|panic| Status::internal(panic.to_string()))?;
         let listing = listing.map_err(Status::invalid_argument)?;

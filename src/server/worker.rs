@@ -108,6 +108,7 @@ impl Work {
             entry: Some(spec.entry.clone()).filter(|entry| !entry.is_empty()),
             property: match spec.property() {
                 api::Property::NoRuntimeException => Property::NoRuntimeException,
+                api::Property::TestPasses => Property::TestPasses,
                 api::Property::ValidAssert | api::Property::Unspecified => Property::ValidAssert,
             },
             features: disabled.fold(Features::default(), Features::without),

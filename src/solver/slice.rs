@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::job::meter::{self, cost};
 use crate::term::{Term, Terms, Var};
 
 /// Remembers the variables of each conjunct.
@@ -14,6 +15,7 @@ pub struct Slicer {
 impl Slicer {
     /// The groups of connected conjuncts that hold a wanted one, each in the given order.
     pub fn groups(&mut self, terms: &Terms, conjuncts: &[Term], wanted: impl Fn(Term) -> bool) -> Vec<Vec<Term>> {
+        meter::charge(cost::TERM_LOOKUP * (3 * conjuncts.len() as u64));
         let mut users: FxHashMap<Var, SmallVec<[usize; 4]>> = FxHashMap::default();
         for (position, &conjunct) in conjuncts.iter().enumerate() {
             for &variable in

@@ -40,7 +40,7 @@ pub(super) fn constant(value: &InputValue) -> Const {
 impl Context {
     /// The inputs that a concrete run has read.
     pub fn fed(&self, state: &State) -> Vec<InputValue> {
-        state.inputs.iter().flat_map(|read| read.evaluate(&self.machine.terms, &Model::default())).collect()
+        self.values(state, &Model::default())
     }
 
     /// Whether these inputs break the property with nothing approximated on the way.

@@ -8,7 +8,8 @@ use crate::entry::{self, Entry};
 use crate::job::limits::Limits;
 use crate::job::memory::Share;
 use crate::job::{
-    Assumptions, Deadline, Event, Feature, Finding, Location, NodeId, Spec, Statistics, Verdict, Work, meter,
+    Assumptions, Deadline, Event, Feature, Finding, InputSource, Location, NodeId, SettingPart, Spec, Statistics,
+    Verdict, Work, meter,
 };
 
 use crate::program::ir::Pc;
@@ -234,6 +235,7 @@ impl Context {
         let terms = &mut self.machine.terms;
         let sizes = state.inputs.iter().filter(|read| read.guard.is_none()).filter_map(|read| {
             let size = match read.value {
+                _ if matches!(read.source, InputSource::Setting(_, SettingPart::Name)) => return None,
                 Value::Text(text) => terms.length(text),
                 Value::Sym(size) if self.entry.control(read.site?) == Some(entry::Control::Size) => size,
                 _ => return None,
@@ -262,6 +264,7 @@ fn boot(engine: &Engine, spec: &Spec, entry: &Entry, program: &Arc<Program>) -> 
     let booted = engine.booted()?;
     let mut machine = booted.machine(program.clone(), spec.property, spec.features);
     (machine.session.intent, machine.session.stubs) = (entry.intent.clone(), entry::stubs(&spec.stubs));
+    machine.session.open_world = entry.has_open_world;
     match booted.start(&mut machine, entry.launcher) {
         Ok(start) => Ok((machine, start)),
         Err(Stop::Error(error)) => Err(error.to_string()),

@@ -18,7 +18,7 @@ impl Context {
             return None;
         }
         let failure = self.failure(state, throwable);
-        let (mut inputs, mut shortest) = (self.witness(state, model).inputs, None);
+        let (mut inputs, mut shortest) = (self.inputs(state, model), None);
         let mut optional = self.entry.optional_inputs(&inputs);
         let (mut size, mut next, mut spent) = (optional.len().div_ceil(2), 0, 0);
         while size > 0 && spent < BUDGET {
@@ -32,7 +32,7 @@ impl Context {
             spent += self.machine.session.instructions - before + RUN_COST;
             match failed.filter(|(state, throwable)| self.failure(state, *throwable) == failure) {
                 Some(failed) => {
-                    inputs = self.witness(&failed.0, &Model::default()).inputs;
+                    inputs = self.inputs(&failed.0, &Model::default());
                     (optional, shortest) = (self.entry.optional_inputs(&inputs), Some(failed));
                 }
                 None => next += size,

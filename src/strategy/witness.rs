@@ -4,7 +4,8 @@ use super::{Context, names};
 use crate::intent::Origin;
 use crate::jdk::{Divergence, Replay, Replayed};
 use crate::job::meter::{self, cost};
-use crate::job::{Confirmation, Finding, Input, Location, Property, Rank, Reason, Unknown, Witness};
+use crate::job::{Confirmation, Finding, Input, InputValue, Location, Property, Rank, Reason, Unknown, Witness};
+use crate::program::{Class, Program};
 use crate::solver::{Answer, Effort};
 use crate::term::{Const, Model, Op, Sort, Term, Var};
 use crate::vm::{ObjId, Site, State, Value};
@@ -62,15 +63,16 @@ impl Context {
         let (class, method) = (&self.entry.class, &self.entry.method);
         let (classpath, property) = (&self.spec.classpath, self.spec.property);
         meter::charge(cost::REPLAY);
-        let replay = Replay { classpath, class, method, property, inputs: &witness.inputs };
+        let (runner, shuts_down) = (self.entry.runner, state.has_used(&self.machine.program, "ShutdownHooks"));
+        let replay = Replay { classpath, class, method, runner, shuts_down, property, witness: &witness };
         let (exception, message, mut stack, confirmation) = match self.engine.replayer.replay(&replay, &self.deadline) {
             Replayed::Failed { exception, message, stack } => (exception, message, stack, Confirmation::Jvm),
-            Replayed::Unavailable if self.fails_exactly(witness.inputs.iter().map(|i| i.value.clone()).collect()) => {
+            Replayed::Unavailable if self.fails_exactly(self.values(state, model)) => {
                 let (exception, message, stack) = self.thrown(state, throwable);
                 (exception, message, stack, Confirmation::Interpreter)
             }
             Replayed::Unavailable => {
-                return Err(self.diverged(state, &Divergence::Other("this server cannot run a JVM confined".into())));
+                return Err(self.diverged(state, &Divergence::Other("its replay cannot be confined".into())));
             }
             Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
         };
@@ -84,10 +86,15 @@ impl Context {
         let is_refusal = origin.is_some_and(|origin| intent.is_refusal(program, &origin));
         let rank = if is_refusal { Rank::Low } else { Rank::Normal };
         stack.retain(|at| !self.entry.is_driver(at));
-        let is_own = |at: &&Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
-        let location = stack.iter().find(is_own).cloned().or_else(|| self.location(state)).unwrap_or_default();
-        let code = self.code_run(witness.inputs.iter().map(|input| input.value.clone()).collect());
-        let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(witness) };
+        if property == Property::TestPasses {
+            let is_programs = |at: &Location| class_at(program, at).is_some_and(|class| !program.is_library(class));
+            stack.truncate(stack.iter().rposition(is_programs).map_or(0, |last| last + 1));
+        }
+        let at_entry = || self.entry.runner.map(|_| program.location(self.entry.target, 0));
+        let location = self.place_in(&stack).or_else(at_entry).or_else(|| self.location(state)).unwrap_or_default();
+        let code = self.code_run(self.values(state, model));
+        let program = &self.machine.program;
+        let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(program, witness) };
         self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank, code });
         Ok(())
     }
@@ -109,9 +116,15 @@ impl Context {
 
     /// What tells one failure from another: the class of its throwable, and the innermost place in the program.
     pub(super) fn failure(&mut self, state: &State, throwable: ObjId) -> (String, Option<Location>) {
-        let ((exception, _, stack), program) = (self.thrown(state, throwable), &self.machine.program);
-        let is_own = |at: &Location| program.load(&at.class.replace('.', "/")).is_ok_and(|class| class.is_user());
-        (exception, stack.into_iter().find(|at| is_own(at) && !self.entry.is_driver(at)))
+        let (exception, _, stack) = self.thrown(state, throwable);
+        (exception, self.place_in(&stack))
+    }
+
+    /// The innermost frame of the program. A test does not fail in JUnit, but where it calls JUnit.
+    fn place_in(&self, stack: &[Location]) -> Option<Location> {
+        let (program, is_test) = (&self.machine.program, self.entry.runner.is_some());
+        let counts = |class: &Class| !is_test || !program.is_library(class);
+        stack.iter().find(|at| class_at(program, at).is_some_and(counts) && !self.entry.is_driver(at)).cloned()
     }
 
     /// Whether there already is a finding of this kind at this place, with no more earlier calls.
@@ -149,12 +162,16 @@ impl Context {
         };
         let sites: Vec<Site> = match property {
             Property::ValidAssert => vm.state.thread.visible_sites(vm.program).collect(),
-            Property::NoRuntimeException => vm.trace_of(throwable).to_vec(),
+            Property::NoRuntimeException | Property::TestPasses => vm.trace_of(throwable).to_vec(),
         };
         (class, message, sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect())
     }
 
     pub(super) fn witness(&self, state: &State, model: &Model) -> Witness {
+        Witness { uses_files: state.has_used(&self.machine.program, "Disk"), ..Witness::of(self.inputs(state, model)) }
+    }
+
+    pub(super) fn inputs(&self, state: &State, model: &Model) -> Vec<Input> {
         let program = &self.machine.program;
         let inputs = state.inputs.iter().flat_map(|read| {
             let location = read.site.map(|site| program.location(site.method, site.pc)).unwrap_or_default();
@@ -162,7 +179,12 @@ impl Context {
             let values = read.evaluate(&self.machine.terms, model).into_iter();
             values.map(move |value| Input { name: name.clone(), value, source, location: location.clone() })
         });
-        Witness { inputs: inputs.collect(), ..Witness::default() }
+        inputs.collect()
+    }
+
+    /// A path's inputs, as a concrete run is fed them.
+    pub(super) fn values(&self, state: &State, model: &Model) -> Vec<InputValue> {
+        state.inputs.iter().flat_map(|read| read.evaluate(&self.machine.terms, model)).collect()
     }
 
     /// Another model of the path, with inputs that are as small and plain as a little work makes them.
@@ -213,6 +235,11 @@ impl Context {
         }
         model
     }
+}
+
+/// The class of a frame, unless it is the JDK's.
+fn class_at<'p>(program: &'p Program, at: &Location) -> Option<&'p Class> {
+    program.load(&at.class.replace('.', "/")).ok().filter(|class| class.is_user()).map(|class| program.class(class))
 }
 
 /// Values that read more easily than `value`, simplest first.

@@ -62,6 +62,11 @@ impl Vm<'_> {
         Ok(self.element_type(self.class_of(array)?)?.1)
     }
 
+    pub fn new_bytes(&mut self, bytes: &[u8]) -> ObjId {
+        meter::allocate::<Value>(bytes.len());
+        self.array_from(self.session.known.bytes, bytes.iter().map(|&byte| Value::Int((byte as i8).into())).collect())
+    }
+
     pub fn array_from(&mut self, class: ClassId, known: Vec<Value>) -> ObjId {
         let array = Array { length: Value::Int(known.len() as i32), known, rest: None };
         self.state.heap.add(Object { class, hash: 0, body: Body::Array(array) })

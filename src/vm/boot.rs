@@ -14,11 +14,12 @@ use crate::program::{Library, MethodId, Program};
 use crate::term::Terms;
 
 /// A method of `cupper.models.Boot`, and the names in a constant pool that call for it.
-const PARTS: [(&str, &[&str]); 4] = [
+const PARTS: [(&str, &[&str]); 5] = [
     ("collections", &["java/util/HashMap", "java/util/HashSet", "java/util/ArrayList", "java/util/stream/Stream"]),
     ("formatting", &["printf", "format", "formatted"]),
     ("patterns", &["java/util/regex/Pattern", "matches", "replaceAll", "split"]),
     ("scanning", &["java/util/Scanner"]),
+    ("paths", &["java/nio/file/Files"]),
 ];
 
 #[derive(Clone, Default)]

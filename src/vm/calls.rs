@@ -85,6 +85,11 @@ impl<'a> Vm<'a> {
         let reply = match models::model_of(self.program, method) {
             Some(Model::Rust(model)) => model(self, args)?,
             Some(Model::Java(name)) => self.java_model(name, args)?,
+            Some(Model::JavaIn(class)) => {
+                let model = models::counterpart(self.program, class, method).ok_or_else(|| self.ill_typed())?;
+                self.initialised(model.class)?;
+                self.in_place_of_callee(Reply::Call(model, args.to_vec()))
+            }
             Some(Model::Unusable) => Reply::Value(Value::Unset),
             Some(Model::GivesUp(gap)) => return Err(gap(self)),
             None => Reply::Bytecode,
@@ -132,6 +137,7 @@ impl<'a> Vm<'a> {
     #[inline]
     pub fn leave(&mut self, result: Value) -> Step<()> {
         if let [_] = self.state.thread.frames[..] {
+            models::run_shutdown_hook(self, "run")?;
             self.state.thread.result = Some(result);
             return Err(Stop::Returned);
         }
@@ -178,12 +184,16 @@ impl<'a> Vm<'a> {
         Ok(Reply::Call(target, args.to_vec()))
     }
 
-    /// A reply that runs `Class.method` of `cupper.models` in place of the callee. When that very method is the
-    /// caller, it gets the callee's own bytecode.
+    /// A reply that runs `Class.method` of `cupper.models` in place of the callee.
     pub fn java_model(&mut self, name: &str, args: &[Value]) -> Step<Reply> {
-        match self.tail_call(&format!("cupper/models/{name}"), args)? {
-            Reply::Call(model, _) if self.caller() == Some(model) => Ok(Reply::Bytecode),
-            reply => Ok(reply),
+        self.tail_call(&format!("cupper/models/{name}"), args).map(|call| self.in_place_of_callee(call))
+    }
+
+    /// A model that calls the very method that it stands for gets that method's own bytecode.
+    fn in_place_of_callee(&self, call: Reply) -> Reply {
+        match call {
+            Reply::Call(model, _) if self.caller() == Some(model) => Reply::Bytecode,
+            call => call,
         }
     }
 

@@ -86,6 +86,8 @@ pub struct Session {
     pub property: Property,
     pub intent: Intent,
     pub stubs: Option<Stubs>,
+    /// Whether the environment, system properties and files are inputs.
+    pub open_world: bool,
     pub fixed: FixedIds,
     pub mode: Mode,
     /// What a safe verdict will rest on.
@@ -111,6 +113,7 @@ impl Session {
             fixed,
             intent: Intent::default(),
             stubs: None,
+            open_world: false,
             mode: Mode::default(),
             assumptions: Assumptions::new(),
             instructions: 0,

@@ -63,6 +63,11 @@ impl State {
         classes[class.0 as usize] = init;
     }
 
+    /// Whether the path has used the class `cupper.models.NAME`.
+    pub fn has_used(&self, program: &Program, name: &str) -> bool {
+        program.load(&format!("cupper/models/{name}")).is_ok_and(|class| self.init(class) != Init::NotBegun)
+    }
+
     /// The innermost place in the program's own code.
     pub fn user_site(&self, program: &Program) -> Option<Site> {
         self.thread.visible_sites(program).find(|site| site.method.class.is_user())

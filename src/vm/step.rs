@@ -26,7 +26,10 @@ impl Vm<'_> {
         let before = self.session.instructions;
         self.limit = before.saturating_add(fuel);
         self.pause_at = meter::reading() + (WORK_PER_FUEL * fuel).max(LEAST_WORK);
-        let stop = self.run_frames();
+        let mut stop = self.run_frames();
+        if let Stop::Gap(gap) = &mut stop {
+            gap.1.extend(self.way_past(gap.0));
+        }
         meter::charge(cost::INSTRUCTION * (self.session.instructions - before));
         stop
     }
@@ -141,7 +144,9 @@ impl Vm<'_> {
                 if program.class(named).flags.has(Flags::ABSTRACT | Flags::INTERFACE) {
                     return Err(self.throw("java/lang/InstantiationError", Some(&program.class(named).binary_name())));
                 }
-                self.initialised(named)?;
+                if !self.is_stubbed(class, named) {
+                    self.initialised(named)?;
+                }
                 let object = self.allocate(named);
                 if program.is_subtype(named, self.session.known.throwable) {
                     self.publish(pc);

@@ -176,9 +176,13 @@ impl Vm<'_> {
                 }
             }
         }
-        let breaks = self.session.property == Property::NoRuntimeException
-            && program.is_subtype(thrown, self.session.known.runtime_exception)
-            && !self.excuse(throwable)?;
+        let breaks = match self.session.property {
+            Property::ValidAssert => models::run_shutdown_hook(self, "runAndHalt").map(|()| false)?,
+            Property::NoRuntimeException => {
+                program.is_subtype(thrown, self.session.known.runtime_exception) && !self.excuse(throwable)?
+            }
+            Property::TestPasses => true,
+        };
         Err(if breaks { Stop::Violation(throwable) } else { Stop::Uncaught })
     }
 

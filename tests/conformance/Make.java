@@ -1,6 +1,16 @@
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Hashtable;
@@ -353,4 +363,80 @@ class Make extends Seen {
     }
 
     @interface Mark {}
+
+    @Retention(RetentionPolicy.RUNTIME)
+    @Target({ElementType.TYPE_USE, ElementType.METHOD, ElementType.FIELD, ElementType.PARAMETER, ElementType.RECORD_COMPONENT})
+    @interface Mark {
+        int number() default 1;
+
+        long big() default 1L << 40;
+
+        float part() default 0.5f;
+
+        double whole() default 2.5;
+
+        String[] names() default {"a", "b"};
+
+        ElementType unit() default ElementType.FIELD;
+
+        Class<?> type() default int[].class;
+    }
+
+    @Mark(number = 7)
+    public static class Marked extends @Mark Object implements java.io.Serializable {
+        @Mark(names = "c")
+        public int count;
+
+        @Mark(number = 2)
+        public static int twice(@Mark int value) {
+            return 2 * value;
+        }
+    }
+
+    record Noted(@Mark(number = 3) int value) {}
+
+    static MethodHandle twice() throws ReflectiveOperationException {
+        return MethodHandles.lookup().findStatic(Marked.class, "twice", MethodType.methodType(int.class, int.class));
+    }
+
+    static Class<?> caller() {
+        return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass();
+    }
+
+    static sun.misc.Unsafe unsafe() throws ReflectiveOperationException {
+        var field = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        field.setAccessible(true);
+        return (sun.misc.Unsafe) field.get(null);
+    }
+
+    static Path tree() throws java.io.IOException {
+        Path root = Files.createTempDirectory("tree");
+        Files.write(root.resolve("f"), new byte[] {'a', '\n', 'b', 'c', 'd'});
+        Files.createFile(Files.createDirectory(root.resolve("d")).resolve("g"));
+        Files.createDirectory(root.resolve("e"));
+        return root;
+    }
+
+    static Path inside(Path tree, int choice) {
+        String[] names = {"f", "d", "e", "new", "d/g", "none/new", "f/new", "e/new"};
+        return tree.resolve(names[choice % names.length]);
+    }
+
+    static Path place(int choice) throws java.io.IOException {
+        return inside(tree(), choice);
+    }
+
+    static StandardOpenOption option(int choice) {
+        String[] names = {"WRITE", "CREATE", "APPEND", "CREATE_NEW", "TRUNCATE_EXISTING", "READ"};
+        return StandardOpenOption.valueOf(names[choice % names.length]);
+    }
+
+    /** The result, or the class of the exception, whose message would name the temporary folder. */
+    static Object outcome(java.util.concurrent.Callable<?> call) {
+        try {
+            return call.call();
+        } catch (Exception thrown) {
+            return thrown.getClass();
+        }
+    }
 }

@@ -36,7 +36,7 @@ fn the_json_report_has_its_promised_keys() {
     let keys = ["task", "entry", "property", "verdict", "reason", "confirmation", "limits"];
     let expected = serde_json::json!([
         null, "Main.main", "no-runtime-exception", "violation", null, "jvm",
-        { "timeout_seconds": 100.0, "memory_bytes": 1 << 30 },
+        { "timeout_seconds": 100.0, "effort": null, "memory_bytes": 1 << 30 },
     ]);
     assert_eq!(keys.iter().map(|&key| record.get(key).unwrap().clone()).collect::<serde_json::Value>(), expected);
     assert_eq!(

@@ -7,6 +7,7 @@
 //! // disable: merging,steering
 //! // effort: 0.5                           for a job that does not end by itself
 //! // flags: --nullable --allow java.lang.ArithmeticException
+//! // assumes: finaliser                    part of an assumption that the verdict must list
 //! // jdk: 21                               the oldest JDK that it runs on
 //! ```
 //!
@@ -83,6 +84,9 @@ impl Program {
         let (verdict, detail) = expected.split_once(' ').unwrap_or((expected, ""));
         if verdict == "unknown" && (detail.is_empty() || detail.starts_with("timeout")) {
             return Some(format!("{property}: state a reason other than time, which a slower wrong proof would pass"));
+        }
+        if let Some(wanted) = self.header.get("assumes").filter(|it| !record["assumptions"].to_string().contains(*it)) {
+            return Some(format!("{property}: no assumption mentions {wanted}"));
         }
         let matches = record["verdict"] == verdict && actual.contains(detail);
         (!matches).then(|| format!("{property}: expected {expected}, got {actual}"))

@@ -33,6 +33,12 @@ public final class Arbitrary {
         }
     }
 
+    /** The interpreter ends the path as unknown. */
+    public static Error unsupported(String what) {
+        drop();
+        return new Error(what);
+    }
+
     public static void drop() {
         Verifier.assume(false);
     }

@@ -7,8 +7,12 @@ use super::writers::{Place, Role};
 use super::{Checked, Checker, Omission, require};
 use crate::entry::api::{is_logger, is_value};
 use crate::entry::plan::{MakerId, Member, Purpose, Step};
+use crate::program::descriptor::Storage;
 use crate::program::ir::Insn;
-use crate::program::{Class, Field, Flags, Method, Shape, Type};
+use crate::program::{Class, Field, Flags, MemberName, Method, Shape, Type};
+
+/// A program that reflects is looked at as a whole, if it has no more classes than this.
+const MOST_CLASSES: usize = 100;
 
 /// Code that names one of these can write a field without an instruction for it.
 const INDIRECT_WRITERS: [&str; 6] = [
@@ -86,9 +90,45 @@ impl<'p> Checker<'_, 'p> {
     }
 
     pub(super) fn static_fields(&mut self) -> Checked {
+        let read = self.effects.reads.iter().filter(|field| field.class.is_user()).map(|&id| self.program.field(id));
+        self.statics(read.collect(), true)
+    }
+
+    /// Reflection may read any state of the program. So the entry must get none, and no static field may ever change.
+    pub(super) fn fixed_statics(&mut self) -> Checked {
+        let (program, names) = (self.program, self.program.files().all_classes());
+        let is_own = |&maker: &MakerId| self.planner.draft(maker).class.id.is_user();
+        require(names.len() <= MOST_CLASSES && !self.makers.iter().any(is_own), || Omission::UnscannedCode)?;
+        let load = |name: &String| program.load(name).map(|id| program.class(id)).map_err(|_| Omission::UnscannedCode);
+        let classes = names.iter().map(load).collect::<Result<Vec<_>, _>>()?;
+        let fields: Vec<_> = classes.iter().filter(|it| it.id.is_user()).flat_map(|class| &class.fields).collect();
+        let reads_fields = |class: &&Class| {
+            let reaches_field = |member: MemberName| match &*member.class {
+                "java/lang/reflect/Field" => member.name == "get" || member.name.starts_with("set"),
+                "java/lang/invoke/MethodHandles$Lookup" => {
+                    member.name.ends_with("etter") || member.name.contains("Var")
+                }
+                class => class == "sun/misc/Unsafe",
+            };
+            class.file.named_members().any(|(_, member)| reaches_field(member))
+        };
+        let is_constant = |field: &&Field| {
+            let is_plain = field.storage != Storage::Ref || field.descriptor == "Ljava/lang/String;";
+            !field.is_static() || field.flags.has(Flags::FINAL) && is_plain
+        };
+        require(fields.iter().all(is_constant) || !classes.iter().any(reads_fields), || Omission::UnscannedCode)?;
+        // What objects hold is checked only as far as it is seen to be read.
+        let holds_own = |field: &&Field| {
+            let is_own = |ty: &Type| program.erasure(ty).is_none_or(|class| class.is_user());
+            field.is_static() && program.field_type(field).is_none_or(|ty| ty.contains(&is_own))
+        };
+        require(!fields.iter().any(holds_own), || Omission::UnscannedCode)?;
+        self.statics(fields, false)
+    }
+
+    fn statics(&mut self, fields: Vec<&'p Field>, may_change: bool) -> Checked {
         let (program, steps) = (self.program, &self.plan.static_steps);
-        let read = self.effects.reads.iter().filter(|field| field.class.is_user()).map(|&id| program.field(id));
-        for field in read.filter(|field| field.is_static()) {
+        for field in fields.into_iter().filter(|field| field.is_static()) {
             let (class, changes) = (program.class(field.id.class), self.changes(field));
             let is_constant =
                 field.flags.has(Flags::FINAL) && !field.descriptor.ends_with(';') && !self.holds_container(field);
@@ -112,7 +152,7 @@ impl<'p> Checker<'_, 'p> {
                 };
                 let is_captured =
                     self.makers.iter().any(is_own) || self.effects.read_by_initialisers.contains(&field.id);
-                require(!is_captured, || changes.clone())?;
+                require(may_change && !is_captured, || changes.clone())?;
             }
             writes.into_iter().try_for_each(|it| self.covered(it.method, Role::ChangesStatic(class.id), &mut seen))?;
         }
@@ -141,7 +181,20 @@ impl<'p> Checker<'_, 'p> {
             while let (Type::Array(row), Type::Array(_), true) = (element, &ty, field.is_static()) {
                 (element, rows) = (row, rows + 1);
             }
-            self.immutable_type(element, &changes)?;
+            match element {
+                Type::Class(class, nested)
+                    if field.is_static()
+                        && !is_unmodifiable
+                        && !matches!(ty, Type::Array(_))
+                        && std::ptr::eq(element, &inside[inside.len() - 1])
+                        && self.is_collection(self.program.class(*class))
+                        && !nested.is_empty() =>
+                {
+                    rows += 1;
+                    nested.iter().try_for_each(|it| self.immutable_type(it, &changes))?;
+                }
+                _ => self.immutable_type(element, &changes)?,
+            }
         }
         if is_unmodifiable {
             return Ok(Vec::new());

@@ -86,7 +86,7 @@ impl<'p> Checker<'_, 'p> {
         let receiver = || Omission::Values(self.program.class(self.planner.entry.id.class).binary_name());
         require(self.plan.overriders.is_empty(), receiver)?;
         require(!self.effects.is_partial, || Omission::UnscannedCode)?;
-        self.static_fields()
+        if self.effects.reflects { self.fixed_statics() } else { self.static_fields() }
     }
 
     /// Whether a call or an expression gets every operand that a client can give it.

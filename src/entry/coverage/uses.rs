@@ -14,6 +14,9 @@ const READERS: &str = "append binarySearch clone contains containsKey containsVa
 const VIEWS: &str = "iterator keySet values";
 /// Those that change their receiver or first argument, and do not keep it.
 const WRITERS: &str = "<init> add clear fill put putIfAbsent remove set sort";
+/// Their constructors copy an array.
+const COPYING_CLASSES: &str = "java/lang/String java/math/BigInteger \
+    javax/crypto/spec/GCMParameterSpec javax/crypto/spec/IvParameterSpec javax/crypto/spec/SecretKeySpec";
 const COPIERS: &str = "clone copyOf copyOfRange getBytes split toCharArray";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,7 +83,7 @@ fn stores_once(place: Place) -> bool {
 }
 
 /// Whether the array or collection that `start` yields may be changed. `None` if it may get anywhere but into `field`.
-/// `rows` is how many levels of arrays are inside it.
+/// `rows` is how many levels of arrays or collections are inside it.
 pub fn is_changed(program: &Program, start: Place, field: FieldId, rows: usize) -> Option<bool> {
     let first = Holder { method: start.method.id, pc: start.pc + 1, register: start.insn().dst()?, rows };
     follow(program, first, Some(field))
@@ -150,6 +153,34 @@ impl EscapeSearch<'_> {
         Some(())
     }
 
+    /// A call on a collection of collections.
+    fn call_on_nest(&mut self, holder: Holder, call: &Call) -> Option<()> {
+        let row = |register| Holder { pc: holder.pc + 1, register, rows: holder.rows - 1, ..holder };
+        match &*call.name {
+            "containsKey" | "isEmpty" | "size" => {}
+            "<init>" if !call.descriptor.contains("Ljava/util/") => {}
+            "get" => self.pending.extend(call.dst.map(row)),
+            "add" | "put" => {
+                self.is_changed = true;
+                self.pending.push(row(self.made_just_before(holder, *call.args.last()?)?));
+                // What `put` replaces is one of the rows.
+                self.pending.extend(call.dst.filter(|_| call.name == "put").map(row));
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
+    /// The register of an operand that one of the JDK's factories of collections has just made.
+    fn made_just_before(&self, holder: Holder, operand: Arg) -> Option<Reg> {
+        let code = self.program.code(self.program.method(holder.method)).ok()?;
+        let before = code.insns[..holder.pc as usize].iter().rfind(|insn| !matches!(insn, Insn::Check(_)));
+        let Insn::Invoke(made) = before? else { return None };
+        let is_factory = made.dispatch == Dispatch::Static
+            && matches!(&*made.class, "java/util/EnumSet" | "java/util/List" | "java/util/Set" | "java/util/Map");
+        made.dst.filter(|&register| is_factory && operand == Arg::Reg(register))
+    }
+
     fn call(&mut self, holder: Holder, call: &Call) -> Option<()> {
         let callee = self.program.method(self.program.resolve_call(holder.method.class, call).ok()?);
         let positions = (0..call.args.len()).filter(|&index| call.args[index] == Arg::Reg(holder.register));
@@ -163,10 +194,14 @@ impl EscapeSearch<'_> {
         // A copy of an array of arrays still has its rows, and a subclass could keep what its methods get.
         let is_final = call.dispatch != Dispatch::Virtual || call.class.starts_with("java/lang/String");
         for position in positions {
+            if holder.rows > 0 && position == 0 && call.dispatch != Dispatch::Static {
+                self.call_on_nest(holder, call)?;
+                continue;
+            }
             (holder.rows == 0 && (position == 0 || is_final)).then_some(())?;
             match (&*call.class, &*call.name, position) {
                 ("java/lang/System", "arraycopy", _) => self.is_changed |= position != 0,
-                ("java/lang/String", "<init>", _) => {}
+                (class, "<init>", 1..) if lists(COPYING_CLASSES, class) => {}
                 (_, name, _) if lists(READERS, name) => {}
                 (_, name, 0) if lists(VIEWS, name) => {
                     self.pending.extend(call.dst.map(|register| Holder { pc: holder.pc + 1, register, ..holder }));

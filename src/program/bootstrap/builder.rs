@@ -58,6 +58,33 @@ impl Builder {
         self.produce(|dst| Insn::Text { dst, units: units.into() })
     }
 
+    pub fn string(&mut self, text: &str) -> Arg {
+        self.text(&text.encode_utf16().collect::<Vec<_>>())
+    }
+
+    pub fn mirror(&mut self, class: &str) -> Arg {
+        self.produce(|dst| Insn::Mirror { dst, class: ClassRef::new(class) })
+    }
+
+    /// An `Object[]` of values with these field descriptors.
+    pub fn boxes(&mut self, values: &[Arg], descriptors: &[&str]) -> Arg {
+        let (class, lengths) = (ClassRef::new("[Ljava/lang/Object;"), [Arg::Int(values.len() as i32)].into());
+        let array = self.produce(|dst| Insn::NewArray { dst, class, lengths });
+        for ((&value, descriptor), index) in values.iter().zip(descriptors).zip(0..) {
+            let value = self.adapt(value, descriptor, OBJECT);
+            self.emit(Insn::Store { storage: Storage::Ref, array, index: Arg::Int(index), value });
+        }
+        array
+    }
+
+    /// Casts an object to a field descriptor. A primitive must come in exactly its own box.
+    pub fn unbox(&mut self, object: Arg, to: &str) -> Arg {
+        match Storage::of(to) {
+            Storage::Ref => self.adapt(object, OBJECT, to),
+            primitive => self.adapt(object, &descriptor::of_class(primitive.box_class()), to),
+        }
+    }
+
     pub fn allocate(&mut self, class: &str) -> Arg {
         self.produce(|dst| Insn::New { dst, class: ClassRef::new(class) })
     }

@@ -1,10 +1,9 @@
 //! What the `java` launcher does, as a made method without parameters.
 
 use super::builder::Builder;
-use super::member;
-use crate::program::classfile::Declaration;
+use super::{declare, member, short_name};
 use crate::program::ir::{Arg, ClassRef, Dispatch, Insn};
-use crate::program::{Flags, Linked, MethodId, Program};
+use crate::program::{ClassId, Flags, Linked, MethodId, Program};
 
 impl Program {
     /// `entry` takes nothing or a `String[]`, which is empty. An instance method is called on a new instance.
@@ -21,17 +20,20 @@ impl Program {
         }
         let dispatch = if method.is_static() { Dispatch::Static } else { Dispatch::Virtual };
         code.call(dispatch, class, &method.name, &method.descriptor, &args);
-        let class = self.define_hidden(entry.class, &format!("Launcher${}", entry.index), |name| {
-            let declaration = Declaration {
-                flags: Flags::FINAL | Flags::SYNTHETIC,
-                name: name.into(),
-                superclass: Some("java/lang/Object".into()),
-                interfaces: Vec::new(),
-                fields: Vec::new(),
-                methods: vec![member(Flags::STATIC, "launch", "()V")],
-            };
-            Ok((declaration, vec![code.finish(None)]))
-        })?;
+        self.launch(entry.class, &entry.index.to_string(), code)
+    }
+
+    /// Passes a test class, and a method's name and descriptor, to `runner`, a method of `cupper.Tests`.
+    pub fn test_launcher(&self, class: ClassId, test: &str, runner: &str) -> Linked<MethodId> {
+        let (mut code, _) = Builder::new(0);
+        let args = [code.mirror(&self.class(class).name), code.string(test)];
+        code.call(Dispatch::Static, "cupper/Tests", runner, "(Ljava/lang/Class;Ljava/lang/String;)V", &args);
+        self.launch(class, &short_name(test), code)
+    }
+
+    fn launch(&self, host: ClassId, place: &str, code: Builder) -> Linked<MethodId> {
+        let method = (member(Flags::STATIC, "launch", "()V"), code.finish(None));
+        let class = self.define_hidden(host, &format!("Launcher${place}"), |name| Ok(declare(name, vec![method])))?;
         Ok(MethodId { class, index: 0 })
     }
 }

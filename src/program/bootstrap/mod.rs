@@ -1,10 +1,13 @@
-//! The bootstraps of `invokedynamic`, implemented directly: each site becomes a hidden class of ordinary IR whose
-//! first method is what the site calls. `java.lang.invoke` is never booted.
+//! Classes that a JVM would generate, made directly as hidden classes of ordinary IR. An `invokedynamic` site becomes
+//! one whose first method is what the site calls, so `java.lang.invoke` is never booted.
 
 mod builder;
 mod concat;
+mod handle;
 mod lambda;
 mod launcher;
+pub(super) mod logging;
+mod proxy;
 mod record;
 mod switch;
 
@@ -35,6 +38,18 @@ fn member(flags: u16, name: &str, descriptor: &str) -> RawMember {
     RawMember { flags, name: name.into(), descriptor: descriptor.into(), attributes: Vec::new() }
 }
 
+/// A final class with these methods, and nothing else yet.
+fn declare(name: &str, methods: Vec<(RawMember, Code)>) -> (Declaration, Vec<Code>) {
+    let (methods, bodies) = methods.into_iter().unzip();
+    let (flags, superclass) = (Flags::FINAL | Flags::SYNTHETIC, Some("java/lang/Object".into()));
+    (Declaration { flags, name: name.into(), superclass, interfaces: Vec::new(), fields: Vec::new(), methods }, bodies)
+}
+
+/// Stands for a text in the name of a class.
+fn short_name(text: &str) -> String {
+    blake3::hash(text.as_bytes()).to_hex()[..16].to_owned()
+}
+
 pub fn link(program: &Program, host: ClassId, site: CallSite, call: &Call) -> Linked<MethodId> {
     let host = program.class(host);
     let blame = |cause| malformed(&host.path, format!("an invokedynamic site: {cause}"));
@@ -52,10 +67,8 @@ pub fn link(program: &Program, host: ClassId, site: CallSite, call: &Call) -> Li
         let signature = Signature::parse(&call.descriptor).unwrap_or_default();
         let made = make(&Site { host, class, name: &call.name, signature, arguments }).map_err(blame)?;
         let entry = (member(Flags::STATIC | Flags::SYNTHETIC, "site", &call.descriptor), made.entry);
-        let (methods, bodies) = [entry].into_iter().chain(made.methods).unzip();
-        let (flags, superclass) = (Flags::FINAL | Flags::SYNTHETIC, Some("java/lang/Object".into()));
-        let (interfaces, fields) = (made.interfaces, made.fields);
-        Ok((Declaration { flags, name: class.into(), superclass, interfaces, fields, methods }, bodies))
+        let (declaration, bodies) = declare(class, [entry].into_iter().chain(made.methods).collect());
+        Ok((Declaration { interfaces: made.interfaces, fields: made.fields, ..declaration }, bodies))
     })?;
     Ok(MethodId { class, index: 0 })
 }

@@ -48,6 +48,13 @@ impl Files {
         }
     }
 
+    /// The contents of each resource of that name, in the order of the class path. A class file is one too.
+    pub fn resources(&self, path: &str) -> Linked<Vec<File>> {
+        let loose = path.strip_suffix(".class").and_then(|class| self.used.get(class));
+        let packed = self.jars.iter().filter_map(|jar| jar.resource(path).transpose());
+        loose.map(|&index| Ok(self.loose[index].file.clone())).into_iter().chain(packed).collect()
+    }
+
     pub(in crate::program) fn used_loose(&self) -> impl Iterator<Item = &Loose> {
         let is_used = |(index, loose): &(usize, &Loose)| self.used.get(&loose.class) == Some(index);
         self.loose.iter().enumerate().filter(is_used).map(|(_, loose)| loose)

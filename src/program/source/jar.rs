@@ -10,8 +10,8 @@ use super::Manifest;
 use crate::job::{File, Jar, JarRole};
 use crate::program::{Linked, malformed};
 
-/// Far above any real class; it stops an entry that inflates without end.
-const LARGEST_CLASS: u64 = 64 << 20;
+/// Far above any real class or resource; it stops an entry that inflates without end.
+const LARGEST_ENTRY: u64 = 64 << 20;
 /// The most that the jars inside one archive may unpack to.
 const LARGEST_NESTED: u64 = 4 << 30;
 
@@ -68,11 +68,15 @@ impl OpenJar {
     }
 
     pub fn class(&self, name: &str) -> Linked<Option<File>> {
+        self.resource(&format!("{name}.class"))
+    }
+
+    pub fn resource(&self, path: &str) -> Linked<Option<File>> {
         let releases = (OLDEST_VERSION..=self.release).rev().take_while(|_| self.is_multi_release());
         let versions: Vec<_> = releases.map(|release| format!("{VERSIONS}{release}/")).collect();
         for root in CLASS_FOLDERS.into_iter().chain([""]) {
             for version in versions.iter().map(String::as_str).chain([""]) {
-                if let Some(file) = self.read(&format!("{root}{version}{name}.class"), LARGEST_CLASS)? {
+                if let Some(file) = self.read(&format!("{root}{version}{path}"), LARGEST_ENTRY)? {
                     return Ok(Some(file));
                 }
             }

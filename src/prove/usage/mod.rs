@@ -184,7 +184,7 @@ impl<'p> Usage<'p> {
             || heirs.any(|heir| heir.flags.has(Flags::ABSTRACT) && self.client_names(heir))
     }
 
-    fn client_names(&self, class: &Class) -> bool {
+    pub fn client_names(&self, class: &Class) -> bool {
         let flags = class.nesting().map_or(class.flags, |nesting| nesting.flags);
         flags.has(Flags::PUBLIC | Flags::PROTECTED) || !flags.has(Flags::PRIVATE) && self.is_in_clients_package(class)
     }

@@ -17,9 +17,15 @@ pub fn write(cx: &Context, examples: Vec<Example>, runs: Vec<Witness>) -> (Vec<T
     let (mut tests, mut scripts) = (Vec::new(), Vec::new());
     for (Example { throws, covers, .. }, inputs) in examples.into_iter().zip(runs) {
         let script = cx.entry.script(&cx.machine.program, &inputs.inputs);
-        let mut test = Test { run: cx.entry.present(inputs), throws, shows: String::new(), statements: vec![], covers };
+        let mut test = Test {
+            run: cx.entry.present(&cx.machine.program, inputs),
+            throws,
+            shows: String::new(),
+            statements: vec![],
+            covers,
+        };
         match script {
-            _ if test.run.call.is_empty() => continue,
+            _ if test.run.call.is_empty() || test.run.uses_files || !test.run.settings.is_empty() => continue,
             Some(script) if test.run.inputs.is_empty() => scripts.push((tests.len(), script)),
             _ if throws => continue,
             // A whole program has no result, and only the test's own `Verifier` can give a run its inputs.

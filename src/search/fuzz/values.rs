@@ -88,7 +88,7 @@ impl Dictionary {
 
     fn character(&self, rng: &mut Rng, style: Style) -> u16 {
         match (style, rng.choice(&self.strings).filter(|text| !text.is_empty())) {
-            (Style::Tiny, _) => rng.choice(*b"0123456789 -.,\n").map_or(0, u16::from),
+            (Style::Tiny, _) => rng.choice(*b"0123456789 -.,\n\r\t").map_or(0, u16::from),
             (Style::Small, Some(text)) => text[rng.usize(..text.len())],
             (Style::Small | Style::Moderate, _) => rng.u16(0x20..0x7F),
             _ => self.integer(rng, style, 16) as u16,

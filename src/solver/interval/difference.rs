@@ -5,6 +5,7 @@
 use rustc_hash::FxHashMap;
 
 use super::Domain;
+use crate::job::meter::{self, cost};
 use crate::solver::tape::{Kind, Slot, Tape};
 use crate::term::Op;
 
@@ -47,11 +48,13 @@ pub fn solve(tape: &Tape, domains: &[Domain], start: impl Fn(Slot) -> i64) -> Ou
             (_, false) => distinct.extend([edge(a, b, 0), edge(b, a, 0)]),
         }
     }
+    meter::charge(cost::TERM_LOOKUP * (2 * graph.edges.len() as u64));
     distinct.sort_unstable();
     graph.edges.iter_mut().filter(|edge| distinct.binary_search(edge).is_ok()).for_each(|edge| edge.2 -= 1);
     let mut values: Vec<i128> =
         [0].into_iter().chain(graph.slots[1..].iter().map(|&slot| start(slot).into())).collect();
     for round in 0..WORK / graph.edges.len().max(1) {
+        meter::scan(4 * graph.edges.len());
         let mut changed = false;
         for &(a, b, k) in &graph.edges {
             changed |= values[a] > values[b] + k;

@@ -22,7 +22,7 @@ pub const MODELS: &[Row] = &[
     ("cupper/models/Vm.either", Rust(either)),
     ("cupper/models/Vm.perhapsInterned", Rust(perhaps_interned)),
     ("cupper/models/Vm.relyOn", Rust(rely_on)),
-    ("cupper/models/Vm.jdkFile", Rust(jdk_file)),
+    ("cupper/models/Vm.guess", Rust(|vm, args| guess(vm, args[0]))),
     ("cupper/models/Vm.initialise", Rust(initialise)),
     ("cupper/models/Vm.release", Rust(|vm, _| reply(i32::from(vm.program.release())))),
     ("cupper/models/Vm.get", Rust(get)),
@@ -113,11 +113,12 @@ fn rely_on(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     Ok(Reply::Void)
 }
 
-fn jdk_file(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    let path = vm.concrete_str(args[0])?;
-    let missing = || Stop::gap(Reason::ContextLoss, format!("the JDK's file {path} cannot be read"));
-    let bytes = vm.program.jdk_file(&path).ok_or_else(missing)?;
-    reply(vm.array_from(vm.session.known.bytes, bytes.iter().map(|&byte| Value::Int((byte as i8).into())).collect()))
+/// The state keeps only fixed texts, so they stand here.
+fn guess(vm: &mut Vm, what: Value) -> Step<Reply> {
+    let what = vm.concrete_str(what)?;
+    let known = ["the entries of a folder"].into_iter().find(|known| *known == what);
+    vm.guess(known.ok_or_else(|| vm.ill_typed())?);
+    Ok(Reply::Void)
 }
 
 fn initialise(vm: &mut Vm, args: &[Value]) -> Step<Reply> {

@@ -1,8 +1,8 @@
 //! The natives of `java.lang.Class` that describe a class.
 
-use super::Model::{GivesUp, Java, Rust};
+use super::Model::{GivesUp, Java, JavaIn, Rust};
 use super::system::SKIPPED;
-use super::{NULL, Reply, Row, reply, reply_term};
+use super::{Reply, Row, reply, reply_term};
 use crate::program::{Class, ClassId, Flags, LinkError, Shape};
 use crate::vm::{ObjId, Step, Stop, Value, Vm};
 
@@ -27,8 +27,6 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Class.getGenericSignature0", Rust(generic_signature)),
     ("java/lang/Class.getNestHost0", Rust(|vm, args| nest_host(vm, args[0]).and_then(|host| reply(vm.mirror(host)?)))),
     ("java/lang/Class.getPermittedSubclasses0", Rust(permitted_subclasses)),
-    ("java/lang/Class.getRawAnnotations", Rust(annotations)),
-    ("java/lang/Class.getConstantPool", NULL),
     ("java/lang/Class.getClassAccessFlagsRaw0", Rust(access_flags)),
     ("java/lang/Class.getClassFileVersion0", Rust(version)),
     ("java/lang/Class.getEnumConstantsShared", Rust(enum_constants)),
@@ -38,14 +36,14 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Class.getClassLoader", Java("Loaders.of")),
     ("java/lang/Class.getClassLoader0", Java("Loaders.of")),
     ("java/lang/Class.getModule", Java("Loaders.moduleOf")),
-    ("java/lang/Class.getResource", GivesUp(|vm| super::environment::lost(vm, "files"))),
-    ("java/lang/Class.getResourceAsStream", Java("Loaders.resource")),
     ("java/lang/Enum.valueOf", Java("Reflect.enumConstant")),
     ("java/lang/ClassLoader.<clinit>", SKIPPED),
     ("java/lang/ClassLoader.getClassLoader", super::BYTECODE),
     ("java/lang/ClassLoader.getSystemClassLoader", Java("Loaders.application")),
     ("java/lang/ClassLoader.loadClass(Ljava/lang/String;)Ljava/lang/Class;", Java("Loaders.load")),
     ("java/lang/ClassLoader.*", GivesUp(|vm| super::environment::lost(vm, "a class loader"))),
+    ("java/lang/StackWalker.*", JavaIn("Frames")),
+    ("cupper/models/Frames.classes", Rust(frame_classes)),
     ("java/lang/Module.<clinit>", SKIPPED),
     ("java/lang/Module.implIsExportedOrOpen", Java("Loaders.exposes")),
     ("jdk/internal/reflect/Reflection.<clinit>", SKIPPED),
@@ -84,8 +82,8 @@ fn assertion_status(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 fn name(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let (class, mirror) = (this(vm, args)?, vm.non_null(args[0])?);
-    let name = if is_lambda(class) {
-        vm.approximate("the name of a lambda's class");
+    let name = if is_generated(class) {
+        vm.approximate("the name of a generated class");
         vm.any_message().into()
     } else {
         interned(vm, &class.binary_name())?
@@ -144,6 +142,10 @@ fn unfiltered(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         return Err(Stop::unsupported(format!("reflection on the fields of {}", class.binary_name())));
     }
     reply(args[1])
+}
+
+fn is_generated(class: &Class) -> bool {
+    class.hidden && class.name.contains("$$")
 }
 
 fn is_lambda(class: &Class) -> bool {
@@ -232,13 +234,6 @@ fn permitted_subclasses(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     reply(names.map_or(Ok(Value::NULL), |names| mirrors(vm, class, names.into_iter().flatten()))?)
 }
 
-fn annotations(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    match this(vm, args)?.file.attribute("RuntimeVisibleAnnotations") {
-        Some(_) => Err(Stop::unsupported("reading annotations")),
-        None => reply(Value::NULL),
-    }
-}
-
 /// A primitive type has the JDK's.
 fn version(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let class = this(vm, args)?;
@@ -273,6 +268,14 @@ pub fn callers<'a>(vm: &'a Vm) -> impl Iterator<Item = ClassId> + 'a {
     classes.filter(|&class| class.is_user() || !vm.program.class(class).name.starts_with("cupper/"))
 }
 
+/// The class of each element of a throwable's stack trace.
+fn frame_classes(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let throwable = vm.non_null(args[0])?;
+    let classes: Vec<_> = vm.trace_of(throwable).iter().map(|site| site.method.class).collect();
+    let mirrors = classes.into_iter().map(|class| Ok(vm.mirror(class)?.into())).collect::<Step<_>>()?;
+    reply(vm.array_from(vm.program.load("[Ljava/lang/Class;")?, mirrors))
+}
+
 fn caller_class(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
     // While booting, the JDK has no caller.
     let class = callers(vm).nth(1).unwrap_or(vm.session.known.object);
@@ -287,7 +290,7 @@ fn find(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
         Err(error) if matches!(*error, LinkError::MissingClass(_)) => None,
         Err(error) => return Err(error.into()),
     };
-    let is_model = |class: &Class| is_lambda(class) || !class.id.is_user() && class.name.starts_with("cupper/");
+    let is_model = |class: &Class| is_generated(class) || !class.id.is_user() && class.name.starts_with("cupper/");
     let visible = found.filter(|class| class.shape != Shape::Primitive && !is_model(class) && !name.contains('/'));
     let visible = visible.filter(|class| !class.id.is_user() || args[1] != Value::Int(0));
     reply(visible.map_or(Ok(ObjId::NULL), |class| vm.mirror(class.id))?)

@@ -25,26 +25,6 @@ pub const MODELS: &[Row] = &[
     ("java/util/ImmutableCollections$Set12.forEach", SALTED),
     ("java/util/ImmutableCollections$SetN.iterator", SALTED),
     ("java/util/ImmutableCollections$MapN$MapNIterator.<init>", SALTED),
-    ("java/io/File.exists", Rust(exists)),
-    ("java/security/MessageDigest.getInstance(Ljava/lang/String;)Ljava/security/MessageDigest;", Java("Digests.named")),
-    ("java/security/MessageDigest.getProvider", PROVIDERS),
-    ("java/security/MessageDigest.getProviderName", PROVIDERS),
-    ("sun/security/util/Debug.<clinit>", super::NOTHING),
-    ("java/util/zip/CRC32.<clinit>", super::system::SKIPPED),
-    ("java/util/zip/CRC32.update(II)I", Java("Checksums.crc")),
-    ("java/util/zip/CRC32.updateBytes0", Java("Checksums.crcOfBytes")),
-    ("java/util/zip/Adler32.<clinit>", super::system::SKIPPED),
-    ("java/util/zip/Adler32.update(II)I", Java("Checksums.adler")),
-    ("java/util/zip/Adler32.updateBytes", Java("Checksums.adlerOfBytes")),
-    ("java/security/SecureRandom.*", GivesUp(|vm| lost(vm, "the machine's entropy"))),
-    ("java/security/Security.*", PROVIDERS),
-    ("sun/security/jca/*.*", PROVIDERS),
-    ("java/io/FileInputStream.*", FILES),
-    ("java/io/FileOutputStream.*", FILES),
-    ("java/io/RandomAccessFile.*", FILES),
-    ("java/nio/file/Files.*", FILES),
-    ("java/nio/file/FileSystems.*", FILES),
-    ("sun/nio/fs/*.*", FILES),
     ("java/net/Socket.*", NETWORK),
     ("java/net/ServerSocket.*", NETWORK),
     ("java/net/DatagramSocket.*", NETWORK),
@@ -63,8 +43,6 @@ pub const NOT_REPLAYED: &str = "a clock, random number or setting that the repla
 
 const START_OF_2026: i64 = 1_767_225_600_000;
 
-const FILES: Model = GivesUp(|vm| lost(vm, "files"));
-const PROVIDERS: Model = GivesUp(|vm| lost(vm, "the security providers"));
 const NETWORK: Model = GivesUp(|vm| lost(vm, "the network"));
 const NATIVE_CODE: Model = GivesUp(|vm| lost(vm, "a native library"));
 
@@ -79,14 +57,6 @@ pub fn lost(vm: &Vm, what: &str) -> Stop {
     let call = vm.program.describe(vm.program_call());
     let call = call.strip_suffix(".<clinit>").or(call.strip_suffix(".<init>")).unwrap_or(&call);
     Stop::gap(Reason::ContextLoss, format!("{call} uses {what}"))
-}
-
-/// The JDK looks for a file that overrides its currency data, and is shipped without one.
-fn exists(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
-    match vm.caller().map(|caller| vm.program.class(caller.class)) {
-        Some(class) if !class.id.is_user() && class.name.starts_with("java/util/Currency") => reply(false),
-        _ => Err(lost(vm, "files")),
-    }
 }
 
 /// A long that is an input if the replay will supply it, and otherwise arbitrary.

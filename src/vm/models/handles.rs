@@ -1,4 +1,4 @@
-//! `VarHandle`, without the rest of `java.lang.invoke`, which is never booted.
+//! `VarHandle`. The JDK's own implementation of `java.lang.invoke` is never booted.
 
 use super::Model::{GivesUp, Java, Rust};
 use super::memory::{self, Access, Place};
@@ -36,7 +36,7 @@ pub const MODELS: &[Row] = &[
 const ELEMENTS: i32 = -1;
 const BIG_ENDIAN_BYTES: i32 = -2;
 
-fn unusual(vm: &Vm) -> Stop {
+pub fn unusual(vm: &Vm) -> Stop {
     Stop::unsupported(format!("this use of {}", vm.program.describe(vm.callee)))
 }
 

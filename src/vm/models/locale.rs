@@ -1,6 +1,6 @@
-//! Locales, charsets and time zones: the defaults of the replay, and the JDK's data without its service loaders.
+//! Locales, charsets and time zones: the defaults of the replay, and the JDK's own service providers.
 
-use super::Model::{GivesUp, Java, Rust};
+use super::Model::{Java, Rust};
 use super::{Model, Reply, Row};
 use crate::job::Assumption;
 
@@ -14,15 +14,18 @@ pub const MODELS: &[Row] = &[
         Java("Numerals.of"),
     ),
     ("java/text/DecimalFormatSymbols.initialize", Java("Numerals.initialise")),
-    ("java/util/ServiceLoader.*", GivesUp(|vm| super::environment::lost(vm, "service providers"))),
-    ("java/util/ServiceLoader.<clinit>", super::system::SKIPPED),
     ("java/util/ServiceLoader.load(Ljava/lang/Class;)Ljava/util/ServiceLoader;", Java("Services.load")),
     (
         "java/util/ServiceLoader.load(Ljava/lang/Class;Ljava/lang/ClassLoader;)Ljava/util/ServiceLoader;",
         Java("Services.load"),
     ),
-    ("java/util/ServiceLoader.loadInstalled", Java("Services.load")),
+    ("java/util/ServiceLoader.loadInstalled", Java("Services.loadInstalled")),
     ("java/util/ServiceLoader.iterator", Java("Services.iterator")),
+    ("java/util/ServiceLoader$ModuleServicesLookupIterator.<init>", super::NOTHING),
+    ("java/util/ServiceLoader$ModuleServicesLookupIterator.hasNext", super::FALSE),
+    ("java/lang/Module.canUse", super::TRUE),
+    ("jdk/internal/loader/ClassLoaders.<clinit>", super::system::SKIPPED),
+    ("jdk/internal/loader/ClassLoaders.platformClassLoader", Java("Loaders.platform")),
     ("java/time/zone/TzdbZoneRulesProvider.<init>", Java("Services.readZoneRules")),
     ("sun/util/calendar/ZoneInfoFile$1.run", Java("Services.readZoneInfo")),
     ("sun/util/calendar/ZoneInfoFile.loadTZDB", Java("Services.readZoneInfo")),

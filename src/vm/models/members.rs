@@ -1,12 +1,13 @@
 //! Reflection on fields, methods and constructors. `Reflect.java` does the checks and the boxing.
 
-use super::Model::{GivesUp, Java, Rust};
+use super::Model::{Java, Rust};
+use super::annotations::raw;
 use super::class::{interned, mirror_named, mirrors, text, this};
 use super::memory::{Access, Place};
 use super::{Model, Reply, Row, reply};
 use crate::job::Assumption;
 use crate::program::descriptor::{Storage, class_name};
-use crate::program::{Attribute, Class, Field, Flags};
+use crate::program::{Attribute, Class, Field, Flags, Reader};
 use crate::vm::{Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
@@ -42,9 +43,6 @@ pub const MODELS: &[Row] = &[
     ("java/lang/reflect/Field.setLong", Java("Reflect.setLong")),
     ("java/lang/reflect/Field.setFloat", Java("Reflect.setFloat")),
     ("java/lang/reflect/Field.setDouble", Java("Reflect.setDouble")),
-    ("java/lang/reflect/Proxy.*", GivesUp(|_| Stop::unsupported("a dynamic proxy"))),
-    ("java/lang/reflect/Proxy.<clinit>", super::system::SKIPPED),
-    ("java/lang/reflect/Proxy.isProxyClass", super::FALSE),
     ("cupper/models/Members.allocate", Rust(super::memory::allocate)),
     ("cupper/models/Members.reach", super::BYTECODE),
     ("cupper/models/Members.*", Rust(reach)),
@@ -65,15 +63,13 @@ const METHOD_FLAGS: u16 = 0x1DFF;
 fn reflected(vm: &mut Vm, kind: &str, class: &Class, attributes: &[Attribute], given: &[(&str, Value)]) -> Step<Value> {
     let attribute = |name| class.file.attribute_in(attributes, name);
     let signature = attribute("Signature").and_then(|mut index| class.file.name(index.u16().ok()?).ok());
-    // Annotations have no model, so where there are some, reading them ends the path.
-    let unread = |name| if attribute(name).is_some() { Value::Unset } else { Value::NULL };
     let common = [
         ("clazz", vm.mirror(class.id)?.into()),
         ("signature", text(vm, signature)),
-        ("annotations", unread("RuntimeVisibleAnnotations")),
-        ("typeAnnotations", unread("RuntimeVisibleTypeAnnotations")),
-        ("parameterAnnotations", unread("RuntimeVisibleParameterAnnotations")),
-        ("annotationDefault", unread("AnnotationDefault")),
+        ("annotations", raw(vm, class, attributes, "RuntimeVisibleAnnotations")),
+        ("typeAnnotations", raw(vm, class, attributes, "RuntimeVisibleTypeAnnotations")),
+        ("parameterAnnotations", raw(vm, class, attributes, "RuntimeVisibleParameterAnnotations")),
+        ("annotationDefault", raw(vm, class, attributes, "AnnotationDefault")),
     ];
     let mut object = vm.blank(vm.program.load(&format!("java/lang/reflect/{kind}"))?);
     for &(name, value) in common.iter().chain(given) {
@@ -95,7 +91,7 @@ fn array_of(vm: &mut Vm, kind: &str, make: impl FnOnce(&mut Vm) -> Step<Vec<Valu
 fn holder<'a>(vm: &mut Vm<'a>, args: &[Value]) -> Step<&'a Class> {
     Some(this(vm, args)?)
         .filter(|class| !class.hidden)
-        .ok_or_else(|| Stop::unsupported("reflection on a lambda or a model"))
+        .ok_or_else(|| Stop::unsupported("reflection on a lambda, a proxy or a model"))
 }
 
 fn fields(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
@@ -115,7 +111,7 @@ fn fields(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     array_of(vm, "Field", |vm| shown.map(|field| make(vm, field)).collect())
 }
 
-fn executable(vm: &mut Vm, kind: &str, class: &Class, index: usize) -> Step<Value> {
+pub fn executable(vm: &mut Vm, kind: &str, class: &Class, index: usize) -> Step<Value> {
     let method = &class.methods[index];
     let signature = method.signature();
     let thrown = class.file.attribute_in(&method.attributes, "Exceptions");
@@ -142,22 +138,23 @@ fn executables(vm: &mut Vm, args: &[Value], kind: &str) -> Step<Reply> {
 fn record_components(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let class = holder(vm, args)?;
     vm.initialised(vm.program.load("java/lang/reflect/Method")?)?;
-    let make = |vm: &mut Vm, field: &Field| {
+    let component = |row: &mut Reader| Ok((row.u32()?, row.attributes()?).1);
+    let attributes = class.file.attribute("Record").and_then(|mut rows| rows.list(component).ok()).unwrap_or_default();
+    let make = |vm: &mut Vm, field: &Field, attributes: &[Attribute]| {
         let accessor = class.method(&field.name, &format!("(){}", field.descriptor)).ok_or_else(|| vm.ill_typed())?;
         let given = [
             ("name", interned(vm, &field.name)?),
             ("type", mirror_named(vm, class, class_name(&field.descriptor))?),
             ("accessor", executable(vm, "Method", class, accessor.id.index as usize)?),
-            ("annotations", Value::Unset),
         ];
-        reflected(vm, "RecordComponent", class, &field.attributes, &given)
+        reflected(vm, "RecordComponent", class, attributes, &given)
     };
-    let components = class.fields.iter().filter(|field| !field.is_static());
-    array_of(vm, "RecordComponent", |vm| components.map(|field| make(vm, field)).collect())
+    let components = class.fields.iter().filter(|field| !field.is_static()).zip(&attributes);
+    array_of(vm, "RecordComponent", |vm| components.map(|(field, attributes)| make(vm, field, attributes)).collect())
 }
 
 /// The class that declares a reflected member, and the member's index in it.
-fn declared<'a>(vm: &mut Vm<'a>, member: Value) -> Step<(&'a Class, usize)> {
+pub fn declared<'a>(vm: &mut Vm<'a>, member: Value) -> Step<(&'a Class, usize)> {
     let member = vm.non_null(member)?;
     Ok((vm.program.class(vm.mirrored(vm.field(member, "clazz")?)?), vm.pin(vm.field(member, "slot")?)? as usize))
 }

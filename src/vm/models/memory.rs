@@ -1,11 +1,11 @@
-//! `Unsafe`: fields and array elements reached by offset. There is no memory outside the heap.
+//! `Unsafe`: fields and array elements reached by offset. A block of memory outside the heap is a `byte[]`.
 
-use super::Model::{GivesUp, Java, Rust};
+use super::Model::{Java, Rust};
 use super::{NOTHING, Reply, Row, reply};
 use crate::program::Shape;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{BinaryOp, Cond, Ty};
-use crate::vm::{Body, ObjId, Step, Stop, Value, Vm};
+use crate::vm::{Body, Init, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
     ("jdk/internal/misc/UnsafeConstants.<clinit>", Java("Boot.describeMachine")),
@@ -26,7 +26,11 @@ pub const MODELS: &[Row] = &[
     ("jdk/internal/misc/Unsafe.storeFence", NOTHING),
     ("jdk/internal/access/SharedSecrets.ensureClassInitialized", Rust(initialise)),
     ("jdk/internal/util/ArraysSupport.vectorizedMismatch", Rust(mismatch)),
-    ("sun/misc/Unsafe.*", GivesUp(|_| Stop::unsupported("sun.misc.Unsafe"))),
+    ("jdk/internal/misc/Unsafe.allocateMemory0", Java("Memory.allocate")),
+    ("jdk/internal/misc/Unsafe.freeMemory0", Java("Memory.free")),
+    ("jdk/internal/misc/Unsafe.setMemory0", Java("Memory.fill")),
+    ("java/nio/Bits.reserveMemory", NOTHING),
+    ("sun/misc/Unsafe.beforeMemoryAccess", NOTHING),
 ];
 
 /// The offset of an array's first element, and of an object's first slot.
@@ -232,13 +236,58 @@ fn write(vm: &mut Vm, place: Place, storage: Storage, value: Value) -> Step<()> 
     }
 }
 
-fn outside_heap() -> Stop {
-    Stop::unsupported("memory outside the Java heap")
+fn undefined() -> Stop {
+    Stop::unsupported("an access through Unsafe that leaves its field, array or block")
 }
 
-/// The JDK has checked the bounds and, unless the array holds bytes, the alignment.
+/// The object and offset that an access means. The upper half of an address is the place of its block in `Memory`.
+fn address(vm: &mut Vm, base: Value, offset: Value) -> Step<(ObjId, Value)> {
+    let base = vm.reference(base)?;
+    if !base.is_null() {
+        return Ok((base, offset));
+    }
+    let (statics, slot) = vm.static_field("cupper/models/Memory", "blocks")?;
+    let blocks = vm.reference(vm.slot(statics, slot)?)?;
+    let place = vm.binary(BinaryOp::Ushr, Ty::Long, offset, Value::Int(32))?;
+    let place = vm.pin(place)?;
+    let block = vm.elements(blocks)?.get(place as usize).copied().ok_or_else(undefined)?;
+    let block = Some(vm.reference(block)?).filter(|block| !block.is_null()).ok_or_else(undefined)?;
+    Ok((block, vm.binary(BinaryOp::Add, Ty::Long, offset, Value::Long(BASE - (place << 32)))?))
+}
+
+/// The JDK checks its own accesses, but not those that it makes for the program.
+fn is_unchecked(vm: &Vm) -> bool {
+    vm.state
+        .thread
+        .frames
+        .iter()
+        .rev()
+        .take(4)
+        .any(|frame| vm.program.class(frame.method.class).name == "sun/misc/Unsafe")
+}
+
+fn check_access(vm: &mut Vm, base: ObjId, offset: Value, storage: Storage) -> Step<()> {
+    let fits = if let Body::Fields(fields) = &vm.object(base)?.body {
+        let (class, count) = (vm.program.class(vm.class_of(base)?), fields.len());
+        let slots =
+            if vm.state.init(class.id) == Init::Begun(base) { &class.static_slots } else { &class.instance_slots };
+        let at = vm.pin(offset)? - BASE;
+        at % SLOT_BYTES == 0 && slots[..count.min(slots.len())].get((at / SLOT_BYTES) as usize) == Some(&storage)
+    } else {
+        let (stored, length) = (vm.storage(base)?, vm.convert(vm.array(base)?.length, Storage::Long)?);
+        let (at, unit) = (vm.pin(offset)? - BASE, i64::from(size_of(stored)));
+        let needed = Value::Long((at + i64::from(size_of(storage)) + unit - 1) / unit);
+        let is_aligned = at >= 0 && at % unit == 0 && (stored == Storage::Ref) == (storage == Storage::Ref);
+        is_aligned && vm.test(Cond::Le, Ty::Long, needed, length, false)?
+    };
+    if fits { Ok(()) } else { Err(undefined()) }
+}
+
 fn locate(vm: &mut Vm, base: Value, offset: Value, storage: Storage, big_endian: bool) -> Step<Place> {
-    let base = Some(vm.reference(base)?).filter(|base| !base.is_null()).ok_or_else(outside_heap)?;
+    let (base, offset) = address(vm, base, offset)?;
+    if is_unchecked(vm) {
+        check_access(vm, base, offset, storage)?;
+    }
     if let Body::Fields(_) = vm.object(base)?.body {
         return Ok(Place::Field(base, ((vm.pin(offset)? - BASE) / SLOT_BYTES) as usize));
     }
@@ -303,13 +352,16 @@ pub fn allocate(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 
 /// An array, how its elements are stored, and the index of the one at an offset.
 fn element_at(vm: &mut Vm, base: Value, offset: Value) -> Step<(ObjId, Storage, i32)> {
-    let array = Some(vm.reference(base)?).filter(|base| !base.is_null()).ok_or_else(outside_heap)?;
+    let (array, offset) = address(vm, base, offset)?;
     let storage = vm.storage(array)?;
     Ok((array, storage, ((vm.pin(offset)? - BASE) / i64::from(size_of(storage))) as i32))
 }
 
 /// A last argument, if there is one, is the size of the units whose bytes are reversed.
 fn copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    if is_unchecked(vm) {
+        return Err(Stop::unsupported("sun.misc.Unsafe.copyMemory"));
+    }
     let ((from, source, from_at), (to, target, to_at)) =
         (element_at(vm, args[1], args[2])?, element_at(vm, args[3], args[4])?);
     let (count, unit) = (vm.pin(args[5])? as i32 / size_of(source), args.get(6).map_or(Ok(1), |&unit| vm.pin(unit))?);

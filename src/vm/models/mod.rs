@@ -11,25 +11,37 @@
 //!   `contract/table.rs` says with `vm.check_demands`, and anything else with `Err(vm.throw(..))`.
 //! - A `Java` model is a static method in `java/models/cupper/models`, with the receiver as its first parameter.
 //!   Write one when Java must be called and the work goes on afterwards. It reaches private members through `Vm`.
+//! - A `JavaIn` row, for all methods of a class, makes a Java model of each one that the named class has a counterpart
+//!   for: a static method that is not private, with the same name, `construct` for a constructor, and the same
+//!   parameters or `Object` in their place. Other methods go on to the wider rows.
 //! - Add a line that calls it to `tests/conformance/`, or the test in `src/conformance/` fails. Only a row that
 //!   is `GivesUp` or `Unusable` claims nothing, and needs none.
 //!
 //! A native method without a row ends its path as a context loss that names it.
 
+mod annotations;
 mod boxes;
 mod bridge;
 mod class;
+mod compression;
 mod contracts;
+mod decimals;
 mod environment;
+mod files;
 mod handles;
+mod invokers;
 mod lang;
 mod locale;
+mod logging;
 mod maps;
 mod math;
 mod members;
 mod memory;
 mod printing;
 mod random;
+mod resources;
+mod security;
+mod serial;
 mod strict;
 mod system;
 mod text;
@@ -37,31 +49,42 @@ mod threads;
 #[cfg(test)]
 pub mod usage;
 mod verifier;
+mod world;
 
 use std::sync::LazyLock;
 
 pub use lang::check_thrown;
 use rustc_hash::FxHashMap;
 pub use text::{Concrete, Pooling, reveal as reveal_text};
+pub use threads::run_shutdown_hook;
 
 use super::{ObjId, Step, Stop, Value, Vm};
-use crate::program::{Method, MethodId, Program};
+use crate::program::{Flags, Method, MethodId, Program, descriptor};
 use crate::term::Term;
 
 const TOPICS: &[&[Row]] = &[
+    annotations::MODELS,
     boxes::MODELS,
     bridge::MODELS,
     class::MODELS,
+    compression::MODELS,
+    decimals::MODELS,
     environment::MODELS,
+    files::MODELS,
     handles::MODELS,
+    invokers::MODELS,
     lang::MODELS,
     locale::MODELS,
+    logging::MODELS,
     maps::MODELS,
     math::MODELS,
     members::MODELS,
     memory::MODELS,
     printing::MODELS,
     random::MODELS,
+    resources::MODELS,
+    security::MODELS,
+    serial::MODELS,
     strict::MODELS,
     system::MODELS,
     text::builder::MODELS,
@@ -74,6 +97,7 @@ const TOPICS: &[&[Row]] = &[
     text::summaries::MODELS,
     threads::MODELS,
     verifier::MODELS,
+    world::MODELS,
 ];
 
 pub type Row = (&'static str, Model);
@@ -83,6 +107,8 @@ pub enum Model {
     Rust(fn(&mut Vm, &[Value]) -> Step<Reply>),
     /// `Class.method` in the package `cupper.models`.
     Java(&'static str),
+    /// A class in that package, with a counterpart for some methods of the JDK's class.
+    JavaIn(&'static str),
     /// Ends the path, naming what has no model.
     GivesUp(fn(&Vm) -> Stop),
     /// Gives a result that may be stored, but ends the path that uses it.
@@ -137,15 +163,38 @@ pub fn model_of(program: &Program, method: &Method) -> Option<Model> {
         let package = format!("{}/*", class.package());
         let wider = [("*", &*method.name, &*method.descriptor), (&class.name, "*", ""), (&package, "*", "")];
         let keys = keys.into_iter().chain(wider);
-        keys.filter(|_| !class.id.is_user()).find_map(|key| INDEX.get(&key).copied())
+        let applies = |&index: &u32| match ROWS[index as usize].1 {
+            Model::JavaIn(models) => counterpart(program, models, method).is_some(),
+            _ => true,
+        };
+        keys.filter(|_| !class.id.is_user()).find_map(|key| INDEX.get(&key).copied().filter(applies))
     };
     let index = (*method.model.get_or_init(find))?;
     #[cfg(test)]
-    usage::note(index);
+    usage::note(index, method.id);
     Some(ROWS[index as usize].1)
+}
+
+/// What stands for `method` in the class of a `JavaIn` row.
+pub fn counterpart(program: &Program, models: &str, method: &Method) -> Option<MethodId> {
+    const OBJECT: &str = "Ljava/lang/Object;";
+    let name = if method.name == "<init>" { "construct" } else { &method.name };
+    let receiver = descriptor::of_class(&program.class(method.id.class).name);
+    let wanted = [Vec::from_iter((!method.is_static()).then_some(&*receiver)), method.signature().parameters].concat();
+    let fits = |(own, wanted): (&&str, &&str)| own == wanted || *own == OBJECT && wanted.ends_with(';');
+    let is_counterpart = |model: &&Method| {
+        let own = model.signature().parameters;
+        own.len() == wanted.len() && own.iter().zip(&wanted).all(fits)
+    };
+    let class = program.class(program.load(&format!("cupper/models/{models}")).ok()?);
+    let named = class.methods.iter().filter(|model| model.name == name && !model.flags.has(Flags::PRIVATE));
+    named.filter(|model| model.is_static() && name != "<clinit>").find(is_counterpart).map(|model| model.id)
 }
 
 /// The condition that two objects of one class, with different ids, are one object on a real JVM.
 pub fn same_object(vm: &mut Vm, a: ObjId, b: ObjId) -> Step<Term> {
-    if vm.class_of(a)? == vm.session.known.string { text::same_string(vm, a, b) } else { boxes::same_box(vm, a, b) }
+    match vm.class_of(a)? {
+        class if class == vm.session.known.string => text::same_string(vm, a, b),
+        class => decimals::may_be_same(vm, class).map_or_else(|| boxes::same_box(vm, a, b), Ok),
+    }
 }

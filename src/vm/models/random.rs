@@ -1,4 +1,4 @@
-//! A `Random` that the program makes without a seed may draw any value. Each draw is an input, which the replay's
+//! A `Random` or `SecureRandom` that the program makes without a seed may draw any value. Each draw is an input, which the replay's
 //! `Hooks.newRandom` supplies in the same way.
 
 use super::Model::Rust;
@@ -12,6 +12,9 @@ use crate::vm::{InputType, ObjId, Step, Value, Vm};
 pub const MODELS: &[Row] = &[
     ("java/util/Random.next", Rust(next)),
     ("java/util/Random.nextInt(I)I", Rust(below)),
+    ("cupper/models/Entropy.drawInputs", Rust(draw_inputs)),
+    ("cupper/models/Entropy.drawsInputs", Rust(|vm, args| reply(is_unseeded(vm, args[0])?))),
+    ("cupper/models/Entropy.input", Rust(|vm, _| reply(vm.input(INT, InputSource::Random)?))),
     ("java/util/Random.setSeed", Rust(set_seed)),
 ];
 
@@ -27,6 +30,12 @@ pub fn construct_unseeded(vm: &mut Vm, random: ObjId) -> Step<Reply> {
     let construct = vm.tail_call("java/util/Random.<init>(J)V", &[random.into(), Value::Long(0)])?;
     vm.attach(random, &Unseeded(true.into()));
     Ok(construct)
+}
+
+fn draw_inputs(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let random = vm.non_null(args[0])?;
+    vm.attach(random, &Unseeded(true.into()));
+    Ok(Reply::Void)
 }
 
 fn is_unseeded(vm: &mut Vm, random: Value) -> Step<bool> {

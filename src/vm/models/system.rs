@@ -7,8 +7,8 @@ use crate::vm::{Step, Stop, Value, Vm};
 pub const MODELS: &[Row] = &[
     ("*.initIDs()V", NOTHING),
     ("*.initNative()V", NOTHING),
-    ("java/lang/System.exit", Rust(|_, _| Err(Stop::Exited))),
-    ("java/lang/Runtime.exit", Rust(|_, _| Err(Stop::Exited))),
+    ("java/lang/System.exit", EXIT),
+    ("java/lang/Runtime.exit", EXIT),
     ("java/lang/Runtime.halt", Rust(|_, _| Err(Stop::Exited))),
     ("java/lang/System.setIn0", Rust(|vm, args| set_stream(vm, "in", args[0]))),
     ("java/lang/System.setOut0", Rust(|vm, args| set_stream(vm, "out", args[0]))),
@@ -21,7 +21,6 @@ pub const MODELS: &[Row] = &[
     ("java/lang/System.setProperties", GivesUp(|_| Stop::unsupported("replacing the system properties"))),
     ("java/lang/System.getenv", Java("Settings.variable")),
     ("jdk/internal/util/StaticProperty.getProperty", Java("Settings.atStart")),
-    ("jdk/internal/util/StaticProperty.userDir", Unusable),
     ("jdk/internal/util/StaticProperty.userHome", Unusable),
     ("jdk/internal/util/StaticProperty.userName", Unusable),
     ("jdk/internal/util/StaticProperty.javaIoTmpDir", Unusable),
@@ -41,6 +40,8 @@ pub const MODELS: &[Row] = &[
     ("java/util/concurrent/atomic/AtomicLong.VMSupportsCS8", super::TRUE),
     ("java/lang/StringUTF16.isBigEndian", FALSE),
 ];
+
+const EXIT: Model = Rust(|vm, _| super::run_shutdown_hook(vm, "runAndHalt").and(Err(Stop::Exited)));
 
 /// For a class initialiser that is not run. A path that uses one of the class's static fields ends.
 pub const SKIPPED: Model = Rust(|vm, _| {

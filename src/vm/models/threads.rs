@@ -3,7 +3,7 @@
 use super::Model::{GivesUp, Java, Rust};
 use super::system::SKIPPED;
 use super::{Model, NOTHING, NULL, Reply, Row, reply};
-use crate::job::Assumption;
+use crate::job::{Assumption, Property};
 use crate::program::Flags;
 use crate::vm::{Body, Step, Stop, Value, Vm};
 
@@ -28,10 +28,12 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Thread.startVirtualThread", SECOND_THREAD),
     ("java/lang/Thread.setUncaughtExceptionHandler", AFTER_THE_END),
     ("java/lang/Thread.setDefaultUncaughtExceptionHandler", AFTER_THE_END),
-    ("java/lang/Runtime.addShutdownHook", AFTER_THE_END),
+    ("java/lang/Runtime.addShutdownHook", Java("ShutdownHooks.add")),
+    ("java/lang/Runtime.removeShutdownHook", Java("ShutdownHooks.remove")),
     ("java/lang/ThreadGroup.activeCount", SECOND_THREAD),
     ("java/lang/ThreadGroup.enumerate", SECOND_THREAD),
-    ("java/lang/ref/Cleaner.create", SECOND_THREAD),
+    ("jdk/internal/ref/CleanerImpl.start", NOTHING),
+    ("java/lang/ref/Cleaner.register", Rust(never_cleared)),
     ("java/util/concurrent/ForkJoinPool.*", SECOND_THREAD),
     ("java/util/concurrent/ForkJoinPool.<clinit>", SKIPPED),
     ("java/util/concurrent/ForkJoinPool.getCommonPoolParallelism", Java("Chance.parallelism")),
@@ -73,6 +75,21 @@ const ID: Model = Rust(|vm, _| {
     }
     Ok(Reply::Bytecode)
 });
+
+/// Comes before the program ends. If a hook is waiting, the named method of `ShutdownHooks` runs first. Only an
+/// assertion can fail there, since what a hook throws does not leave the entry.
+pub fn run_shutdown_hook(vm: &mut Vm, method: &str) -> Step<()> {
+    const CLASS: &str = "cupper/models/ShutdownHooks";
+    if vm.session.property != Property::ValidAssert || !vm.state.has_used(vm.program, "ShutdownHooks") {
+        return Ok(());
+    }
+    vm.session.need_whole_stack()?;
+    let (statics, slot) = vm.static_field(CLASS, "waiting")?;
+    if !vm.reference(vm.slot(statics, slot)?)?.is_null() {
+        vm.call_first(&format!("{CLASS}.{method}"), &[])?;
+    }
+    Ok(())
+}
 
 /// Marks the object for [`collect`].
 fn never_cleared(vm: &mut Vm, args: &[Value]) -> Step<Reply> {

@@ -3,16 +3,16 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::{Model, ROWS, split_path};
+use super::{Model, ROWS, counterpart, split_path};
 use crate::program::{MethodId, Program};
 
 thread_local! {
-    static USED: RefCell<BTreeSet<u32>> = RefCell::default();
+    static USED: RefCell<BTreeSet<(u32, MethodId)>> = RefCell::default();
     static CONTRACTS_READ: RefCell<BTreeSet<MethodId>> = RefCell::default();
 }
 
-pub(super) fn note(row: u32) {
-    USED.with_borrow_mut(|used| used.insert(row));
+pub(super) fn note(row: u32, method: MethodId) {
+    USED.with_borrow_mut(|used| used.insert((row, method)));
 }
 
 pub(super) fn note_contract(method: MethodId) {
@@ -25,8 +25,8 @@ pub fn contracts_read() -> BTreeSet<MethodId> {
 }
 
 /// The rows that make a claim about this JDK and have not run. One that only gives up claims nothing.
-pub fn unused(program: &Program) -> Vec<&'static str> {
-    let used = USED.take();
+pub fn unused(program: &Program) -> Vec<String> {
+    let (used, methods): (BTreeSet<u32>, BTreeSet<MethodId>) = USED.take().into_iter().unzip();
     let exists = |path| {
         let (class, name, descriptor) = split_path(path);
         let is_meant = |method: &crate::program::Method| {
@@ -35,5 +35,11 @@ pub fn unused(program: &Program) -> Vec<&'static str> {
         class.ends_with('*') || program.load(class).is_ok_and(|class| program.class(class).methods.iter().any(is_meant))
     };
     let claims = ROWS.iter().zip(0..).filter(|(row, _)| !matches!(row.1, Model::GivesUp(_) | Model::Unusable));
-    claims.filter(|(row, index)| !used.contains(index) && exists(row.0)).map(|(row, _)| row.0).collect()
+    let rows = claims.filter(|(row, index)| !used.contains(index) && exists(row.0)).map(|(row, _)| row.0.into());
+    let counterparts = ROWS.iter().filter_map(|&(path, model)| {
+        let (Model::JavaIn(models), Ok(class)) = (model, program.load(split_path(path).0)) else { return None };
+        Some(program.class(class).methods.iter().filter(move |it| counterpart(program, models, it).is_some()))
+    });
+    let counterparts = counterparts.flatten().filter(|method| !methods.contains(&method.id));
+    rows.chain(counterparts.map(|method| program.describe(method.id) + &method.descriptor)).collect()
 }

@@ -21,6 +21,7 @@ pub const MODELS: &[Row] = &[
     ("cupper/Arbitrary.fill", Rust(fill)),
     ("cupper/Arbitrary.choose", Rust(choose)),
     ("cupper/Arbitrary.note", Rust(note)),
+    ("cupper/Arbitrary.unsupported", Rust(|vm, args| Err(Stop::unsupported(vm.concrete_str(args[0])?)))),
     ("cupper/Arbitrary.assumeIntended", Rust(assume_intended)),
 ];
 

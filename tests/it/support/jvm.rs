@@ -66,3 +66,8 @@ pub fn stdout(command: &mut Command) -> String {
     assert!(output.status.success(), "{command:?}:\n{stdout}{}", String::from_utf8_lossy(&output.stderr));
     stdout
 }
+
+/// A class path of jars that Debian's packages have installed.
+pub fn debian(jars: &[&str]) -> String {
+    jars.iter().map(|jar| format!("/usr/share/java/{jar}.jar")).collect::<Vec<_>>().join(":")
+}

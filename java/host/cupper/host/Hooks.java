@@ -1,5 +1,6 @@
 package cupper.host;
 
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -8,6 +9,7 @@ import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.Date;
+import java.util.Objects;
 import java.util.Random;
 
 /** What a replayed program calls in place of its sources of input; src/jdk/instrument.rs redirects the calls. */
@@ -105,6 +107,31 @@ public final class Hooks {
         private static int draw() {
             return (Integer) Run.current.next(Run.current.random, 0);
         }
+    }
+
+    public static SecureRandom newSecureRandom() {
+        return new Secure();
+    }
+
+    /** As {@code cupper.models.Entropy} draws. */
+    private static final class Secure extends SecureRandom {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public void nextBytes(byte[] bytes) {
+            for (int i = 0; i < bytes.length; i++) {
+                bytes[i] = (byte) Unseeded.draw();
+            }
+        }
+
+        @Override
+        public int nextInt(int bound) {
+            return bound > 0 ? Math.floorMod(Unseeded.draw(), bound) : super.nextInt(bound);
+        }
+    }
+
+    public static String getenv(String name) {
+        return Run.current.environment.get(Objects.requireNonNull(name));
     }
 
     public static Date newDate() {

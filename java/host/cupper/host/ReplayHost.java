@@ -27,10 +27,16 @@ public final class ReplayHost {
             System.setOut(new PrintStream(OutputStream.nullOutputStream()));
             System.setErr(new PrintStream(OutputStream.nullOutputStream()));
             ProgramLoader loader = new ProgramLoader(wire);
-            Run run = new Run(loader, wire.readText(), wire.readText(), wire.in.readBoolean());
+            Run run = new Run(loader, wire);
             readInputs(wire, run.nondet);
             readInputs(wire, run.clock);
             readInputs(wire, run.random);
+            for (int left = wire.in.readInt(); left > 0; left -= 2) {
+                run.environment.put((String) readInput(wire), (String) readInput(wire));
+            }
+            for (int left = wire.in.readInt(); left > 0; left -= 2) {
+                System.setProperty((String) readInput(wire), (String) readInput(wire));
+            }
             Run.current = run;
             // The JVM's own main thread does not have the literal for its name.
             Thread thread = new Thread(null, run, new String("main"), STACK_BYTES);

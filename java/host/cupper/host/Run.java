@@ -1,10 +1,14 @@
 package cupper.host;
 
+import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 
 /** One run of a program on given inputs. Its first ending counts. */
 final class Run implements Runnable {
@@ -22,32 +26,47 @@ final class Run implements Runnable {
     final ArrayDeque<Object> nondet = new ArrayDeque<>();
     final ArrayDeque<Object> clock = new ArrayDeque<>();
     final ArrayDeque<Object> random = new ArrayDeque<>();
+    final Map<String, String> environment = new HashMap<>();
 
     private final ProgramLoader loader;
     private final String className;
     private final String methodName;
-    /** The property is valid-assert, and not no-runtime-exception. */
+    /** The method of {@code cupper.Tests} that runs the entry, or empty if that is no test. */
+    private final String runner;
+    /** The property is valid-assert. */
     private final boolean assertions;
+    private final boolean shutsDown;
+    private volatile Thread thread;
     private Ending ending;
 
-    Run(ProgramLoader loader, String className, String methodName, boolean assertions) {
+    Run(ProgramLoader loader, Wire wire) throws IOException {
         this.loader = loader;
-        this.className = className;
-        this.methodName = methodName;
-        this.assertions = assertions;
+        className = wire.readText();
+        methodName = wire.readText();
+        runner = wire.readText();
+        assertions = wire.in.readBoolean();
+        shutsDown = wire.in.readBoolean();
     }
 
     @Override
     public void run() {
+        thread = Thread.currentThread();
         try {
-            invoke(Class.forName(className, true, loader));
+            if (runner.isEmpty()) {
+                invoke(Class.forName(className, true, loader));
+            } else {
+                Method method = loader.loadClass("cupper.Tests").getMethod(runner, Class.class, String.class);
+                method.invoke(null, loader.loadClass(className), methodName);
+            }
+            shutDown();
             end(Ending.diverged("the program returned normally"));
         } catch (InvocationTargetException wrapper) {
             Throwable thrown = wrapper.getCause();
             // An AssertionError gets this far if the JDK threw it for the program, as orElseThrow does.
-            if (assertions ? thrown instanceof AssertionError : thrown instanceof RuntimeException) {
+            if (!runner.isEmpty() || (assertions ? thrown instanceof AssertionError : thrown instanceof RuntimeException)) {
                 end(Ending.failed(thrown, thrown.getStackTrace(), loader));
             } else {
+                shutDown();
                 end(Ending.threw(thrown));
             }
         } catch (Throwable thrown) {
@@ -55,6 +74,12 @@ final class Run implements Runnable {
         } finally {
             // The program's own getMessage or getStackTrace may have thrown.
             end(Ending.diverged("the program's exception cannot be described"));
+        }
+    }
+
+    private void shutDown() {
+        if (shutsDown && assertions) {
+            System.exit(0);
         }
     }
 
@@ -96,6 +121,10 @@ final class Run implements Runnable {
     /** The program is throwing {@code error}, from the method that called the hook. */
     void assertionFailed(AssertionError error) {
         end(Ending.failed(error, new Throwable().getStackTrace(), loader));
+        // The JVM halts once its hooks have ended, so this one waits for the ending to be sent.
+        while (shutsDown && Thread.currentThread() != thread) {
+            LockSupport.park();
+        }
     }
 
     /** The next input in {@code queue}, or {@code zero} once they have run out. */

@@ -17,6 +17,7 @@ import java.nio.charset.StandardCharsets;
  */
 final class Wire {
     static final int FIND_CLASS = 'C';
+    static final int FIND_RESOURCES = 'R';
     static final int LIST_PACKAGE = 'P';
     static final int SUCCESS = 'S';
     static final int FAILURE = 'F';
@@ -50,6 +51,18 @@ final class Wire {
         out.write(question);
         writeText(name.replace('.', '/'));
         out.flush();
+    }
+
+    /** The contents of the job's resources of that name. */
+    byte[][] findResources(String name) throws IOException {
+        out.write(FIND_RESOURCES);
+        writeText(name);
+        out.flush();
+        byte[][] found = new byte[in.readInt()][];
+        for (int i = 0; i < found.length; i++) {
+            found[i] = readBytes();
+        }
+        return found;
     }
 
     /** The job's class file of that name; empty if it has none. */

@@ -45,6 +45,12 @@ final class Boot {
         new Scanner("1 a").nextInt();
     }
 
+    static void paths() {
+        java.nio.file.Path.of("a").resolve("b").toString();
+        Vm.initialise("java/nio/file/Files");
+        Vm.initialise("java/nio/file/StandardOpenOption");
+    }
+
     /** What HotSpot writes into {@code UnsafeConstants}. */
     static void describeMachine() {
         Vm.setStatic("jdk/internal/misc/UnsafeConstants", "ADDRESS_SIZE0", 8);

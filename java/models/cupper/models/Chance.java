@@ -1,5 +1,6 @@
 package cupper.models;
 
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.util.Random;
 import java.util.UUID;
@@ -26,6 +27,9 @@ final class Chance {
      * So only its first round is exact.
      */
     static int below(Random random, int bound) {
+        if (random.getClass() == SecureRandom.class && bound > 0) {
+            return (Vm.anyInt() >>> 1) % bound;
+        }
         Object seed = random.getClass() == Random.class ? Vm.get(random, "seed") : null;
         if (seed == null || bound <= 0 || (bound & bound - 1) == 0 || isConcrete(seed, bound)) {
             return Vm.callInt("java/util/Random.nextInt(I)I", random, bound);

@@ -27,10 +27,10 @@ final class Handles {
         return lookupIn(target);
     }
 
-    private static Object lookupIn(Class<?> type) {
+    static Lookup lookupIn(Class<?> type) {
         Object lookup = Vm.hollow("java/lang/invoke/MethodHandles$Lookup");
         Vm.set(lookup, "lookupClass", type);
-        return lookup;
+        return (Lookup) lookup;
     }
 
     static Class<?> ensureInitialized(Lookup lookup, Class<?> type) {

@@ -1,13 +1,14 @@
 package cupper.models;
 
-import java.io.ByteArrayInputStream;
-import java.io.InputStream;
 import java.util.Objects;
 
 /** The program has one class loader and one unnamed module; the JDK's modules have only their names. */
 final class Loaders {
     private static final ClassLoader APPLICATION =
             (ClassLoader) Vm.hollow("jdk/internal/loader/ClassLoaders$AppClassLoader");
+
+    private static final ClassLoader PLATFORM =
+            (ClassLoader) Vm.hollow("jdk/internal/loader/ClassLoaders$PlatformClassLoader");
 
     /** Each module has the one made before it attached. */
     private static Module modules;
@@ -27,6 +28,15 @@ final class Loaders {
 
     static ClassLoader application() {
         return APPLICATION;
+    }
+
+    /** The JDK only compares it with other loaders. */
+    static ClassLoader platform() {
+        return PLATFORM;
+    }
+
+    static Module unnamedModule(ClassLoader loader) {
+        return moduleNamed(null, APPLICATION);
     }
 
     static ClassLoader of(Class<?> type) {
@@ -75,7 +85,10 @@ final class Loaders {
     }
 
     static Module moduleOf(Class<?> type) {
-        String name = moduleName(type);
+        return moduleNamed(moduleName(type), ofAny(type));
+    }
+
+    private static Module moduleNamed(String name, ClassLoader loader) {
         for (Module module = modules; module != null; module = (Module) Vm.attachment(module)) {
             if (Objects.equals(module.getName(), name)) {
                 return module;
@@ -83,7 +96,7 @@ final class Loaders {
         }
         Module module = (Module) Vm.hollow("java/lang/Module");
         Vm.set(module, "name", name == null ? null : Vm.perhapsInterned(name));
-        Vm.set(module, "loader", ofAny(type));
+        Vm.set(module, "loader", loader);
         Vm.attach(module, modules);
         return modules = module;
     }
@@ -93,19 +106,13 @@ final class Loaders {
         if (module.isNamed() && Vm.calledByProgram() == Module.class) {
             throw Vm.unsupported("asking what the JDK's modules export");
         }
-        if (!module.isNamed() || !open && name.startsWith("java.") || other.isNamed()) {
+        boolean isApi = name.startsWith("java.") || name.startsWith("javax.") || name.startsWith("org.");
+        if (!module.isNamed() || !open && isApi || other.isNamed() || name.equals("sun.misc")) {
             return true;
         }
-        if (name.startsWith("java.")) {
+        if (isApi) {
             return false;
         }
         throw Vm.unsupported("reflection on the JDK's package " + name);
-    }
-
-    static InputStream resource(Class<?> type, String name) {
-        if (isProgram(Vm.caller())) {
-            throw Vm.contextLoss("java.lang.Class.getResourceAsStream uses files");
-        }
-        return new ByteArrayInputStream(Vm.jdkFile((String) Vm.callObject("java/lang/Class.resolveName", type, name)));
     }
 }

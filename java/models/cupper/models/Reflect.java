@@ -53,7 +53,7 @@ final class Reflect {
 
     static Object construct(Constructor<?> constructor, Object[] arguments, boolean checked, Class<?> caller)
             throws ReflectiveOperationException {
-        Class<?> type = constructor.getDeclaringClass();
+        Class<?> type = Vm.attachment(constructor) instanceof Class<?> made ? made : constructor.getDeclaringClass();
         if (checked) {
             checkAccess(constructor, caller, type);
         }
@@ -66,6 +66,16 @@ final class Reflect {
         Object instance = Members.allocate(type);
         call(constructor, void.class, instance, converted(constructor, arguments));
         return instance;
+    }
+
+    /** For serialisation: a constructor that makes a {@code type}, and runs one of a superclass on it. */
+    static Constructor<?> constructorFor(Object factory, Class<?> type, Constructor<?> inherited) {
+        Object root = Vm.get(inherited, "root");
+        Constructor<?> copy =
+                (Constructor<?>) Vm.callObject("java/lang/reflect/Constructor.copy", root == null ? inherited : root);
+        Vm.set(copy, "override", 1);
+        Vm.attach(copy, type);
+        return copy;
     }
 
     private static Object call(Member member, Class<?> result, Object receiver, Object[] arguments)
@@ -123,7 +133,7 @@ final class Reflect {
     }
 
     /** A reference that fits, or a box of exactly a primitive type after a widening conversion (JLS 5.1.2). */
-    private static Object converted(Object value, Class<?> type) {
+    static Object converted(Object value, Class<?> type) {
         if (!type.isPrimitive()) {
             if (value == null || type.isInstance(value)) {
                 return value;

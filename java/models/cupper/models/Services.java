@@ -2,21 +2,36 @@ package cupper.models;
 
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
-import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The JDK's own providers of locale data, charsets and time zones. Those of a program are not loaded. */
+/**
+ * {@code ServiceLoader} runs as bytecode where the JDK's modules have no provider. For what the JDK itself needs, its
+ * providers are listed here, and those of a program are not loaded.
+ */
 final class Services {
     private Services() {}
 
     static Object load(Class<?> service, ClassLoader loader) {
-        return load(service);
+        return isOnClassPath(service) ? ServiceLoader.load(service, loader) : loadInstalled(service);
     }
 
     static Object load(Class<?> service) {
+        return isOnClassPath(service) ? ServiceLoader.load(service) : loadInstalled(service);
+    }
+
+    private static boolean isOnClassPath(Class<?> service) {
+        String name = service.getName();
+        return Loaders.isProgram(service)
+                || name.startsWith("javax.xml.") && !name.startsWith("javax.xml.crypto.")
+                || name.startsWith("java.util.function.")
+                || name.equals("org.xml.sax.XMLReader")
+                || name.equals("java.util.spi.ResourceBundleControlProvider")
+                || service == Runnable.class;
+    }
+
+    static Object loadInstalled(Class<?> service) {
         String[] providers = Loaders.isProgram(Vm.caller()) ? null : providers(service.getName());
         if (providers == null) {
             throw Vm.contextLoss("java.util.ServiceLoader looks for providers of " + service.getName());
@@ -41,21 +56,40 @@ final class Services {
             case "sun.util.resources.LocaleData$SupplementaryResourceBundleProvider" -> new String[] {
                 "sun.util.resources.provider.SupplementaryLocaleDataProvider",
             };
+            case "java.security.Provider" -> new String[] {
+                "sun.security.ec.SunEC",
+                "sun.security.jgss.SunProvider",
+                "com.sun.security.sasl.Provider",
+                "org.jcp.xml.dsig.internal.dom.XMLDSigRI",
+                "sun.security.smartcardio.SunPCSC",
+                "sun.security.provider.certpath.ldap.JdkLDAP",
+                "com.sun.security.sasl.gsskerb.JdkSASL",
+                "sun.security.pkcs11.SunPKCS11",
+            };
             default -> null;
         };
     }
 
-    static Iterator<?> iterator(ServiceLoader<?> loader) throws ClassNotFoundException {
-        List<Object> providers = new ArrayList<>();
-        for (String name : (String[]) Vm.attachment(loader)) {
-            providers.add(instantiate(Class.forName(name)));
-        }
-        return providers.iterator();
+    static Iterator<?> iterator(ServiceLoader<?> loader) {
+        String[] names = (String[]) Vm.attachment(loader);
+        return names == null ? loader.iterator() : new Iterator<Object>() {
+            private int next;
+
+            @Override
+            public boolean hasNext() {
+                return next < names.length;
+            }
+
+            @Override
+            public Object next() {
+                return instantiate(names[next++].replace('.', '/'));
+            }
+        };
     }
 
-    private static Object instantiate(Class<?> type) {
-        Object instance = Members.allocate(type);
-        Vm.call(type.getName().replace('.', '/') + ".<init>()V", instance);
+    private static Object instantiate(String type) {
+        Object instance = Vm.allocate(type);
+        Vm.call(type + ".<init>()V", instance);
         return instance;
     }
 
@@ -74,6 +108,6 @@ final class Services {
     }
 
     private static DataInputStream zones() {
-        return new DataInputStream(new ByteArrayInputStream(Vm.jdkFile("lib/tzdb.dat")));
+        return new DataInputStream(new ByteArrayInputStream(Resources.jdkFile("lib/tzdb.dat")));
     }
 }

@@ -41,8 +41,12 @@ final class Settings {
         Vm.call("java/lang/System.checkKey", key);
         String value = table == null ? fixed(key) : table.getProperty(key);
         if (isAskedByProgram()) {
-            Vm.relyOn("DefaultProperties");
+            if (value != null || !World.isOpen()) {
+                Vm.relyOn("DefaultProperties");
+            }
             value = value == null && (cleared == null || !cleared.containsKey(key)) ? ofTheJvm(key) : value;
+        } else if (value == null) {
+            value = forTheJdk(key);
         }
         return value == null ? otherwise : value;
     }
@@ -52,6 +56,17 @@ final class Settings {
         Class<?> caller = Vm.caller();
         boolean isBox = caller == Integer.class || caller == Long.class || caller == Boolean.class;
         return Loaders.isProgram(caller) || isBox && Vm.calledByProgram() == caller;
+    }
+
+    /** What the JDK is told where the program may be told anything. */
+    private static String forTheJdk(String key) {
+        return switch (key) {
+            case "java.home" -> Node.JDK;
+            case "user.dir" -> Node.WORKING;
+            case "sun.jnu.encoding" -> "UTF-8";
+            case "java.specification.version", "java.version" -> Integer.toString(Vm.release());
+            default -> null;
+        };
     }
 
     private static String fixed(String key) {
@@ -73,10 +88,10 @@ final class Settings {
             default:
                 for (String prefix : OF_THE_JVM) {
                     if (key.startsWith(prefix)) {
-                        return variable(key);
+                        return anyOrNull();
                     }
                 }
-                return null;
+                return World.isOpen() ? World.setting(World.SYSTEM_PROPERTY, key) : null;
         }
     }
 
@@ -127,7 +142,7 @@ final class Settings {
 
     /** The accessors of those that depend on the machine have models of their own. */
     static String atStart(Properties unused, String key) {
-        return atStart(unused, key, key.endsWith(".encoding") ? "UTF-8" : "");
+        return atStart(unused, key, key.endsWith(".encoding") ? "UTF-8" : key.equals("java.home") ? Node.JDK : "");
     }
 
     static String atStart(Properties unused, String key, String otherwise) {
@@ -137,6 +152,10 @@ final class Settings {
 
     static String variable(String name) {
         name.length();
+        return World.isOpen() && Loaders.isProgram(Vm.caller()) ? World.setting(World.ENVIRONMENT, name) : anyOrNull();
+    }
+
+    private static String anyOrNull() {
         return Vm.anyInt() == 0 ? null : Vm.anyString();
     }
 

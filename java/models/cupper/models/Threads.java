@@ -31,6 +31,11 @@ final class Threads {
         return main;
     }
 
+    /** For a thread that runs after the main one has ended. */
+    static void become(Thread thread) {
+        main = thread;
+    }
+
     static long nextId() {
         return ++lastId;
     }

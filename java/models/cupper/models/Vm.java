@@ -32,9 +32,6 @@ final class Vm {
     /** The class through which the program's own code came here. */
     static native Class<?> calledByProgram();
 
-    /** A data file of the JDK: {@code lib/tzdb.dat}, or a resource in its image. */
-    static native byte[] jdkFile(String path);
-
     static native Object get(Object object, String field);
 
     static native int getInt(Object object, String field);
@@ -88,6 +85,9 @@ final class Vm {
 
     /** Notes something that a safe verdict will rest on, by the name of its variant of {@code Assumption}. */
     static native void relyOn(String assumption);
+
+    /** Notes that paths are left out, so that the job cannot be safe. {@code bridge.rs} lists what may be guessed. */
+    static native void guess(String what);
 
     /** Makes a value concrete by choice branches. */
     static native int pin(int value);

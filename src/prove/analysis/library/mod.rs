@@ -163,6 +163,7 @@ impl Analyser<'_> {
                 self.mirror(state, self.class(Storage::of_box(name).map_or("void", Storage::keyword))?)
             }
             ("java/nio/charset/StandardCharsets", _) => Ok(Value::Refs(self.library_object(self.class(CHARSET)?))),
+            ("java/util/logging/Level", _) => Ok(Value::Refs(self.library_object(class.id))),
             (LOCALE, "ROOT" | "ENGLISH" | "US") => Ok(Value::Refs(self.library_object(class.id))),
             // `System.setOut` is native, so a program that calls it is given up on.
             ("java/lang/System", "out" | "err") => {

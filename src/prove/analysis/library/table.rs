@@ -5,7 +5,8 @@ use super::{bytes, lang, reflection, text};
 use crate::contract::Methods;
 use crate::program::Method;
 
-pub const OPAQUE: [&str; 17] = [
+pub const OPAQUE: [&str; 18] = [
+    "java/util/logging/Logger",
     "java/io/ByteArrayOutputStream",
     "java/nio/charset/Charset",
     "java/security/MessageDigest",

@@ -237,10 +237,29 @@ impl<'p> Analyser<'p> {
         if !bound.is_user() {
             callees.push((self.library_callee(object, bound, resolved)?, Target::of(object)));
         }
+        if self.may_override_for_client(bound, resolved) {
+            callees.push((Callee::Stranger, Target::of(object)));
+        }
         for (callee, class) in self.implementations(object, bound, resolved)? {
             callees.push((callee, self.narrowed_to(state, object, class)?));
         }
         Ok(callees)
+    }
+
+    /// Whether a client's implementation of an interface or abstract class may replace a method that has code.
+    fn may_override_for_client(&self, bound: ClassId, resolved: &Method) -> bool {
+        let (program, class) = (self.program, self.program.class(bound));
+        let is_extensible = class.flags.has(Flags::ABSTRACT) && !class.flags.has(Flags::ENUM) && !class.is_sealed();
+        let selected = program.select(bound, resolved.id).ok().filter(|method| method.class.is_user());
+        let is_replaceable = selected.is_some_and(|method| !program.method(method).flags.has(Flags::FINAL));
+        if !is_extensible || !is_replaceable || !self.usage().client_names(class) {
+            return false;
+        }
+        let is_on_itself = self.stack.last().is_some_and(|frame| program.is_subtype(bound, frame.method.class));
+        if is_on_itself {
+            self.rely_on(Assumption::InheritedMethodsKept);
+        }
+        !is_on_itself
     }
 
     fn summarised(&mut self, class: ClassId, method: &Method) -> Option<Callee> {

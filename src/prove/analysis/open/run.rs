@@ -65,6 +65,7 @@ pub fn prove<'p>(
         Ok(may_return) => may_return,
     };
     let (loops, mut assumptions) = (invariants::describe(&goal.program, &analyser.notes), analyser.assumptions());
+    assumptions.extend(analyser.assumed_by_classes());
     let open = analyser.world();
     assumptions.append(&mut open.assumptions.take());
     Ok(Proved {
@@ -74,6 +75,15 @@ pub fn prove<'p>(
         assumptions,
         may_return,
     })
+}
+
+impl Analyser<'_> {
+    /// Jobs share the program, so its loaded classes say nothing of this proof.
+    fn assumed_by_classes(&self) -> Assumptions {
+        let methods = self.calls.iter().flat_map(|&(caller, _, callee)| [caller, callee]).chain(self.world().root);
+        let classes: FxHashSet<_> = methods.map(|method| method.class).filter(|class| class.is_user()).collect();
+        classes.into_iter().flat_map(|class| self.program.class(class).assumptions()).collect()
+    }
 }
 
 pub struct Surveyor<'p> {
@@ -104,6 +114,7 @@ impl<'p> Surveyor<'p> {
             tracing::debug!("a survey declines: {cause}");
         }
         self.assumptions.append(&mut analyser.world().assumptions.take());
+        self.assumptions.extend(analyser.assumed_by_classes());
         outcome.ok().and_then(|()| analyser.survey_mut().map(std::mem::take))
     }
 }

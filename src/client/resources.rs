@@ -1,0 +1,39 @@
+//! The files beside a folder's classes, which a program may load as resources. They travel in a jar.
+
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use super::files::{extension, walk_where};
+use super::{Result, about};
+
+const CODE: [&str; 4] = ["java", "class", "jar", "war"];
+/// A folder with more than this is probably no class folder.
+const MOST_BYTES: u64 = 32 << 20;
+
+/// A folder of sources has none: a build decides what becomes of the files beside them.
+pub fn of(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<PathBuf>> {
+    let mut files = walk_where(folder, |_| true)?;
+    let has = |wanted: &str| files.iter().any(|file| extension(file) == wanted);
+    if !has("class") && CODE.into_iter().any(has) {
+        return Ok(Vec::new());
+    }
+    files.retain(|file| !CODE.contains(&extension(file).as_str()));
+    if files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum::<u64>() > MOST_BYTES {
+        let (folder, most) = (folder.display(), MOST_BYTES >> 20);
+        warnings.push(format!("skipped the resources in {folder}, which exceed {most} MiB; pass them in a jar"));
+        files.clear();
+    }
+    Ok(files)
+}
+
+/// The same files give the same bytes.
+pub fn pack(folder: &Path, files: &[PathBuf]) -> Result<Vec<u8>> {
+    let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for file in files {
+        let name = file.strip_prefix(folder).map_err(about(file))?.to_string_lossy();
+        jar.start_file(name, stored).map_err(about(file))?;
+        jar.write_all(&std::fs::read(file).map_err(about(file))?).map_err(about(file))?;
+    }
+    Ok(jar.finish().map_err(about(folder))?.into_inner())
+}
