@@ -16,6 +16,7 @@ use super::compile_cache::CompileCache;
 use super::sandbox::Sandbox;
 use super::{Error, Jdk, VERIFIER_CLASSES};
 use crate::job::{Cancel, Classpath, Deadline, File};
+use crate::program::digest_of;
 
 const CACHE_BYTES: u64 = 256 << 20;
 const MAX_JVMS: usize = 2;
@@ -107,9 +108,10 @@ impl Compiler {
         HOST_CLASSES.iter().chain(VERIFIER_CLASSES).for_each(|(_, bytes)| add(bytes));
         for source in sources {
             add(base_name(source).as_bytes());
-            add(&source.bytes);
+            add(digest_of(source).as_bytes());
         }
-        classpath.classes.iter().chain(classpath.jars.iter().map(|jar| &jar.file)).for_each(|file| add(&file.bytes));
+        let files = classpath.classes.iter().chain(classpath.jars.iter().map(|jar| &jar.file));
+        files.for_each(|file| add(digest_of(file).as_bytes()));
         hasher.finalize()
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classfile::ClassFile;
 use super::reliance::{self, Question};
-use super::{Class, Flags, Program, descriptor};
+use super::{Class, Flags, Program, descriptor, digest_of};
 use crate::job::File;
 
 /// How many classes the cached parts may have together.
@@ -106,11 +106,11 @@ impl Program {
     fn read_index(&self) -> Vec<Arc<Part>> {
         let (files, cache) = (self.files(), &self.library.index);
         let mut digest = blake3::Hasher::new();
-        files.used_loose().for_each(|loose| _ = digest.update(&loose.file.bytes));
+        files.used_loose().for_each(|loose| _ = digest.update(digest_of(&loose.file).as_bytes()));
         let loose = cache.get(digest.finalize(), || Part::of(files.used_loose().map(|loose| loose.file.clone())));
         let jars = files.jars.iter().map(|jar| {
             let classes = || jar.class_names().into_iter().filter_map(|name| jar.class(&name).ok()?);
-            cache.get(blake3::hash(&jar.file.bytes), || Part::of(classes()))
+            cache.get(digest_of(&jar.file), || Part::of(classes()))
         });
         std::iter::once(loose).chain(jars).collect()
     }

@@ -36,7 +36,7 @@ pub use generics::{Bindings, Type, TypeVariable};
 pub use index::Relation;
 pub use loader::{Library, Program};
 pub use mentions::Mention;
-pub use source::{Disuse, Files, Manifest, Unused, nested_jars};
+pub use source::{Disuse, Files, Manifest, Unused, digest_of, forget_unused_files, nested_jars};
 
 /// Why a class, member or method body cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -9,7 +9,7 @@ use super::Build;
 use super::graph::Graph;
 use crate::job::JarRole;
 use crate::program::reliance::MethodName;
-use crate::program::{Class, ClassId, Flags, Method, MethodId, without_numbers};
+use crate::program::{Class, ClassId, Flags, Method, MethodId, digest_of, without_numbers};
 
 /// Stands for all that is not the program's own code: its libraries and its resources.
 pub const LIBRARIES: &str = "libraries";
@@ -112,7 +112,7 @@ impl Changes {
 
 fn libraries_digest(build: &Build) -> String {
     let libraries = build.classpath.jars.iter().filter(|jar| jar.role != JarRole::Own);
-    let mut digests: Vec<_> = libraries.map(|jar| *blake3::hash(&jar.file.bytes).as_bytes()).collect();
+    let mut digests: Vec<_> = libraries.map(|jar| *digest_of(&jar.file).as_bytes()).collect();
     digests.sort_unstable();
     short(blake3::hash(digests.as_flattened()))
 }

@@ -11,7 +11,7 @@ use crate::api;
 use crate::api::file::Content;
 use crate::engine::Engine;
 use crate::job::{Classpath, Deadline, File, Jar, JarRole};
-use crate::program::{Linked, nested_jars};
+use crate::program::{Linked, forget_unused_files, nested_jars};
 use crate::store::Store;
 
 #[derive(Default)]
@@ -105,6 +105,7 @@ impl Programs {
 
     pub fn clear(&self) {
         self.0.lock().clear();
+        forget_unused_files();
     }
 }
 

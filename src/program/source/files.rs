@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use rustc_hash::FxHashMap;
 
 use super::jar::{OpenJar, split_version};
+use super::memo;
 use crate::job::{Classpath, File, JarRole};
-use crate::program::classfile::ClassFile;
 use crate::program::reliance::{self, Question};
 use crate::program::{Linked, malformed};
 
@@ -122,8 +122,8 @@ impl Files {
 
 impl Loose {
     fn read(file: &File) -> Linked<Self> {
-        let (_, class) = ClassFile::parse(file.bytes.clone()).map_err(|cause| malformed(&file.name, cause))?;
+        let class = memo::class_in(file).map_err(|cause| malformed(&file.name, cause))?;
         let version = file.name.rfind("META-INF/").and_then(|at| split_version(&file.name[at..]));
-        Ok(Self { class: class.name, file: file.clone(), version: version.map(|(version, _)| version) })
+        Ok(Self { class, file: file.clone(), version: version.map(|(version, _)| version) })
     }
 }

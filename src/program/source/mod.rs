@@ -4,10 +4,12 @@ mod files;
 mod image;
 mod jar;
 mod manifest;
+mod memo;
 mod unused;
 
 pub use files::Files;
 pub use image::Image;
 pub use jar::nested_jars;
 pub use manifest::Manifest;
+pub use memo::{digest_of, forget_unused_files};
 pub use unused::{Disuse, Unused};

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use crate::job::{Assumptions, Classpath, Work, meter};
 use crate::program::reliance::Questions;
-use crate::program::{ClassId, Library, Linked, Program};
+use crate::program::{ClassId, Library, Linked, Program, digest_of};
 use crate::prove::analysis::Clause;
 use crate::prove::usage::{Client, Index};
 
@@ -61,10 +61,8 @@ fn digest(classpath: &Classpath) -> blake3::Hash {
     let mut hasher = blake3::Hasher::new();
     let jars = classpath.jars.iter().map(|jar| (&jar.file, 1 + jar.role as u8));
     for (file, role) in classpath.classes.iter().map(|file| (file, 0)).chain(jars) {
-        hasher.update(&[role]);
-        for part in [file.name.as_bytes(), &file.bytes] {
-            hasher.update(&part.len().to_le_bytes()).update(part);
-        }
+        hasher.update(&[role]).update(&file.name.len().to_le_bytes()).update(file.name.as_bytes());
+        hasher.update(digest_of(file).as_bytes());
     }
     hasher.finalize()
 }
