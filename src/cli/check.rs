@@ -9,12 +9,13 @@ use serde_json::json;
 use super::baseline::Baseline;
 use super::{EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION, connected, print, until_interrupted, warn};
 use crate::api::{self, Reason};
-use crate::client::{CodeOptions, Config, Connection, Goal, Limits, Result, Service, Workspace, git, seconds, sources};
+use crate::client::{
+    BASELINE, CodeOptions, Config, Connection, Goal, Limits, Result, Service, Workspace, git, seconds, sources,
+};
 use crate::report::findings::{self, ChangedCode, Standing};
 use crate::report::text::{count, printable};
 use crate::report::{Context, Finished, Verdict, json, junit_xml, next_step, sarif, short};
 
-const BASELINE: &str = "cupper-baseline.txt";
 /// How long an interrupted run waits for what it had found.
 const WIND_DOWN: Duration = Duration::from_secs(15);
 

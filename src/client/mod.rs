@@ -11,7 +11,7 @@ mod service;
 pub mod sources;
 mod task;
 
-pub use config::Config;
+pub use config::{BASELINE, Config};
 pub use files::Workspace;
 pub use options::{CodeOptions, Limits, seconds};
 pub use project::Project;

@@ -463,6 +463,12 @@ impl Code {
         self.lines[..self.lines.partition_point(|line| line.0 <= pc)].last().map_or(0, |line| line.1)
     }
 
+    /// Whether it calls a method of this name, or reads or writes a field of it.
+    pub fn uses(&self, member: &str) -> bool {
+        let calls = |insn: &Insn| matches!(insn, Insn::Invoke(call) if call.name == member);
+        self.insns.iter().any(|insn| calls(insn) || insn.field().is_some_and(|field| field.name == member))
+    }
+
     pub fn variable(&self, pc: Pc, reg: Reg) -> Option<&Variable> {
         self.variables.iter().find(|variable| variable.reg == reg && variable.scope.contains(&pc))
     }

@@ -14,6 +14,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Class, Mention, Method, Relation, without_numbers};
 
+/// Among the names of a program's methods, these stand for all the classes of its libraries, and for its resources.
+pub const LIBRARIES: &str = "libraries";
+pub const RESOURCES: &str = "resources";
+
 /// A method, by names that mean the same in every build.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct MethodName {
@@ -46,6 +50,10 @@ pub enum Question {
     Documented(MethodName),
     /// Whether the constant pool of a class has one of these names.
     HasName(String, Vec<String>),
+    /// The fields and methods in the constant pool of a class.
+    Members(String),
+    /// Which methods of a class have an instruction that uses a member of this name.
+    Using(String, String),
     Related(Relation, String),
     Subtypes(String),
     Nest(String),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Context, Finished};
 use crate::api;
-use crate::run::LIBRARIES;
+use crate::program::reliance::LIBRARIES;
 
 /// Exceptions that hardly anybody means to let out.
 const SLIPS: [&str; 7] = [

@@ -2,6 +2,7 @@
 //!
 //! An answer is a digest. A verdict holds for any build that gives the same answers to its job's questions.
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -18,7 +19,6 @@ use crate::prove::Index;
 
 pub struct Build {
     index: Index,
-    pub(super) classpath: Classpath,
     sources: Vec<File>,
     classes: Mutex<FxHashMap<String, Hash>>,
 }
@@ -29,9 +29,9 @@ fn digest(answer: impl Debug) -> Hash {
 
 impl Build {
     /// The error is fit to show to the user.
-    pub fn new(engine: &Engine, classpath: Classpath, sources: Vec<File>) -> Result<Self, String> {
-        let program = Program::new(Arc::clone(&engine.library), &classpath).map_err(|error| error.to_string())?;
-        Ok(Self { index: Index::new(program), classpath, sources, classes: Mutex::default() })
+    pub fn new(engine: &Engine, classpath: &Classpath, sources: Vec<File>) -> Result<Self, String> {
+        let program = Program::new(Arc::clone(&engine.library), classpath).map_err(|error| error.to_string())?;
+        Ok(Self { index: Index::new(program), sources, classes: Mutex::default() })
     }
 
     pub fn program(&self) -> &Program {
@@ -82,6 +82,13 @@ impl Build {
                 let wanted: Vec<&str> = wanted.iter().map(String::as_str).collect();
                 digest(self.class(class).map(|class| class.file.has_any_name(&wanted)))
             }
+            Question::Members(class) => digest(self.class(class).map(|class| -> BTreeSet<_> {
+                class.file.named_members().map(|(_, it)| (it.class, it.name, it.descriptor)).collect()
+            })),
+            Question::Using(class, member) => digest(self.class(class).map(|class| -> Vec<_> {
+                let may_use = |it: &&Method| it.has_code() && program.code(it).map_or(true, |code| code.uses(member));
+                class.methods.iter().filter(may_use).map(|it| (&it.name, &it.descriptor)).collect()
+            })),
             Question::Related(relation, class) => digest(
                 self.class(class)
                     .map(|class| list(&program.related(*relation, class).map(|other| other.id).collect::<Vec<_>>())),
@@ -102,18 +109,18 @@ impl Build {
                 digest([files.loose_classes(), files.own_classes(), files.all_classes()])
             }
             Question::IsSmall(classes) => digest(index.has_at_most(*classes)),
-            Question::Resource(name) => self.resource(name),
+            Question::Resource(name) => digest(
+                program
+                    .files()
+                    .resources(name)
+                    .map(|files| -> Vec<_> { files.iter().map(|file| blake3::hash(&file.bytes)).collect() }),
+            ),
         }
-    }
-
-    fn resource(&self, _name: &str) -> Hash {
-        digest(())
     }
 
     /// Whether a class lies in a jar, and in a library.
     fn origin(&self, class: &Class) -> (bool, bool) {
-        let jar = class.path.rsplit_once("!/").map(|(jar, _)| jar);
-        (jar.is_some(), self.program().files().libraries().any(|library| Some(&*library.file.name) == jar))
+        (class.jar().is_some(), self.program().is_library(class))
     }
 
     /// Of a class and all above it.

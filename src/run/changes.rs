@@ -7,15 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Build;
 use super::graph::Graph;
-use crate::job::JarRole;
-use crate::program::reliance::MethodName;
+use crate::job::{File, JarRole};
+use crate::program::reliance::{LIBRARIES, MethodName, RESOURCES};
 use crate::program::{Class, ClassId, Flags, Method, MethodId, digest_of, without_numbers};
 
-/// Stands for all that is not the program's own code: its libraries and its resources.
-pub const LIBRARIES: &str = "libraries";
 const DIGEST_DIGITS: usize = 12;
 
-/// A method, or [`LIBRARIES`].
+/// A method, [`LIBRARIES`] or [`RESOURCES`].
 pub struct Code {
     /// Several lambdas may share one.
     pub name: String,
@@ -76,9 +74,15 @@ impl Changes {
             changed.extend((is_changed && (edited.is_some() || !self.known.is_empty())).then_some(id));
             *code.entry(named).or_default() |= is_changed;
         }
-        let libraries = (LIBRARIES.to_owned(), libraries_digest(build));
-        let is_changed = !self.known.contains(&libraries) && (edited.is_none() || self.edits_libraries);
-        code.insert(libraries, is_changed);
+        // The resources of a folder of classes come as a jar without classes.
+        let jars = build.program().files().jars().iter();
+        let (libraries, others): (Vec<_>, Vec<_>) =
+            jars.partition(|jar| jar.role != JarRole::Own && !jar.entries().is_empty());
+        for (name, jars) in [(LIBRARIES, libraries), (RESOURCES, others)] {
+            let named = (name.to_owned(), files_digest(jars.iter().map(|jar| &jar.file)));
+            let is_changed = !self.known.contains(&named) && (edited.is_none() || self.edits_libraries);
+            code.insert(named, is_changed);
+        }
 
         let affected = edited.filter(|_| !self.edits_libraries).map(|edited| {
             let classes: FxHashSet<_> = edited.iter().map(|method| method.class).collect();
@@ -110,9 +114,8 @@ impl Changes {
     }
 }
 
-fn libraries_digest(build: &Build) -> String {
-    let libraries = build.classpath.jars.iter().filter(|jar| jar.role != JarRole::Own);
-    let mut digests: Vec<_> = libraries.map(|jar| *digest_of(&jar.file).as_bytes()).collect();
+fn files_digest<'a>(files: impl Iterator<Item = &'a File>) -> String {
+    let mut digests: Vec<_> = files.map(|file| *digest_of(file).as_bytes()).collect();
     digests.sort_unstable();
     short(blake3::hash(digests.as_flattened()))
 }

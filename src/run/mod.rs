@@ -9,5 +9,5 @@ mod plan;
 
 pub use budget::{Attempt, Budget, Closeness, Ending};
 pub use build::Build;
-pub use changes::{Changes, Code, Edit, LIBRARIES};
+pub use changes::{Changes, Code, Edit};
 pub use plan::{Plan, Scope, Target};

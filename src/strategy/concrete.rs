@@ -1,10 +1,12 @@
 //! Runs of the program on concrete inputs, in the interpreter.
 
+use std::collections::BTreeSet;
+
 use super::Context;
 use super::witness::simpler;
 use crate::entry::DRIVER;
 use crate::job::InputValue;
-use crate::program::reliance::{self, Question, Recording};
+use crate::program::reliance::{self, LIBRARIES, Question, RESOURCES, Recording};
 use crate::term::{Const, Model};
 use crate::vm::{InputType, Mode, ObjId, State, Stop};
 
@@ -69,12 +71,13 @@ impl Context {
         }
         let (failed, questions) = reliance::apart(|| self.failing_run(inputs, LONGEST_TRACED));
         reliance::note_all(&questions);
-        let name = |question| match question {
-            Question::Code(method) if !method.class.contains(DRIVER) => Some(method.lasting()),
-            Question::Resource(name) => Some(name),
-            _ => None,
+        let names = |question| match question {
+            Question::Code(method) if !method.class.contains(DRIVER) => vec![method.lasting()],
+            Question::Resource(_) => vec![LIBRARIES.into(), RESOURCES.into()],
+            _ => Vec::new(),
         };
-        questions.into_iter().filter(|_| failed.is_some()).filter_map(name).collect()
+        let names: BTreeSet<_> = questions.into_iter().filter(|_| failed.is_some()).flat_map(names).collect();
+        names.into_iter().collect()
     }
 
     /// A failing run whose inputs are simpler than those of one that failed after `length` instructions.

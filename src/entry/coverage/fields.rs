@@ -9,6 +9,7 @@ use crate::entry::api::{is_logger, is_value};
 use crate::entry::plan::{MakerId, Member, Purpose, Step};
 use crate::program::descriptor::Storage;
 use crate::program::ir::Insn;
+use crate::program::reliance::{self, Question};
 use crate::program::{Class, Field, Flags, MemberName, Method, Shape, Type};
 
 /// A program that reflects is looked at as a whole, if it has no more classes than this.
@@ -110,6 +111,7 @@ impl<'p> Checker<'_, 'p> {
                 }
                 class => class == "sun/misc/Unsafe",
             };
+            reliance::note(|| Question::Members(class.name.clone()));
             class.file.named_members().any(|(_, member)| reaches_field(member))
         };
         let is_constant = |field: &&Field| {

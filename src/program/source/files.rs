@@ -50,6 +50,7 @@ impl Files {
 
     /// The contents of each resource of that name, in the order of the class path. A class file is one too.
     pub fn resources(&self, path: &str) -> Linked<Vec<File>> {
+        reliance::note(|| Question::Resource(path.into()));
         let loose = path.strip_suffix(".class").and_then(|class| self.used.get(class));
         let packed = self.jars.iter().filter_map(|jar| jar.resource(path).transpose());
         loose.map(|&index| Ok(self.loose[index].file.clone())).into_iter().chain(packed).collect()
@@ -91,6 +92,10 @@ impl Files {
         names.sort();
         names.dedup();
         names
+    }
+
+    pub fn jars(&self) -> &[OpenJar] {
+        &self.jars
     }
 
     /// The jars that are not to be verified.

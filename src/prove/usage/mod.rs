@@ -28,6 +28,7 @@ pub use self::index::Index;
 pub use self::initialisers::Initialiser;
 use self::sources::Sources;
 use crate::program::ir::{Code, Dispatch, Insn};
+use crate::program::reliance::{self, Question};
 use crate::program::{Class, ClassId, Field, FieldId, Flags, Mention, Method, MethodId, Program, Site};
 
 /// What the code that calls the program may do, beyond using its public and protected members.
@@ -261,6 +262,7 @@ impl<'p> Usage<'p> {
     }
 
     /// The instructions of the classes that mention a name and may see the member; `None` if some cannot be read.
+    /// Unless the owner is hidden, `wanted` may hold only of instructions that use the name.
     fn search(
         &self,
         name: &str,
@@ -284,9 +286,15 @@ impl<'p> Usage<'p> {
             return None;
         }
         let mut sites = Vec::new();
+        // The answer does not rely on the code of a method that lacks the name, only on its lacking it.
+        classes.iter().for_each(|&it| reliance::note(|| Question::Using(program.class(it).name.clone(), name.into())));
         for method in classes.iter().flat_map(|&class| &program.class(class).methods).filter(|it| it.has_code()) {
+            let unrecorded = reliance::record(None, || self.code(method.id));
+            self.spend(1 + unrecorded.map_or(0, |code| code.insns.len() / 4));
+            if !home.hidden && unrecorded.is_some_and(|code| !code.uses(name)) {
+                continue;
+            }
             let code = self.code(method.id)?;
-            self.spend(1 + code.insns.len() / 4);
             let all = code.insns.iter().zip(0..).map(|(insn, pc)| (Site { method: method.id, pc }, insn));
             sites.extend(all.filter(|&(site, insn)| wanted(site, insn)).map(|(site, _)| site));
         }

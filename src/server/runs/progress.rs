@@ -96,7 +96,7 @@ impl Progress {
         let (owner, versions, digest) = (run.owner.clone(), jobs.versions.clone(), program_digest.clone());
         let planned = off_thread(move || {
             let deadline = Deadline { at: Instant::now() + COMPILE_TIME, cancel: Cancel::default() };
-            let build = Build::new(&engine, program.compile(&engine, &deadline)?, program.all_sources())?;
+            let build = Build::new(&engine, &program.compile(&engine, &deadline)?, program.all_sources())?;
             let plan = Plan::of(&build, &scope(&spec, &job))?;
             Ok::<_, String>((plan, Reuse::new(verdicts, build, &digest, &owner, &versions)))
         });

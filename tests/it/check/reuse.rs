@@ -26,6 +26,9 @@ const FILES: &[(&str, &str)] = &[
                 try { Class.forName(\"Plugin\"); } catch (ClassNotFoundException e) { return 0; }
                 return (new int[0])[0];
             }
+            public static int resource() throws Exception {
+                try (var in = Calc.class.getResourceAsStream(\"rate.txt\")) { return in == null ? 0 : 6 / (in.read() - '0'); }
+            }
             /** «javadoc» */
             public static int documented(int n) { return 1 / n; }
             public static int annotated(«nullable» int[] values) { return values.length; }
@@ -46,6 +49,8 @@ const FILES: &[(&str, &str)] = &[
     ("Shape.java", "public class Shape { public Shape() {} int sides() { return 3; } }"),
     ("Dot.java", "«subclass»"),
     ("Plugin.java", "«plugin»"),
+    ("resources/rate.txt", "«resource»"),
+    ("resources/other.txt", "unread"),
     (
         "Counter.java",
         "public final class Counter {
@@ -72,6 +77,7 @@ const CHOICES: &[(&str, &[&str])] = &[
     ("nullable", &["", "@Nullable"]),
     ("step", &["2", "0", "5"]),
     ("writer", &["", "c.step = 0;", "c.step = 3;"]),
+    ("resource", &["", "0", "2"]),
     ("library", &["1", "0"]),
 ];
 
@@ -111,7 +117,7 @@ fn reused_verdicts_equal_fresh_ones_after_random_edits() {
         );
         jvm::compile(&classes, &classes, "");
         std::fs::remove_file(classes.join("Lib.java")).unwrap();
-        format!("--classpath={}", classes.display())
+        format!("--classpath=resources:{}", classes.display())
     });
     let versions: Vec<_> = versions.collect();
     let run = |chosen: &[usize], more: &[&str]| {
