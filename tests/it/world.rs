@@ -53,7 +53,7 @@ fn resources_bundles_and_services_come_from_the_class_folder() {
         ("META-INF/services/Main$Rate", "# the only one\nMain$Free\n"),
     ]);
     jvm::compile(sources.path(), classes.path(), "");
-    let jobs = support::verify_path(classes.path(), &["--entry=Main.main".into()]);
+    let jobs = support::verify_path(classes.path(), &["--entry=Main.main"]);
     assert_eq!((&jobs[0]["verdict"], &jobs[1]["confirmation"]), (&"safe".into(), &"jvm".into()), "{jobs:?}");
 }
 
@@ -121,5 +121,5 @@ fn class_files_with_preview_features_are_replayed() {
     let mut bytes = std::fs::read(&path).unwrap();
     bytes[4..8].copy_from_slice(&[0xFF, 0xFF, 0, 44 + jvm::release() as u8]);
     std::fs::write(path, bytes).unwrap();
-    assert_eq!(support::verify_path(classes.path(), &["--property=valid-assert".into()])[0]["confirmation"], "jvm");
+    assert_eq!(support::verify_path(classes.path(), &["--property=valid-assert"])[0]["confirmation"], "jvm");
 }
