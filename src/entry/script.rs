@@ -6,8 +6,10 @@ use super::api::{Api, is_logger, is_value};
 use super::{Entry, source};
 use crate::job::Input;
 use crate::program::ir::{FieldRef, Insn};
-use crate::program::{Class, Flags, MethodId, Program, Site, descriptor};
+use crate::program::{Field, Flags, MethodId, Program, Site, descriptor};
 use crate::vm::{State, Value};
+
+const TRANSIENT: u16 = 0x80;
 
 pub struct Script {
     /// The statements before the call.
@@ -42,7 +44,7 @@ impl Entry {
         // The driver's first input decides whether it begins with a step on static state.
         let takes_step = can_change && state.inputs.iter().next().is_some_and(|read| read.value != Value::Int(0));
         let shares = |&site: &Site| match program.instruction(site) {
-            _ if program.class(site.method.class).name.contains(source::CLASS) => false,
+            Some(insn) if insn.field().is_some_and(|field| field.class.contains(source::CLASS)) => false,
             _ if program.method(site.method).name == "<clinit>" => false,
             Some(Insn::GetStatic { field, .. }) => can_change && !is_constant(program, site, field),
             _ => true,
@@ -59,9 +61,23 @@ impl Entry {
 
 /// An array in a final field is taken for a table.
 fn is_constant(program: &Program, site: Site, field: &FieldRef) -> bool {
-    let class = program.load(descriptor::class_name(&field.descriptor)).map(|class| program.class(class));
-    let is_plain = |class: &Class| is_value(class) || is_logger(class) || class.flags.has(Flags::ENUM);
     let resolved = program.resolve_field(site.method.class, field);
     resolved.is_ok_and(|(id, _)| program.field(id).flags.has(Flags::FINAL))
-        && (field.descriptor.starts_with('[') || class.is_ok_and(is_plain))
+        && (field.descriptor.starts_with('[') || is_unchanging(program, &field.descriptor))
+}
+
+/// A transient field of one of the program's classes is taken for a cache.
+fn is_unchanging(program: &Program, descriptor: &str) -> bool {
+    let class_of = |descriptor: &str| program.load(descriptor::class_name(descriptor)).ok().map(|id| program.class(id));
+    let is_fixed = |field: &Field| {
+        field.is_static()
+            || field.flags.has(Flags::FINAL | TRANSIENT) && class_of(&field.descriptor).is_some_and(is_value)
+    };
+    class_of(descriptor).is_some_and(|class| {
+        let is_plain = class.id.is_user() && !class.flags.has(Flags::ABSTRACT);
+        is_value(class)
+            || is_logger(class)
+            || class.flags.has(Flags::ENUM)
+            || is_plain && program.lineage(class.id).flat_map(|class| &class.fields).all(is_fixed)
+    })
 }

@@ -6,7 +6,7 @@
 use std::io::{self, ErrorKind};
 
 use super::Replayer;
-use super::child::{FIND_CLASS, Launch, Link, Message, SUCCESS};
+use super::child::{FIND_CLASS, FIND_RESOURCES, Launch, Link, Message, SUCCESS};
 use super::classes::Classes;
 use crate::job::{Classpath, Deadline};
 
@@ -16,9 +16,11 @@ pub const PROBE: &str = "CupperProbe";
 const ASK_GETTERS: u8 = b'G';
 const ROUNDS: usize = 2;
 const MAX_FACTS: u32 = 256;
-const PLAIN: Launch = Launch { main_class: "cupper.host.ObserveHost", path_option: "-Xbootclasspath/a:", flags: &[] };
+const PLAIN: Launch =
+    Launch { main_class: "cupper.host.ObserveHost", path_option: "-Xbootclasspath/a:", flags: &["--enable-preview"] };
 const FOREIGN: Launch = Launch {
     flags: &[
+        "--enable-preview",
         "-Duser.language=tr",
         "-Duser.country=TR",
         "-Duser.timezone=Pacific/Chatham",
@@ -112,13 +114,18 @@ fn converse(
     count: usize,
 ) -> io::Result<Vec<Vec<Option<Observation>>>> {
     loop {
-        let answer = match link.byte()? {
-            FIND_CLASS => classes.find(&link.text()?),
-            ASK_GETTERS => getters(&link.text()?).join(" ").into_bytes(),
+        let mut answer = Message::default();
+        match link.byte()? {
+            FIND_CLASS => _ = answer.field(classes.find(&link.text()?)),
+            FIND_RESOURCES => {
+                let found = classes.resources(&link.text()?);
+                found.iter().fold(answer.count(found.len()), |answer, file| answer.field(&file.bytes));
+            }
+            ASK_GETTERS => _ = answer.field(getters(&link.text()?).join(" ")),
             SUCCESS => return (0..ROUNDS).map(|_| (0..count).map(|_| read_observation(link)).collect()).collect(),
             _ => return Err(ErrorKind::InvalidData.into()),
-        };
-        link.send(Message::default().field(answer))?;
+        }
+        link.send(&answer)?;
     }
 }
 

@@ -9,9 +9,10 @@ use super::Context;
 use super::concrete::constant;
 use super::witness::simpler;
 use crate::job::{self, Goal, InputSource, InputValue, Property, Witness, meter};
+use crate::program::ClassId;
 use crate::program::ir::Pc;
 use crate::term::Model;
-use crate::vm::{Feed, InputType, Mode, Site, State, Stop, Trace};
+use crate::vm::{Feed, Init, InputType, Mode, Site, State, Stop, Trace};
 
 /// No test takes more instructions than this.
 const FUEL: u64 = 2_000_000;
@@ -65,6 +66,8 @@ pub struct Pool {
     /// Each was the first to take some branch, if only in an earlier call or on the way to a failure.
     pub leads: Vec<Run>,
     taken: FxHashSet<(Site, Pc)>,
+    /// The classes that the leads have initialised.
+    classes: FxHashSet<ClassId>,
     /// Whether a run was no example only because of the static state that it used.
     pub shares_statics: bool,
 }
@@ -129,6 +132,39 @@ impl Context {
         }
     }
 
+    /// Has runs start with the classes initialised that earlier ones needed, which is most of the work of a short run.
+    /// No verdict may come of such a start: initialisers can depend on their order.
+    pub fn initialise_classes(&mut self) {
+        let program = self.machine.program.clone();
+        let mut classes: Vec<_> = self.examples.classes.iter().map(|&class| program.class(class)).collect();
+        classes.sort_by_key(|class| &class.name);
+        for class in classes {
+            let mut state = State { thread: Default::default(), ..self.start.clone() };
+            let is_done = match self.machine.vm(&mut state).initialised(class.id) {
+                Err(Stop::Redirected) => {
+                    let mut mode = Mode::Concrete(feed_then_zeros(Reads::new()));
+                    matches!(self.machine.run(&mut state, &mut mode, FUEL), Stop::Returned)
+                }
+                other => other.is_ok(),
+            };
+            if is_done && state.inputs.is_empty() && state.approximated.is_none() && state.guessed.is_none() {
+                self.start = State { thread: self.start.thread.clone(), ..state };
+            }
+        }
+    }
+
+    /// Fills the pool anew from its own runs, so that nothing counts as covered which only an initialiser took.
+    pub fn repeat_examples(&mut self) {
+        self.examples.keep_fewest();
+        let Pool { kept, leads, classes, .. } = std::mem::take(&mut self.examples);
+        self.examples.classes = classes;
+        for run in kept.into_iter().map(|example| example.run).chain(leads) {
+            if let Some(example) = self.try_example(feed_then_zeros(run.reads), run.fuel) {
+                self.examples.offer(example);
+            }
+        }
+    }
+
     fn reads(&self, state: &State, model: &Model) -> Reads {
         let values = state.inputs.iter().map(|read| (read.site, read.evaluate(&self.machine.terms, model)));
         values.flat_map(|(site, values)| values.into_iter().map(move |value| (site, value))).collect()
@@ -147,6 +183,8 @@ impl Context {
         let (pool, known) = (&mut self.examples, trace.edges.union(&trace.earlier).copied());
         if known.filter(|&edge| pool.taken.insert(edge)).count() > 0 && !matches!(stop, Stop::Paused) {
             pool.leads.push(run.clone());
+            let classes = (0..state.classes.len() as u32).map(ClassId);
+            pool.classes.extend(classes.filter(|&class| matches!(state.init(class), Init::Begun(_))));
         }
 
         let throws = match stop {

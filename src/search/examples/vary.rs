@@ -65,7 +65,13 @@ fn substitute(reads: &mut Reads, rng: &mut Rng, compared: &[(i64, i64)], entry: 
             InputValue::Long(own) => *own = other(rng, *own)?,
             InputValue::String(units) => {
                 let at = rng.choice(0..units.len())?;
-                units[at] = other(rng, units[at].into())? as u16;
+                let unit = other(rng, units[at].into())? as u16;
+                // What one character is compared with may be what the text needs beside it.
+                match rng.u8(..4) {
+                    0 => units.push(unit),
+                    1 => units.insert(rng.usize(..units.len()), unit),
+                    _ => units[at] = unit,
+                }
             }
             _ => return None,
         }
