@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import cupper.junit.Verify;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.BeforeEach;
@@ -32,6 +33,11 @@ class TankTest {
     @Verify(effort = 2)
     void failsOnAnException(int more) {
         tank.fill(more);
+    }
+
+    @Verify(effort = 2)
+    void failsWithoutARerun() {
+        assertFalse(new File("pom.xml").delete());
     }
 
     @Verify(effort = 0.05)
