@@ -1,4 +1,4 @@
-# make demo      build, and find the bug in examples/Shards.java
+# make demo      build, and find the bugs in examples/service
 # make build     leave target/release/cupper
 # make test      run the tests
 # make lint      run the formatters' checks and the linters
@@ -23,7 +23,8 @@ build: setup
 
 # Exit code 1 says that a violation was found.
 demo: build
-	target/release/cupper verify examples/Shards.java; test $$? = 1
+	jdk=$$(scripts/setup jdk) && cd examples/service && "$$jdk/bin/javac" -g -d target/classes src/main/java/com/example/billing/*.java
+	cd examples/service && ../../target/release/cupper check; test $$? = 1
 
 setup:
 ifndef CUPPER_Z3_DIR
@@ -78,7 +79,7 @@ package: build jar
 	install -D -m 644 -t target/$(PACKAGE)/share/java $(JAR)
 	cp -r README.md docs proto target/$(PACKAGE)
 	install -D -m 644 -t target/$(PACKAGE)/examples examples/*.java examples/benchexec/cupper.py
-	cp -r --parents examples/service/pom.xml examples/service/src target/$(PACKAGE)
+	cp -r --parents examples/service/*.*ml examples/service/src target/$(PACKAGE)
 	tar -C target -czf target/$(PACKAGE).tar.gz $(PACKAGE)
 
 # Each adds its own targets to `test` and `lint`.
