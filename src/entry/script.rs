@@ -45,7 +45,8 @@ impl Entry {
         let takes_step = can_change && state.inputs.iter().next().is_some_and(|read| read.value != Value::Int(0));
         let shares = |&site: &Site| match program.instruction(site) {
             Some(insn) if insn.field().is_some_and(|field| field.class.contains(source::CLASS)) => false,
-            _ if program.method(site.method).name == "<clinit>" => false,
+            // A hidden class keeps the one instance of a lambda that captures nothing.
+            _ if program.class(site.method.class).hidden || program.method(site.method).name == "<clinit>" => false,
             Some(Insn::GetStatic { field, .. }) => can_change && !is_constant(program, site, field),
             _ => true,
         };

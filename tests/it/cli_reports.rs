@@ -97,7 +97,7 @@ public class Till {
     public String label() { return "title".toUpperCase() + total; }
     private static int opened;
     public static int open() { return ++opened; }
-    public static int sign(int n) { return n < 0 ? -1 : n > 0 ? 1 : 0; }
+    public static int sign(int n) { return Optional.of(n).map(m -> m < 0 ? -1 : m > 0 ? 1 : 0).get(); }
 }"#;
 
 fn emit_for_till(folder: &Path) -> String {
