@@ -105,7 +105,7 @@ fn bad_input_names_the_file_and_the_cause() {
         (&["Main.java", "--entry", "main"], &["did you mean --entry 'Main.main'"]),
         (&["Main.java", "--classpath", "gone.jar"], &["gone.jar: No such file"]),
         (&["Main.java", "--property", "deadlock.prp"], &["does not check this property"]),
-        (&["Main.java", "--baseline", "Main.java"], &["Main.java does not hold Cupper's JSON results"]),
+        (&["Main.java", "--baseline", "Main.java"], &["Main.java:1: this is no line of a baseline, nor JSON"]),
         (&["Main.java", "--encoding", "klingon"], &["no encoding called klingon"]),
         (&["Main.java", "--memory", "512"], &["such as 512M"]),
         (&["Main.java", "--server", &address], &["cannot reach the server", &address]),
