@@ -28,6 +28,7 @@ pub use coverage::Coverage;
 use driver::Driver;
 pub use getters::getters;
 use list::Listing;
+pub use plan::leaves_work_to_subclass;
 use plan::{Options, Plan, Planner};
 pub use script::Script;
 pub use source::{CLASS as DRIVER, Control};

@@ -2,7 +2,7 @@
 //!
 //! `NullPointerException` is left out: it is documented for null arguments, and would excuse every null dereference.
 
-use crate::program::{Method, Program};
+use crate::program::{Flags, Method, Program};
 
 const NO_ELEMENT: &str = "java/util/NoSuchElementException";
 const STATE: &str = "java/lang/IllegalStateException";
@@ -35,6 +35,8 @@ const DOCUMENTED: &[(&str, &str, &[&str])] = &[
     ("java/util/Collection", "contains containsAll", &[CAST]),
     ("java/util/Collection", "toArray([ toArray(Ljava/util/function/IntFunction;", &[STORE]),
     ("java/util/List", "get listIterator(I subList add(I addAll(I remove(I", &[INDEX]),
+    ("java/util/List", "add(I addAll(I", &[UNSUPPORTED, CAST, ARGUMENT]),
+    ("java/util/List", "remove(I", &[UNSUPPORTED]),
     ("java/util/List", "set", &[INDEX, UNSUPPORTED, CAST, ARGUMENT]),
     ("java/util/List", "indexOf lastIndexOf", &[CAST]),
     ("java/util/List", "sort replaceAll", &[UNSUPPORTED]),
@@ -45,6 +47,7 @@ const DOCUMENTED: &[(&str, &str, &[&str])] = &[
     ("java/util/Deque", "addFirst addLast push", &[STATE, CAST, ARGUMENT]),
     ("java/util/SortedSet", "first last", &[NO_ELEMENT]),
     ("java/util/SortedSet", "headSet tailSet subSet", &[CAST, ARGUMENT]),
+    ("java/util/NavigableSet", "headSet tailSet subSet", &[CAST, ARGUMENT]),
     ("java/util/NavigableSet", "lower floor ceiling higher", &[CAST]),
     ("java/util/Map", "get getOrDefault containsKey containsValue", &[CAST]),
     ("java/util/Map", "put putAll putIfAbsent replace replaceAll merge", &[UNSUPPORTED, CAST, ARGUMENT]),
@@ -55,14 +58,27 @@ const DOCUMENTED: &[(&str, &str, &[&str])] = &[
     ("java/util/Map$Entry", "setValue", &[STATE, UNSUPPORTED, CAST, ARGUMENT]),
     ("java/util/SortedMap", "firstKey lastKey", &[NO_ELEMENT]),
     ("java/util/SortedMap", "headMap tailMap subMap", &[CAST, ARGUMENT]),
+    ("java/util/NavigableMap", "headMap tailMap subMap", &[CAST, ARGUMENT]),
     ("java/util/NavigableMap", "lowerKey floorKey ceilingKey higherKey", &[CAST]),
     ("java/util/NavigableMap", "lowerEntry floorEntry ceilingEntry higherEntry", &[CAST]),
     ("java/util/concurrent/Executor", "execute", &["java/util/concurrent/RejectedExecutionException"]),
     ("java/util/concurrent/Future", "get", &["java/util/concurrent/CancellationException"]),
 ];
 
-/// What the JDK's methods that `method` overrides document.
+/// Whether a method is the `valueOf` that the compiler gives every enum.
+pub fn is_enum_lookup(program: &Program, method: &Method) -> bool {
+    let class = program.class(method.id.class);
+    class.flags.has(Flags::ENUM)
+        && method.is_static()
+        && method.name == "valueOf"
+        && method.descriptor == format!("(Ljava/lang/String;)L{};", class.name)
+}
+
+/// What the JDK's methods that `method` overrides document, or the language does for an enum's `valueOf`.
 pub fn by_overridden(program: &Program, method: &Method) -> Vec<String> {
+    if is_enum_lookup(program, method) {
+        return vec![ARGUMENT.into()];
+    }
     let spelled = format!("{}{}", method.name, method.descriptor);
     let is_listed = |listed: &str| listed == method.name || listed.contains('(') && spelled.starts_with(listed);
     // An override of a generic method has a descriptor of its own, so only the kinds of the parameters are compared.

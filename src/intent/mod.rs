@@ -7,6 +7,7 @@ mod javadoc;
 mod origin;
 mod refusal;
 
+pub use documented::is_enum_lookup;
 pub use javadoc::thrown as documented_exceptions;
 pub use origin::Origin;
 

@@ -23,6 +23,8 @@ pub enum Assumption {
     WellBehavedImplementations,
     NoOtherSubclasses,
     InheritedMethodsKept,
+    NoSerialConstructors,
+    ClassesPresent,
     UnlimitedMemory,
     NoCollection,
     ExceptionsKeepMessages,
@@ -66,6 +68,12 @@ impl fmt::Display for Assumption {
             Self::NoOtherSubclasses => "clients do not extend the program's concrete classes",
             Self::InheritedMethodsKept => {
                 "clients do not override the implemented methods that an abstract type calls on itself"
+            }
+            Self::NoSerialConstructors => {
+                "clients' subclasses do not use the protected constructors and setters that are there for deserialisation"
+            }
+            Self::ClassesPresent => {
+                "the classes that generic signatures and annotations name are present and well formed"
             }
             Self::UnlimitedMemory => "neither the stack nor the heap runs out",
             Self::NoCollection => "the garbage collector clears no reference and runs no finaliser",

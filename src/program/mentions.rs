@@ -4,8 +4,11 @@ use super::Class;
 use super::classfile::{Constant, MemberName};
 use super::descriptor::{self, Signature};
 
+const UTF8: u8 = 1;
 const STRING: u8 = 8;
+const FIELD: u8 = 9;
 const METHOD: u8 = 10;
+const INTERFACE_METHOD: u8 = 11;
 const NAME_AND_TYPE: u8 = 12;
 const METHOD_HANDLE: u8 = 15;
 const CALL_SITE: u8 = 18;
@@ -43,6 +46,22 @@ impl Class {
             }
         });
         named.chain(self.handles().map(|handle| Mention::Handle(handle.name)))
+    }
+
+    /// Whether its code may use a field or method, of whatever class, with this name and descriptor.
+    pub fn may_use(&self, name: &str, descriptor: &str) -> bool {
+        let file = &self.file;
+        let is_member =
+            |&index: &_| file.entry(index).is_ok_and(|(tag, _)| matches!(tag, FIELD | METHOD | INTERFACE_METHOD));
+        let mut members = file.constants().filter(is_member).filter_map(|index| file.member(index).ok());
+        members.any(|member| member.name == name && member.descriptor == descriptor)
+    }
+
+    /// Whether the internal name of a class occurs among its constants, as in a descriptor.
+    pub fn may_refer_to(&self, class: &str) -> bool {
+        let file = &self.file;
+        let texts = file.constants().filter(|&index| file.entry(index).is_ok_and(|(tag, _)| tag == UTF8));
+        texts.filter_map(|index| file.name(index).ok()).any(|text| text.contains(class))
     }
 
     /// The members that the method handles among its constants refer to.

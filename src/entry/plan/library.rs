@@ -193,7 +193,7 @@ const COMPLETE: &str = "java.util.Optional java.util.OptionalInt java.util.Optio
     java.time.MonthDay java.time.Year java.time.Period java.time.Instant java.time.Duration";
 
 /// What a `Class<?>` may be.
-const ANY_CLASSES: [&str; 6] = ["String", "int", "int[]", "Object", "java.util.List", "java.time.DayOfWeek"];
+const ANY_CLASSES: [&str; 7] = ["String", "int", "int[]", "Object", "java.util.List", "java.time.DayOfWeek", "void"];
 
 fn lists(names: &str, class: &Class) -> bool {
     names.split(' ').any(|name| name == class.binary_name())

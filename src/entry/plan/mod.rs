@@ -14,6 +14,7 @@ mod ways;
 
 pub use library::is_complete as is_complete_in_library;
 pub use planner::{Options, Planner, Purpose};
+pub use strangers::leaves_work_to_subclass;
 
 use crate::program::{FieldId, MethodId};
 use crate::vm::InputType;

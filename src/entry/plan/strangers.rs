@@ -10,7 +10,20 @@ use super::{Body, MakerId, Override, Planner, Stranger, Template, library};
 use crate::entry::api::{is_identifier, is_value};
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Insn};
-use crate::program::{Class, Flags, Method, Type};
+use crate::program::{Class, Flags, Method, Program, Type};
+
+/// Beside other constructors, a protected one that sets no object is for subclasses that set them later, as when
+/// they are deserialised.
+pub fn leaves_work_to_subclass(program: &Program, constructor: &Method) -> bool {
+    let sets_up = |insn: &Insn| match insn {
+        Insn::PutField { value, field, .. } => *value != Arg::Null && field.storage == Storage::Ref,
+        Insn::Invoke(call) => call.descriptor != "()V",
+        _ => false,
+    };
+    constructor.descriptor == "()V"
+        && !constructor.flags.has(Flags::PUBLIC)
+        && program.code(constructor).is_ok_and(|code| !code.insns.iter().any(sets_up))
+}
 
 impl<'p> Planner<'p> {
     /// The methods that a subclass has to implement.
@@ -39,7 +52,7 @@ impl<'p> Planner<'p> {
             class.methods.iter().filter(|it| it.name == "<init>" && self.can_inherit(it)).collect();
         inherited.retain(|constructor| class.file.attribute_in(&constructor.attributes, "Deprecated").is_none());
         if inherited.len() > 1 {
-            inherited.retain(|constructor| !self.leaves_work_to_subclass(constructor));
+            inherited.retain(|constructor| !leaves_work_to_subclass(self.program, constructor));
         }
         for constructor in inherited {
             constructors.extend(self.call(constructor, Some(&ty)).map(|call| call.0));
@@ -62,19 +75,6 @@ impl<'p> Planner<'p> {
     fn plain_constructor(&self, maker: MakerId) -> Template {
         let name = &self.plan[maker].name;
         Template { result: Some(name.clone()), ..Template::new(format!("new {name}()"), Vec::new()) }
-    }
-
-    /// Beside other constructors, a protected one that sets no object is for subclasses that set them later, as when
-    /// they are deserialised.
-    fn leaves_work_to_subclass(&self, constructor: &Method) -> bool {
-        let sets_up = |insn: &Insn| match insn {
-            Insn::PutField { value, field, .. } => *value != Arg::Null && field.storage == Storage::Ref,
-            Insn::Invoke(call) => call.descriptor != "()V",
-            _ => false,
-        };
-        constructor.descriptor == "()V"
-            && !constructor.flags.has(Flags::PUBLIC)
-            && self.program.code(constructor).is_ok_and(|code| !code.insns.iter().any(sets_up))
     }
 
     fn can_inherit(&self, method: &Method) -> bool {

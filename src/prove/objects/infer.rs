@@ -12,7 +12,7 @@ use crate::prove::usage::Usage;
 /// A top-level class and those nested in it share one inference, if they are no more than this.
 const LARGEST_GROUP: usize = 6;
 /// In units of the analysis. With more work than this, the classes get no invariant.
-const BUDGET: u64 = 3_000_000;
+const BUDGET: u64 = 6_000_000;
 
 /// The classes whose invariants are inferred together with that of `class`, so that each may rest on the others.
 pub fn group(usage: &Usage, class: ClassId) -> Vec<ClassId> {
@@ -79,6 +79,7 @@ impl Inference<'_, '_> {
         }
         let clauses = self.candidates.iter().map(|candidate| candidate.clause.clone()).collect();
         let Some(survey) = self.surveyor.survey(root.method, clauses, writers.inlined.clone()) else {
+            tracing::debug!("{} cannot be surveyed", self.usage.program.describe(root.method));
             self.candidates.retain(|candidate| !concerns(candidate));
             return true;
         };

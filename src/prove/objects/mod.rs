@@ -72,6 +72,7 @@ fn prove(studied: &Studied, client: &Client, goal: &Goal, deadline: &Deadline) -
                 invariants.append(&mut proved.loops);
                 let inferred = prover.inferred.take().into_values().filter(|inferred| !inferred.clauses.is_empty());
                 proved.assumptions.extend(inferred.flat_map(|inferred| inferred.assumptions.clone()));
+                proved.assumptions.append(&mut usage.assumptions.take());
                 let proof = Proof { method: ProofMethod::ClassInvariants, invariants };
                 return Ok(Proved { proof, assumptions: proved.assumptions, may_return: proved.may_return });
             }
@@ -110,6 +111,8 @@ impl Prover<'_> {
         let goal = Goal { program, entry, property: Property::NoRuntimeException, intent: Intent::default() };
         let mut surveyor = Surveyor::new(&goal, &usage, self.deadline);
         let (clauses, questions) = reliance::apart(|| infer::infer(&usage, &mut surveyor, group));
+        tracing::debug!(work = surveyor.work(), "{} has {} clauses", usage.program.class(group[0]).name, clauses.len());
+        surveyor.assumptions.append(&mut usage.assumptions.take());
         Inferred { clauses, work: cost::ANALYSIS_STEP * surveyor.work(), assumptions: surveyor.assumptions, questions }
     }
 }

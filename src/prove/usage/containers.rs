@@ -42,9 +42,15 @@ impl Container {
     /// The class that stands for the result of a static method of the JDK, if that is an unmodifiable container.
     pub fn returned_by(class: &str, method: &str) -> Option<&'static str> {
         match (class, method) {
-            ("java/util/List", "of" | "copyOf") => Some("java/util/ImmutableCollections$AbstractImmutableList"),
-            ("java/util/Set", "of" | "copyOf") => Some("java/util/ImmutableCollections$AbstractImmutableSet"),
-            ("java/util/Map", "of" | "copyOf") => Some("java/util/ImmutableCollections$AbstractImmutableMap"),
+            ("java/util/List", "of" | "copyOf") | ("java/util/Collections", "emptyList") => {
+                Some("java/util/ImmutableCollections$AbstractImmutableList")
+            }
+            ("java/util/Set", "of" | "copyOf") | ("java/util/Collections", "emptySet") => {
+                Some("java/util/ImmutableCollections$AbstractImmutableSet")
+            }
+            ("java/util/Map", "of" | "copyOf") | ("java/util/Collections", "emptyMap") => {
+                Some("java/util/ImmutableCollections$AbstractImmutableMap")
+            }
             _ => None,
         }
     }

@@ -3,47 +3,19 @@
 use rustc_hash::FxHashSet;
 
 use super::construction::Relation;
+use super::kinds::Found;
+use super::results::LibraryResult;
 use super::sources::Source;
-use super::{Container, Generic, Usage, is_virtual, memoised, stored_value};
+use super::{Container, Contents, Generic, Kind, Usage, is_virtual, memoised, stored_value};
 use crate::program::ir::{Arg, Call, Dispatch, Insn};
-use crate::program::{ClassId, Field, FieldId, Flags, Method, MethodId, Shape, Site, descriptor};
+use crate::program::{ClassId, Field, FieldId, Flags, Method, MethodId, Site, descriptor};
 
 /// How many values one question may follow.
-const MOST_FOLLOWED: usize = 400;
-/// How many calls deep a result is followed.
+const MOST_FOLLOWED: usize = 1200;
+/// How many calls deep a result is followed with the arguments of those very calls.
 const DEEPEST: usize = 5;
 /// How many implementations of a method have their results followed.
-const MOST_CALLEES: usize = 4;
-/// How many classes are told apart.
-const MOST_KINDS: usize = 12;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Kind {
-    /// An instance of this very class.
-    Exact(ClassId),
-    /// A value of this type that a client has provided.
-    Given(Generic),
-    /// Any instance of the declared type.
-    Unknown,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Contents {
-    pub kinds: Vec<Kind>,
-    pub null: bool,
-}
-
-impl Contents {
-    pub fn anything() -> Self {
-        Self { kinds: vec![Kind::Unknown], null: true }
-    }
-
-    pub fn add(&mut self, kind: Kind) {
-        if !self.kinds.contains(&kind) {
-            self.kinds.push(kind);
-        }
-    }
-}
+const MOST_CALLEES: usize = 64;
 
 /// A method, and the calls that lead to it where they are known; the last is its own.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,17 +39,20 @@ enum Node {
     Field(FieldId, Option<ClassId>),
 }
 
-/// Collects the values that reach some sites. Each node comes with whether null is ruled out between it and them.
+/// Collects the values that reach some sites. Each node comes with whether null is ruled out between it and them, and
+/// with the narrowest type that is declared on the way.
 pub(super) struct Flow<'u, 'p> {
     usage: &'u Usage<'p>,
-    pending: Vec<(Node, bool)>,
-    seen: FxHashSet<(Node, bool)>,
-    pub found: Contents,
+    pending: Vec<(Node, bool, Option<ClassId>)>,
+    seen: FxHashSet<(Node, bool, Option<ClassId>)>,
+    /// That type, for the node that is being followed.
+    bound: Option<ClassId>,
+    pub found: Found<'p>,
 }
 
 impl<'u, 'p> Flow<'u, 'p> {
     pub fn new(usage: &'u Usage<'p>) -> Self {
-        Self { usage, pending: Vec::new(), seen: FxHashSet::default(), found: Contents::default() }
+        Self { usage, pending: Vec::new(), seen: FxHashSet::default(), bound: None, found: Found::new(usage.program) }
     }
 
     pub fn add_operand(&mut self, site: Site, operand: Arg, tested: bool) {
@@ -90,28 +65,43 @@ impl<'u, 'p> Flow<'u, 'p> {
 
     pub fn finish(mut self) -> Contents {
         let mut followed = 0;
-        while let Some((node, tested)) = self.pending.pop() {
+        while let Some((node, tested, bound)) = self.pending.pop() {
             self.usage.spend(8);
+            self.bound = bound;
+            if self.found.has_all_of(bound) && (tested || self.found.null) {
+                continue;
+            }
             followed += 1;
-            let is_hopeless = self.found.kinds.contains(&Kind::Unknown) && (tested || self.found.null);
-            if !is_hopeless && (followed > MOST_FOLLOWED || self.follow(node, tested).is_none()) {
+            if followed > MOST_FOLLOWED || self.follow(node, tested).is_none() {
                 self.unknown(tested);
             }
         }
-        if self.found.kinds.contains(&Kind::Unknown) || self.found.kinds.len() > MOST_KINDS {
-            self.found.kinds = vec![Kind::Unknown];
-        }
-        self.found
+        self.found.finish()
+    }
+
+    pub fn add(&mut self, kind: Kind) {
+        self.found.add(kind, self.bound);
     }
 
     pub fn unknown(&mut self, tested: bool) {
-        self.found.add(Kind::Unknown);
+        self.add(Kind::Unknown);
         self.found.null |= !tested;
     }
 
+    /// The value that is being followed has passed a place of this type.
+    fn confine(&mut self, ty: &str) {
+        let program = self.usage.program;
+        if let Ok(class) = program.load(descriptor::class_name(ty))
+            && program.class(class).superclass.is_some()
+            && self.bound.is_none_or(|bound| program.is_subtype(class, bound))
+        {
+            self.bound = Some(class);
+        }
+    }
+
     fn push(&mut self, node: Node, tested: bool) {
-        if self.seen.insert((node.clone(), tested)) {
-            self.pending.push((node, tested));
+        if self.seen.insert((node.clone(), tested, self.bound)) {
+            self.pending.push((node, tested, self.bound));
         }
     }
 
@@ -136,6 +126,7 @@ impl<'u, 'p> Flow<'u, 'p> {
         match node {
             Node::Field(field, owner) => {
                 let field = self.usage.program.field(field);
+                self.confine(&field.descriptor);
                 self.found.null |= !tested && !self.usage.is_injected(field) && self.usage.shows_default(field, owner);
                 self.stored(field, owner, tested)?;
             }
@@ -159,7 +150,7 @@ impl<'u, 'p> Flow<'u, 'p> {
         }
         let is_written = usage.client_writes(field) && usage.client_reaches(field.flags, field.id.class, owner);
         if is_written || usage.is_injected(field) {
-            self.found.add(Kind::Given(Generic::of_field(program, field, None)?));
+            self.add(Kind::Given(Generic::of_field(program, field, None)?));
             self.found.null |= !tested && is_written && !usage.is_injected(field);
         }
         Some(())
@@ -176,7 +167,7 @@ impl<'u, 'p> Flow<'u, 'p> {
     }
 
     fn exact(&mut self, class: &str) -> Option<()> {
-        self.found.add(Kind::Exact(self.usage.program.load(class).ok()?));
+        self.add(Kind::Exact(self.usage.program.load(class).ok()?));
         Some(())
     }
 
@@ -184,6 +175,9 @@ impl<'u, 'p> Flow<'u, 'p> {
         let (usage, method) = (self.usage, self.usage.program.method(frame.method));
         let declared = index.checked_sub(usize::from(!method.is_static()));
         let tested = tested || declared.is_none();
+        if let Some(declared) = declared {
+            self.confine(method.signature().parameters[declared]);
+        }
         let argument = |site: Site, index: usize| match usage.instruction(site) {
             Some(Insn::Invoke(call)) => call.args.get(index).copied(),
             _ => None,
@@ -193,7 +187,7 @@ impl<'u, 'p> Flow<'u, 'p> {
             return Some(());
         }
         let Some(declared) = declared else {
-            self.found.add(Kind::Given(Generic::raw(
+            self.add(Kind::Given(Generic::raw(
                 frame.receiver.filter(|&it| usage.program.is_subtype(it, method.id.class)).unwrap_or(method.id.class),
             )));
             return Some(());
@@ -202,7 +196,7 @@ impl<'u, 'p> Flow<'u, 'p> {
             return None;
         }
         if usage.client_calls_on(method, frame.receiver) {
-            self.found.add(Kind::Given(Generic::of_parameter(usage.program, method, declared)?));
+            self.add(Kind::Given(Generic::of_parameter(usage.program, method, declared)?));
             self.found.null |= !tested && usage.client_passes_null(method, declared);
         }
         for &call in usage.callers(method)?.iter() {
@@ -223,13 +217,14 @@ impl<'u, 'p> Flow<'u, 'p> {
                 };
                 match Container::of(&program.class(class).name) {
                     Some(container) if !is_summarised(container) => self.unknown(true),
-                    _ => self.found.add(Kind::Exact(class)),
+                    _ => self.add(Kind::Exact(class)),
                 }
             }
             Insn::Text { .. } => self.exact("java/lang/String")?,
             Insn::Mirror { .. } => self.exact("java/lang/Class")?,
             Insn::GetField { field, .. } | Insn::GetStatic { field, .. } => {
                 let field = program.field(program.resolve_field(frame.method.class, field).ok()?.0);
+                self.confine(&field.descriptor);
                 match field.id.class.is_user() {
                     true => self.push(Node::Field(field.id, None), tested),
                     false => self.unknown(tested || usage.is_library_constant(field)),
@@ -244,58 +239,52 @@ impl<'u, 'p> Flow<'u, 'p> {
     fn result(&mut self, frame: &Frame, site: Site, call: &Call, tested: bool) -> Option<()> {
         let (usage, program) = (self.usage, self.usage.program);
         if let Some(lambda) = usage.lambda_at(site) {
-            self.found.add(Kind::Exact(lambda));
+            self.add(Kind::Exact(lambda));
             return Some(());
         }
         let named = program.method(program.resolve_call(frame.method.class, call).ok()?);
-        if !named.id.class.is_user() {
-            return self.library_result(frame, site.pc, call, named, tested);
-        }
-        let callees = if call.dispatch == Dispatch::Virtual { usage.overriders(named)? } else { vec![named.id] };
-        (callees.len() <= MOST_CALLEES && frame.calls.len() < DEEPEST).then_some(())?;
+        self.confine(named.signature().result?);
+        let callees = match named.id.class.is_user() {
+            true if call.dispatch == Dispatch::Virtual => usage.overriders(named)?,
+            true => vec![named.id],
+            false => self.library_result(frame, site.pc, call, named, tested)?,
+        };
+        (callees.len() <= MOST_CALLEES).then_some(())?;
         for callee in callees.into_iter().map(|callee| program.method(callee)) {
+            callee.id.class.is_user().then_some(())?;
             if callee.flags.has(Flags::ABSTRACT) {
-                callee.id.class.is_user().then_some(())?;
-                self.found.add(Kind::Given(Generic::of_result(program, callee, None)?));
+                self.add(Kind::Given(Generic::of_result(program, callee, None)?));
                 self.found.null |= !tested && usage.stranger_returns_null(callee);
-            } else {
+            } else if frame.calls.len() < DEEPEST && frame.calls.iter().all(|&outer| outer != site) {
                 let calls = frame.calls.iter().copied().chain([site]).collect();
-                callee
-                    .id
-                    .class
-                    .is_user()
-                    .then(|| self.results(&Frame { method: callee.id, calls, ..*frame }, tested))?;
+                self.results(&Frame { method: callee.id, calls, ..*frame }, tested);
+            } else {
+                self.results(&Frame::any(callee.id), tested);
             }
         }
         Some(())
     }
 
-    fn library_result(&mut self, frame: &Frame, pc: u32, call: &Call, callee: &Method, tested: bool) -> Option<()> {
-        let program = self.usage.program;
-        let (class, result) = (program.class(callee.id.class), descriptor::class_name(callee.signature().result?));
-        if let Some(container) = Container::returned_by(&class.name, &callee.name) {
-            return self.exact(container);
+    /// Adds what the JDK may return, and gives the program's methods that may run in its place.
+    fn library_result(
+        &mut self,
+        frame: &Frame,
+        pc: u32,
+        call: &Call,
+        callee: &Method,
+        tested: bool,
+    ) -> Option<Vec<MethodId>> {
+        match self.usage.library_result(call, callee)? {
+            LibraryResult::Exact(class) => self.exact(class)?,
+            LibraryResult::LikeFirstArgument => self.operand(frame, pc, call.args[0], true),
+            LibraryResult::NotNull => self.unknown(true),
+            LibraryResult::View => {
+                self.unknown(true);
+                return self.usage.checked_overriders(callee);
+            }
+            LibraryResult::Any => self.unknown(tested),
         }
-        let is_array = || program.load(&call.class).is_ok_and(|it| program.class(it).shape != Shape::Object);
-        let is_text = matches!(class.name.as_str(), "java/lang/String" | "java/lang/StringBuilder");
-        match (class.name.as_str(), callee.name.as_str()) {
-            // A copy has the class of its original.
-            ("java/util/Objects", "requireNonNull") => self.operand(frame, pc, call.args[0], true),
-            ("java/lang/Object", "clone") if is_array() => self.operand(frame, pc, call.args[0], true),
-            ("java/util/Arrays", "copyOf" | "copyOfRange") if !callee.descriptor.contains("Class") => {
-                self.operand(frame, pc, call.args[0], true);
-            }
-            (name, "valueOf") if descriptor::Storage::of_box(name).is_some() => self.exact(name)?,
-            // `String.valueOf` passes on the null of a `toString`.
-            _ if is_text && result == "java/lang/String" && !callee.descriptor.contains("(Ljava/lang/Object;)") => {
-                self.exact(result)?;
-            }
-            ("java/util/Collections" | "java/util/Arrays" | "java/util/Optional" | "java/util/regex/Pattern", name) => {
-                self.unknown(tested || callee.is_static() && !matches!(name, "min" | "max"));
-            }
-            _ => return None,
-        }
-        Some(())
+        Some(Vec::new())
     }
 }
 

@@ -146,7 +146,7 @@ impl Walk<'_, '_> {
         let program = self.usage.program;
         for part in Part::BOTH {
             let object = Generic::raw(program.load("java/lang/Object").ok()?);
-            self.elements[part as usize].found.add(Kind::Given(part.type_in(program, ty).unwrap_or(object)));
+            self.elements[part as usize].add(Kind::Given(part.type_in(program, ty).unwrap_or(object)));
         }
         Some(())
     }
@@ -367,7 +367,7 @@ impl Walk<'_, '_> {
             // An entry can be given a new value, by the program or by a client that it is shown to.
             (!usage.mentions("setValue")).then_some(())?;
             let ty = Generic::of_field(usage.program, self.field, None)?;
-            self.elements[1].found.add(Kind::Given(Part::Values.type_in(usage.program, &ty)?));
+            self.elements[1].add(Kind::Given(Part::Values.type_in(usage.program, &ty)?));
         }
         for (pc, operand) in usage.sources(site.method)?.uses(Source::Made(site.pc)) {
             let used = Site { pc, ..site };

@@ -6,10 +6,14 @@
 mod construction;
 mod containers;
 mod contents;
+mod deserialisation;
 mod elements;
 mod generic;
 mod index;
 mod initialisers;
+mod kinds;
+mod reflection;
+mod results;
 mod sources;
 mod tables;
 
@@ -21,12 +25,13 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::containers::{Container, Part};
-pub use self::contents::{Contents, Kind};
 pub use self::elements::Keeping;
 pub use self::generic::Generic;
 pub use self::index::Index;
 pub use self::initialisers::Initialiser;
+pub use self::kinds::{Contents, Kind};
 use self::sources::Sources;
+use crate::job::{Assumption, Assumptions};
 use crate::program::ir::{Code, Dispatch, Insn};
 use crate::program::reliance::{self, Question};
 use crate::program::{Class, ClassId, Field, FieldId, Flags, Mention, Method, MethodId, Program, Site};
@@ -42,11 +47,9 @@ pub struct Client {
     pub passes_null: bool,
 }
 
-/// The members through which code can write a field without naming it in an instruction.
-const REFLECTIVE_WRITES: &str = "getDeclaredField getDeclaredFields getField getFields findVarHandle findStaticVarHandle \
-    findSetter findStaticSetter newUpdater";
-/// In a program of no more classes, such code is taken to write any field, and not only those that it may know of.
-const SMALL_PROGRAM: usize = 50;
+/// With more, the program's implementations of one of the JDK's methods are taken to keep its contract, as a
+/// client's are.
+pub const MOST_CHECKED: usize = 10;
 /// The members through which code runs on another thread.
 const THREAD_STARTS: &str = "execute submit schedule scheduleAtFixedRate scheduleWithFixedDelay runAsync supplyAsync \
     newThread startVirtualThread";
@@ -68,11 +71,14 @@ pub struct Usage<'p> {
     pub client: &'p Client,
     index: &'p Index,
     work: Cell<u64>,
+    /// What the answers so far rest on.
+    pub assumptions: RefCell<Assumptions>,
     studied: RefCell<FxHashSet<MethodId>>,
     uses: Memo<Member, Option<Rc<[Site]>>>,
     lambdas: Memo<ClassId, Option<Rc<[ClassId]>>>,
     fields: Memo<(FieldId, Option<ClassId>), Contents>,
     tables: Memo<FieldId, Option<Contents>>,
+    lengths: Memo<FieldId, Option<i32>>,
     keepings: Memo<FieldId, Rc<Keeping>>,
     initialisers: Memo<ClassId, Option<Rc<Initialiser>>>,
 }
@@ -85,17 +91,20 @@ enum Member {
 
 impl<'p> Usage<'p> {
     pub fn new(index: &'p Index, client: &'p Client) -> Self {
-        let (work, studied, uses, lambdas, fields, tables, keepings, initialisers) = Default::default();
+        let (work, assumptions, studied, uses, lambdas, fields, tables, lengths, keepings, initialisers) =
+            Default::default();
         Self {
             program: &index.program,
             client,
             index,
             work,
+            assumptions,
             studied,
             uses,
             lambdas,
             fields,
             tables,
+            lengths,
             keepings,
             initialisers,
         }
@@ -104,6 +113,10 @@ impl<'p> Usage<'p> {
     /// The work done since this was last asked.
     pub fn take_work(&self) -> u64 {
         self.work.take()
+    }
+
+    fn rely_on(&self, assumption: Assumption) {
+        self.assumptions.borrow_mut().insert(assumption);
     }
 
     fn spend(&self, work: usize) {
@@ -170,7 +183,8 @@ impl<'p> Usage<'p> {
             "<init>" => is_made() && (class.flags.has(Flags::ABSTRACT) || self.needs_no_subclass(method.flags, class)),
             _ => self.client_reaches(method.flags, class.id, receiver),
         };
-        is_visible && !class.hidden && is_reached || self.client.private_entry == Some(method.id)
+        is_visible && !class.hidden && is_reached && !self.is_for_deserialisation(method)
+            || self.client.private_entry == Some(method.id)
     }
 
     fn needs_no_subclass(&self, member: Flags, class: &Class) -> bool {
@@ -202,29 +216,6 @@ impl<'p> Usage<'p> {
         is_visible
             && self.client_reaches(field.flags, class.id, None)
             && holders.any(|&it| self.client_names(self.program.class(it)))
-    }
-
-    /// Whether the program may write a field by reflection, a handle or an atomic updater.
-    pub fn is_written_by_name(&self, field: &Field) -> bool {
-        if field.is_static() && field.flags.has(Flags::FINAL) {
-            return false;
-        }
-        let users = REFLECTIVE_WRITES.split(' ').flat_map(|name| self.index.mentioning(&Mention::Member(name.into())));
-        let is_named = !self.index.mentioning(&Mention::Text(field.name.clone())).is_empty();
-        let is_small = self.index.has_at_most(SMALL_PROGRAM) && !self.is_dependency(field.id.class);
-        let mut users = users.filter(|&&user| !self.is_dependency(user) || self.is_dependency(field.id.class));
-        users.any(|user| {
-            is_named && field.flags.has(Flags::VOLATILE) || is_small || self.nest(field.id.class).contains(user)
-        }) || is_named && self.is_named_for_reflection(field)
-    }
-
-    /// Whether a class that has the field's name as a string also looks fields up, or is beside one that does.
-    fn is_named_for_reflection(&self, field: &Field) -> bool {
-        let naming = self.index.mentioning(&Mention::Text(field.name.clone()));
-        let package = |class: &ClassId| self.program.class(*class).package();
-        let mut users =
-            REFLECTIVE_WRITES.split(' ').flat_map(|name| self.index.mentioning(&Mention::Member(name.into())));
-        users.any(|user| naming.iter().any(|class| package(class) == package(user)))
     }
 
     /// Whether a class, or one nested with it, may start a thread that writes its fields at any time.
@@ -265,7 +256,7 @@ impl<'p> Usage<'p> {
     /// Unless the owner is hidden, `wanted` may hold only of instructions that use the name.
     fn search(
         &self,
-        name: &str,
+        (name, descriptor): (&str, &str),
         owner: ClassId,
         flags: Flags,
         wanted: impl Fn(Site, &Insn) -> bool,
@@ -280,7 +271,10 @@ impl<'p> Usage<'p> {
         };
         let classes: Vec<_> = match home.hidden {
             true => vec![owner, self.index.host(owner)?],
-            false => self.index.mentioning(&key).iter().filter(sees).copied().collect(),
+            false => {
+                let seeing = self.index.mentioning(&key).iter().filter(sees).inspect(|_| self.spend(8));
+                seeing.copied().filter(|&class| program.class(class).may_use(name, descriptor)).collect()
+            }
         };
         if classes.len() > MOST_SEARCHED || !self.index.covers(owner) {
             return None;
@@ -320,7 +314,9 @@ impl<'p> Usage<'p> {
         };
         // An overriding method is called from wherever the overridden one is seen.
         let flags = if is_virtual(method) { Flags(Flags::PUBLIC) } else { method.flags };
-        memoised(&self.uses, Member::Method(method.id), || self.search(&method.name, method.id.class, flags, calls))
+        memoised(&self.uses, Member::Method(method.id), || {
+            self.search((&method.name, &method.descriptor), method.id.class, flags, calls)
+        })
     }
 
     /// The program's instructions that read or write a field.
@@ -331,7 +327,9 @@ impl<'p> Usage<'p> {
                     && self.program.resolve_field(site.method.class, named).is_ok_and(|(id, _)| id == field.id)
             })
         };
-        memoised(&self.uses, Member::Field(field.id), || self.search(&field.name, field.id.class, field.flags, names))
+        memoised(&self.uses, Member::Field(field.id), || {
+            self.search((&field.name, &field.descriptor), field.id.class, field.flags, names)
+        })
     }
 
     /// The program's instructions that write a field; `None` if it may be written in other ways.

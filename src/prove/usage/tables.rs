@@ -1,12 +1,43 @@
-//! What the array in a field may hold, where no code ever has that array but to index it.
+//! How long the array in a field is, and what it may hold where no code ever has that array but to index it.
 
 use super::contents::Flow;
-use super::sources::Source;
+use super::sources::{Operand, Source};
 use super::{Contents, Usage, memoised, stored_value};
 use crate::program::ir::{Arg, Insn};
 use crate::program::{Field, Site};
 
+/// How many copies and fields an array is followed back through.
+const DEEPEST: usize = 4;
+
 impl Usage<'_> {
+    /// The length of the array in a field, if all that the program stores there are made with the same constant one.
+    pub fn table_length(&self, field: &Field) -> Option<i32> {
+        memoised(&self.lengths, field.id, || self.length_in(field, DEEPEST))
+    }
+
+    fn length_in(&self, field: &Field, depth: usize) -> Option<i32> {
+        (field.descriptor.starts_with('[') && !self.client_writes(field) && !self.is_injected(field)).then_some(())?;
+        let length = |site: Site| self.length_of(site, stored_value(self.instruction(site)?)?, depth);
+        let mut lengths = self.writes(field)?.into_iter().map(length);
+        let first = lengths.next()??;
+        lengths.all(|other| other == Some(first)).then_some(first)
+    }
+
+    fn length_of(&self, site: Site, array: Arg, depth: usize) -> Option<i32> {
+        let (program, sources, depth) = (self.program, self.sources(site.method)?, depth.checked_sub(1)?);
+        let &[Operand { source: Source::Made(pc), .. }] = sources.at(site.pc, array) else { return None };
+        match self.instruction(Site { pc, ..site })? {
+            Insn::NewArray { lengths, .. } if let Arg::Int(length) = lengths[0] => Some(length),
+            Insn::GetField { field, .. } | Insn::GetStatic { field, .. } => {
+                self.length_in(program.field(program.resolve_field(site.method.class, field).ok()?.0), depth)
+            }
+            Insn::Invoke(call) if call.name == "clone" && call.class.starts_with('[') => {
+                self.length_of(Site { pc, ..site }, call.args[0], depth)
+            }
+            _ => None,
+        }
+    }
+
     /// `None` unless each value of the field is a new array that is only ever indexed.
     pub fn table_elements(&self, field: &Field) -> Option<Contents> {
         memoised(&self.tables, field.id, || self.follow_table(field))

@@ -81,6 +81,9 @@ final class Abstract {
     /** Whether it may be any implementation at all, and not only one that a client gives or the program makes. */
     static native boolean mayBeUnknown(Object container);
 
+    /** Whether it throws only what its type documents. */
+    static native boolean keepsContract(Object container);
+
     /** Whether it is known to be of one of the JDK's summarised classes. */
     static native boolean isJdks(Object container);
 

@@ -4,6 +4,8 @@ import static cupper.summaries.Abstract.*;
 
 import java.util.Collection;
 import java.util.ConcurrentModificationException;
+import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 
 /** What the summaries of lists, sets, queues and maps have in common. */
@@ -20,8 +22,24 @@ final class Containers {
         resize(container, 0);
     }
 
+    /** One of unknown origin may run any code, as a sorted set runs its comparator. */
+    static void use(Object container) {
+        if (!keepsContract(container)) mayFail(RuntimeException.class);
+    }
+
     static void beforeChange(Object container) {
-        if (mayBeReadOnly(container)) mayFail(RuntimeException.class);
+        use(container);
+        if (mayBeReadOnly(container)) mayFail(UnsupportedOperationException.class);
+    }
+
+    /** A checked view, a range of a sorted container and a bounded queue each refuse some elements. */
+    static void beforeAdding(Object container) {
+        beforeChange(container);
+        if (mayBeUnknown(container)) {
+            mayFail(ClassCastException.class);
+            mayFail(IllegalArgumentException.class);
+            if (!(container instanceof List || container instanceof Map)) mayFail(IllegalStateException.class);
+        }
     }
 
     static void admit(Object container, Object element) {
@@ -35,6 +53,7 @@ final class Containers {
     /** Makes the calls with which a container looks for a key, and tells whether it is there. */
     static boolean find(Object container, Object key) {
         admit(container, key);
+        use(container);
         if (mayBeUnknown(container)) mayFail(ClassCastException.class);
         if (key != null) {
             if (mayBeSorted(container) && !areOrdered(key, size(container) == 0 ? key : key(container))) throw giveUp();
@@ -73,7 +92,7 @@ final class Containers {
 
     /** Adds an element to a list or a queue. */
     static void append(Object collection, Object element) {
-        beforeChange(collection);
+        beforeAdding(collection);
         admit(collection, element);
         if (mayBeSorted(collection)) find(collection, element);
         addKey(collection, element);

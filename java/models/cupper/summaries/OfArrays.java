@@ -43,4 +43,38 @@ final class OfArrays {
     static int hashCode(double[] array) {
         return Abstract.anyInt();
     }
+
+    static void sort(byte[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    static void sort(char[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    static void sort(short[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    static void sort(int[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    static void sort(long[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    static void sort(float[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    static void sort(double[] array, int from, int to) {
+        sortRange(array, array.length, from, to);
+    }
+
+    private static void sortRange(Object array, int length, int from, int to) {
+        if (from > to) throw Abstract.fail(IllegalArgumentException.class);
+        if (from < 0 || to > length) throw Abstract.fail(ArrayIndexOutOfBoundsException.class);
+        Abstract.overwrite(array);
+    }
 }

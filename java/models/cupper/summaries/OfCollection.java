@@ -55,7 +55,7 @@ final class OfCollection {
     static boolean add(Collection<?> self, Object element) {
         Containers.find(self, element);
         if (any() && Abstract.size(self) > 0) {
-            Containers.beforeChange(self);
+            Containers.beforeAdding(self);
             return false;
         }
         Containers.append(self, element);
@@ -63,7 +63,7 @@ final class OfCollection {
     }
 
     static boolean addAll(Collection<?> self, Collection<?> source) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         return Containers.addAll(self, source, false);
     }
 

@@ -14,11 +14,8 @@ final class OfIterator {
     }
 
     static boolean hasMore(Object iterator) {
-        if (mayBeUnknown(iterator)) {
-            mayFail(RuntimeException.class);
-            return any();
-        }
-        return remaining(iterator) > 0;
+        Containers.use(iterator);
+        return mayBeUnknown(iterator) ? any() : remaining(iterator) > 0;
     }
 
     static Object next(Iterator<?> self) {
@@ -26,6 +23,7 @@ final class OfIterator {
     }
 
     static Object advance(Object iterator) {
+        if (mayBeUnknown(iterator)) mayFail(RuntimeException.class);
         if (!hasMore(iterator)) throw fail(NoSuchElementException.class);
         setRemaining(iterator, between(0, Integer.MAX_VALUE));
         return key(iterator);
@@ -34,6 +32,7 @@ final class OfIterator {
     static void remove(Iterator<?> self) {
         Containers.beforeChange(self);
         mayFail(IllegalStateException.class);
+        if (mayBeUnknown(self)) mayFail(RuntimeException.class);
         disturb();
     }
 }

@@ -56,7 +56,9 @@ final class OfList {
     }
 
     static Object set(List<?> self, int index, Object element) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
+        // It may be backed by an array of a subclass.
+        if (mayBeUnknown(self)) mayFail(ArrayStoreException.class);
         Containers.admit(self, element);
         Object old = get(self, index);
         addKey(self, element);
@@ -70,13 +72,13 @@ final class OfList {
     }
 
     static void add(List<?> self, int index, Object element) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         checkIndex(index, size(self) + 1);
         Containers.append(self, element);
     }
 
     static boolean addAll(List<?> self, Collection<?> source) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         return Containers.addAll(self, source, true);
     }
 
@@ -96,6 +98,7 @@ final class OfList {
 
     static void sort(List<?> self, Comparator<Object> order) {
         Containers.beforeChange(self);
+        if (mayBeUnknown(self)) mayFail(RuntimeException.class);
         if (size(self) > 1) {
             Object first = key(self);
             Object second = key(self);

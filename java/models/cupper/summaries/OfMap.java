@@ -82,14 +82,14 @@ final class OfMap {
     }
 
     static Object put(Map<?, ?> self, Object key, Object value) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         Object old = get(self, key);
         store(self, key, value);
         return old;
     }
 
     static Object putIfAbsent(Map<?, ?> self, Object key, Object value) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         Containers.admit(self, value);
         Object old = get(self, key);
         if (old == null) store(self, key, value);
@@ -97,7 +97,7 @@ final class OfMap {
     }
 
     static void putAll(Map<?, ?> self, Map<?, ?> source) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         copy(self, source);
     }
 
@@ -116,14 +116,14 @@ final class OfMap {
 
     static Object merge(Map<?, ?> self, Object key, Object value, BiFunction<Object, Object, Object> function) {
         if (value == null || function == null) throw fail(NullPointerException.class);
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         Object old = get(self, key);
         int version = version(self);
         return update(self, key, old == null ? value : function.apply(old, value), version);
     }
 
     static Object compute(Map<?, ?> self, Object key, BiFunction<Object, Object, Object> function) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         Object old = get(self, key);
         int version = version(self);
         return update(self, key, function.apply(key, old), version);
@@ -131,7 +131,7 @@ final class OfMap {
 
     static Object computeIfPresent(Map<?, ?> self, Object key, BiFunction<Object, Object, Object> function) {
         if (function == null) throw fail(NullPointerException.class);
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         Object old = get(self, key);
         int version = version(self);
         return old == null ? null : update(self, key, function.apply(key, old), version);
@@ -139,7 +139,7 @@ final class OfMap {
 
     static Object computeIfAbsent(Map<?, ?> self, Object key, Function<Object, Object> function) {
         if (function == null) throw fail(NullPointerException.class);
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         Object old = get(self, key);
         if (old != null) return old;
         int version = version(self);

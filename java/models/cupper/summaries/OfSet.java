@@ -25,7 +25,7 @@ final class OfSet {
     }
 
     static boolean add(Set<?> self, Object element) {
-        Containers.beforeChange(self);
+        Containers.beforeAdding(self);
         return Containers.include(self, element);
     }
 }

@@ -20,6 +20,16 @@ import java.util.stream.Stream;
 final class OfStream {
     private OfStream() {}
 
+    static Stream<Object> empty() {
+        return Pipeline.objects(sink -> {});
+    }
+
+    static Stream<Object> of(Object only) {
+        return Pipeline.objects(sink -> {
+            if (any()) sink.accept(only);
+        });
+    }
+
     static Stream<Object> filter(Stream<?> self, Predicate<Object> test) {
         Stage stage = Pipeline.take(self, test);
         return Pipeline.objects(sink -> stage.emit(element -> {

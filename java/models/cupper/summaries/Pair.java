@@ -26,7 +26,7 @@ final class Pair implements Map.Entry<Object, Object> {
 
     @Override
     public Object setValue(Object value) {
-        Containers.beforeChange(map);
+        Containers.beforeAdding(map);
         Containers.admit(map, value);
         Object old = value(map);
         addValue(map, value);

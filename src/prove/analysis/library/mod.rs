@@ -14,8 +14,9 @@ mod text;
 
 use super::analyser::{Analyser, Exits, Step};
 use super::domain::{AbstractState, Poly, Range, Target, Value};
+use super::open::Effect;
 use super::sites::Origin;
-use crate::contract::{Contract, Exception};
+use crate::contract::{Contract, Exception, Writes};
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, FieldId, Flags, Method, MethodId};
 
@@ -100,6 +101,11 @@ impl Analyser<'_> {
                 .any(|&object| !is_opaque(&self.program.class(self.sites.of(object).class).name))
         {
             return self.decline("a summarised class is extended");
+        }
+        if matches!(contract.writes, Writes::Text | Writes::Receiver)
+            && arguments.first().is_some_and(|receiver| self.is_input(&call.state, receiver))
+        {
+            self.note_effect(Effect::Counts);
         }
         if self.admit(&mut call)? { refinement(self, call) } else { Ok(()) }
     }

@@ -27,13 +27,15 @@ pub enum Effect {
     Field(usize),
     /// What some collection holds.
     Contents,
+    /// The length of some builder, or the state of an iterator or a matcher.
+    Counts,
     /// The elements of some array of references.
     Elements,
     Anything,
 }
 
 impl Analyser<'_> {
-    pub(super) fn note_effect(&mut self, effect: Effect) {
+    pub fn note_effect(&mut self, effect: Effect) {
         if !self.world().outer.is_empty() {
             self.world_mut().effects.insert(effect);
         }
@@ -45,13 +47,19 @@ impl Analyser<'_> {
         if effects.contains(&Effect::Anything) {
             return self.forget_what_may_change(state);
         }
-        // The library's summaries change builders and arrays of numbers without a note.
         let is_container = |object: &Object| {
             ["java/lang/Iterable", "java/util/Map"].iter().any(|name| self.extends(self.sites.of(*object).class, name))
         };
         let may_change =
             |object: &Object| object.is_foreign() && (effects.contains(&Effect::Contents) || !is_container(object));
-        state.forget_about(|target| target.objects.iter().any(may_change), |cell| COUNTS.contains(&cell), true);
+        // The length of one of the program's texts may rest on any field.
+        let changes_counts = !effects.is_empty();
+        // Arrays of numbers are changed without a note.
+        state.forget_about(
+            |it| it.objects.iter().any(may_change),
+            |cell| changes_counts && COUNTS.contains(&cell),
+            true,
+        );
         state.forget_about(|_| true, |cell| effects.contains(&Effect::Field(cell)), false);
         if effects.contains(&Effect::Contents) {
             state.add_mark(Mark::Polluted);

@@ -6,8 +6,8 @@ use crate::job::Assumption;
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, Method};
 use crate::prove::analysis::analyser::{Analyser, Exits, Step};
-use crate::prove::analysis::domain::{AbstractState, Mark, Target, Value};
-use crate::prove::usage::Generic;
+use crate::prove::analysis::domain::{AbstractState, Mark, Object, Target, Value};
+use crate::prove::usage::{Generic, MOST_CHECKED};
 
 const INDEX: &str = "java/lang/IndexOutOfBoundsException";
 const ARGUMENT: &str = "java/lang/IllegalArgumentException";
@@ -82,6 +82,22 @@ impl Analyser<'_> {
         Some(Contract { kind: row.2, throws: row.3 })
     }
 
+    /// Whether a container or an iterator throws only what its type documents. One of unknown origin may run the
+    /// program's code, as a sorted set or a stream does, and is trusted only where the program's own ones are.
+    pub(super) fn keeps_contract(&self, object: Object) -> bool {
+        if self.provenance(object) != Provenance::Unknown {
+            return true;
+        }
+        let mut families = ["java/lang/Iterable", "java/util/Map", "java/util/Iterator"].into_iter();
+        let family = families.find(|family| self.extends(self.sites.of(object).class, family));
+        let family = family.and_then(|family| self.program.load(family).ok());
+        let is_trusted = family.is_some_and(|family| self.usage().subtypes(family).len() > MOST_CHECKED);
+        if is_trusted {
+            self.rely_on(Assumption::OwnClassesKeepContracts);
+        }
+        is_trusted
+    }
+
     pub(super) fn call_by_contract(
         &mut self,
         mut state: AbstractState,
@@ -110,9 +126,10 @@ impl Analyser<'_> {
         }
         let changes_receiver = contract.kind == Update;
         let is_iterator = self.extends(method.id.class, "java/util/Iterator");
-        if receivers.iter().any(|&it| self.provenance(it) == Provenance::Unknown) && (changes_receiver || is_iterator)
-            || changes_receiver && receivers.iter().any(|&it| self.is_stand_in(it))
-        {
+        let may_fail = |&it: &Object| {
+            self.provenance(it) == Provenance::Unknown && (changes_receiver || is_iterator && !self.keeps_contract(it))
+        };
+        if receivers.iter().any(may_fail) || changes_receiver && receivers.iter().any(|&it| self.is_stand_in(it)) {
             throws.push("java/lang/RuntimeException");
         }
         if !is_mirror {

@@ -2,27 +2,21 @@
 
 use super::inputs::Provenance;
 use super::strangers;
+use crate::intent;
 use crate::job::Assumption;
-use crate::program::ir::Call;
 use crate::program::{ClassId, Flags, Method, MethodId};
-use crate::prove::analysis::analyser::{Analyser, Exits, Note, Step, Stop};
+use crate::prove::analysis::analyser::{Analyser, Exits, Note, Step};
 use crate::prove::analysis::domain::{AbstractState, Object, Target, Value};
 use crate::prove::analysis::library;
 use crate::prove::analysis::sites::Origin;
-use crate::prove::analysis::step::operand;
-use crate::prove::usage::{Container, Generic, is_virtual};
+use crate::prove::usage::{Container, Generic, MOST_CHECKED, is_virtual};
 
 /// With more implementations than this, a call proves each apart instead of entering it.
 const MOST_ENTERED: usize = 4;
-/// With more, the program's implementations of one of the JDK's methods are taken to keep its contract, as a
-/// client's are.
-const MOST_CHECKED: usize = 10;
 /// The JDK's streams that wrap no other, and so are as well behaved as a client's.
 const IN_MEMORY: [&str; 3] = ["java/io/StringWriter", "java/io/CharArrayWriter", "java/io/ByteArrayInputStream"];
 /// The methods that a summary's view or iterator inherits from the JDK, and that do what the real one's do.
 const SOUNDLY_INHERITED: &str = "isEmpty containsAll toArray toString forEach forEachRemaining removeIf retainAll";
-/// How many calls deep a survey goes.
-const DEEPEST_SURVEYED: usize = 6;
 /// How often a summary, such as a stage of a stream, may be on the stack.
 const MOST_REENTRIES: usize = 4;
 
@@ -33,40 +27,13 @@ enum Callee {
     Stranger,
     /// Whatever keeps the JDK's contract for the method.
     Contract,
+    /// One of the JDK's self-contained methods, or whatever else behaves like it.
+    SelfContained,
     /// A method of an exception of the JVM's.
     OfRaised,
 }
 
 impl<'p> Analyser<'p> {
-    /// A call in a survey. What cannot be followed may do anything.
-    pub fn survey_call(&mut self, state: AbstractState, call: &Call, exits: &mut Exits) -> Step {
-        let callee = self.program.resolve_call(self.current().class, call)?;
-        let is_inlined = self.survey_mut().is_some_and(|survey| survey.inlined.contains(&callee));
-        let own_frames = self.stack.iter().filter(|frame| frame.method.class.is_user()).count();
-        if is_inlined || own_frames < DEEPEST_SURVEYED || !callee.class.is_user() {
-            let (depth, nesting, initialising) = (self.stack.len(), self.nesting, self.initialising);
-            let mut own = Exits::default();
-            match self.invoke(state.fork(), call, &mut own) {
-                Ok(()) => {
-                    exits.returned.append(&mut own.returned);
-                    exits.thrown.append(&mut own.thrown);
-                    return Ok(());
-                }
-                // A summary that gives up does so as a whole.
-                Err(Stop::Declined(_)) if self.stack[depth - 1].method.class.is_user() => {
-                    self.stack.truncate(depth);
-                    (self.nesting, self.initialising) = (nesting, initialising);
-                }
-                Err(stop) => return Err(stop),
-            }
-        }
-        if let Some(survey) = self.survey_mut().filter(|_| is_inlined) {
-            survey.missed.push(callee);
-        }
-        let arguments: Vec<_> = call.args.iter().map(|&argument| operand(&state, argument)).collect();
-        self.call_unseen(state, self.program.method(callee), &arguments, exits)
-    }
-
     /// Takes over a call that the open world treats in its own way, or else gives the state back.
     pub fn intercept(
         &mut self,
@@ -87,6 +54,8 @@ impl<'p> Analyser<'p> {
             if class.flags.has(Flags::ENUM) && method.is_static() && method.name == "values" && arguments.is_empty() {
                 let values = self.enum_values(&mut state, class.id)?;
                 exits.give(state, values);
+            } else if intent::is_enum_lookup(self.program, method) {
+                self.enum_value_of(state, class.id, &arguments[0], exits)?;
             } else if entries > 0 {
                 self.call_apart(state, &[(callee, None)], arguments, exits)?;
             } else {
@@ -119,6 +88,17 @@ impl<'p> Analyser<'p> {
             let mirror = self.class_of_input(&mut state, &arguments[0])?;
             exits.give(state, mirror);
             return Ok(None);
+        }
+        let is_own = |&object: &Object| self.sites.of(object).class.is_user();
+        if self.is_self_contained(method) && !receivers.objects.iter().any(is_own) {
+            return self.call_self_contained(state, method, arguments, exits).map(|()| None);
+        }
+        if method.name == "clone"
+            && class.superclass.is_none()
+            && receivers.objects.iter().all(is_own)
+            && receivers.objects.iter().any(|it| it.is_foreign())
+        {
+            return self.clone_input(state, &arguments[0], exits).map(|()| None);
         }
         if method.is_static() || method.name == "<init>" && receivers.objects.iter().any(|&it| self.is_container(it)) {
             if let Some(summary) = self.summary_for(callee.class, method) {
@@ -170,6 +150,9 @@ impl<'p> Analyser<'p> {
                     Callee::Stranger => self.call_stranger(state, self.program.method(resolved), arguments, exits)?,
                     Callee::Contract => {
                         self.call_by_contract(state, self.program.method(resolved), arguments, exits)?
+                    }
+                    Callee::SelfContained => {
+                        self.call_self_contained(state, self.program.method(resolved), arguments, exits)?
                     }
                     Callee::OfRaised => self.call_on_raised(state, resolved, arguments, exits)?,
                 }
@@ -230,6 +213,13 @@ impl<'p> Analyser<'p> {
         let bounds = [class].into_iter().chain(self.input_of(object).and_then(|input| input.also));
         let bound =
             bounds.into_iter().find(|&it| program.is_subtype(it, resolved.id.class)).unwrap_or(resolved.id.class);
+        // One of the program's interfaces says no more of a method that it only inherits from the JDK.
+        let is_jdks = bound.is_user()
+            && program.class(bound).is_interface()
+            && !resolved.id.class.is_user()
+            && self.usage().subtypes(bound).len() > MOST_CHECKED
+            && self.summarised(resolved.id.class, resolved).is_some();
+        let bound = if is_jdks { resolved.id.class } else { bound };
         let mut callees = Vec::new();
         if bound.is_user() && !program.class(bound).flags.has(Flags::ABSTRACT) {
             self.rely_on(Assumption::NoOtherSubclasses);
@@ -287,6 +277,10 @@ impl<'p> Analyser<'p> {
         let (program, is_given) = (self.program, self.provenance(object) == Provenance::Given);
         if self.may_be_stale(object) {
             return self.decline("a list may be a view of one that has changed since");
+        }
+        if self.is_self_contained(resolved) {
+            self.rely_on(Assumption::WellBehavedImplementations);
+            return Ok(Callee::SelfContained);
         }
         let is_entry = is_given && strangers::has_plain_contract(program, resolved);
         if let Some(callee) = self.summarised(bound, resolved).filter(|&callee| callee != Callee::Contract || !is_entry)

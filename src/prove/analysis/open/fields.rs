@@ -7,7 +7,7 @@ use crate::program::descriptor::{self, Storage};
 use crate::program::ir::{Arg, FieldRef, Reg};
 use crate::program::{ClassId, Field, Flags};
 use crate::prove::analysis::analyser::{Analyser, Step};
-use crate::prove::analysis::domain::{AbstractState, Key, Range, Value};
+use crate::prove::analysis::domain::{AbstractState, Key, LENGTH, Range, Value};
 use crate::prove::analysis::library;
 use crate::prove::analysis::step::operand;
 use crate::prove::usage::{Contents, Generic, Kind};
@@ -68,7 +68,7 @@ impl<'p> Analyser<'p> {
         let objects = self.target(&state, &object)?.objects;
         let is_summarised =
             |&it| self.is_container(it) || library::is_opaque(&program.class(self.sites.of(it).class).name);
-        if objects.iter().any(is_summarised) && !field.id.class.is_user() {
+        if objects.iter().any(is_summarised) && !field.id.class.is_user() || self.has_untracked_state(field.id.class) {
             return self.decline(format_args!("field {} of a summarised object is used", field.name));
         }
         if !self.is_input(&state, &object) {
@@ -150,6 +150,13 @@ impl<'p> Analyser<'p> {
         let value = state.pick(any);
         if value != Value::Empty {
             state.remember(key, value.clone());
+        }
+        // An invariant takes the length of null to be zero.
+        if let Value::Ref(array) = value
+            && state.target(&value).is_some_and(|target| !target.null)
+            && let Some(length) = self.usage().table_length(field)
+        {
+            state.remember(Key::Cell(array, LENGTH), Value::int(length));
         }
         Ok(value)
     }

@@ -193,6 +193,10 @@ impl Analyser<'_> {
                 Kind::Given(ref given) if self.may_overlap(given.class, erased) => {
                     self.given(state, &self.more_specific(given, declared), home)?
                 }
+                Kind::Below(class) if self.may_overlap(class, erased) => {
+                    let class = if self.program.is_subtype(class, erased) { class } else { erased };
+                    self.inputs(state, class, Input { home, ..Input::new(Provenance::Unknown) })?
+                }
                 Kind::Unknown => self.inputs(state, erased, Input { home, ..Input::new(Provenance::Unknown) })?,
                 _ => continue,
             };

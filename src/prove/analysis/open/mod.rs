@@ -15,8 +15,10 @@ mod inputs;
 mod invariant;
 mod primitives;
 mod publish;
+mod reach;
 mod roots;
 mod run;
+mod self_contained;
 mod statics;
 mod strangers;
 mod summaries;
@@ -25,10 +27,12 @@ use std::cell::RefCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::apart::{Effect, Obligation};
+pub use self::apart::Effect;
+use self::apart::Obligation;
 pub use self::clause::{Clause, Linear, Term};
 pub use self::fields::Access;
 pub use self::inputs::Input;
+use self::reach::Reach;
 pub use self::run::{Failure, Surveyor, prove};
 use super::analyser::Analyser;
 use super::domain::Value;
@@ -48,6 +52,7 @@ pub enum Purpose<'p> {
 
 #[derive(Default)]
 pub struct Survey {
+    reach: Reach,
     /// The methods that are only surveyed as part of their callers.
     pub inlined: FxHashSet<MethodId>,
     /// Those of them that could not be followed.

@@ -69,6 +69,7 @@ impl Analyser<'_> {
             ("lengthen", _) => {
                 let builder = self.class("java/lang/AbstractStringBuilder")?;
                 if objects.iter().any(|&it| self.is_instance(it, builder) != Some(false)) {
+                    self.note_effect(Effect::Counts);
                     let is_text = |it: &Object| it.is_shared() && self.may_overlap(self.sites.of(*it).class, builder);
                     state.forget_about(|target| target.objects.iter().any(is_text), |cell| cell == SIZE, false);
                 }
@@ -105,6 +106,7 @@ impl Analyser<'_> {
             }
             ("mayBeSorted", _) => Value::int(objects.iter().any(|it| container(it).is_some_and(|it| it.sorted))),
             ("mayBeUnknown", _) => Value::int(objects.iter().any(is_unknown)),
+            ("keepsContract", _) => Value::int(objects.iter().all(|&it| self.keeps_contract(it))),
             ("isJdks", _) => Value::int(objects.iter().all(|it| container(it).is_some())),
             ("isSummarised", _) => {
                 Value::int(objects.iter().all(|&it| self.is_container(it) || self.is_well_behaved(it)))
@@ -120,6 +122,7 @@ impl Analyser<'_> {
             ("version", [of]) => state.read(of, VERSION),
             ("remaining", [of]) => state.read(of, REMAINING),
             ("setRemaining", [of, count]) => {
+                self.note_effect(Effect::Counts);
                 state.write(of, REMAINING, count.clone());
                 Value::Unknown
             }

@@ -5,7 +5,7 @@ use super::fields::Writers;
 use super::inputs::{Home, Input, Provenance};
 use super::primitives::{SIZE, VERSION};
 use crate::program::FieldId;
-use crate::prove::analysis::analyser::{Analyser, Step};
+use crate::prove::analysis::analyser::{Analyser, Exits, Step};
 use crate::prove::analysis::domain::{AbstractState, COUNTS, Key, LENGTH, Mark, Object, Target, Value};
 use crate::prove::analysis::library;
 use crate::prove::analysis::sites::Origin;
@@ -104,6 +104,18 @@ impl Analyser<'_> {
             self.load_invariant(field.class)?;
         }
         self.unsettle(state, &published.references[0], |clause| clause.fields().all(|it| fields.contains(&it)));
+        Ok(())
+    }
+
+    /// A clone is one more object of its original's class, with fields that the same invariant allows.
+    pub(super) fn clone_input(&mut self, mut state: AbstractState, original: &Value, exits: &mut Exits) -> Step {
+        self.publish(&mut state, original, None)?;
+        self.require_invariants(&mut state)?;
+        let (cloneable, originals) = (self.class("java/lang/Cloneable")?, self.target(&state, original)?);
+        if originals.objects.iter().any(|&it| self.is_instance(it, cloneable) != Some(true)) {
+            self.raise(&state, "java/lang/CloneNotSupportedException", &mut exits.thrown)?;
+        }
+        exits.give(state, Value::Refs(Target { null: false, ..originals }));
         Ok(())
     }
 

@@ -1,8 +1,8 @@
 //! Runs the analysis in the open world, to prove a method or to survey one.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Clause, Invariants, Open, Purpose, Survey};
+use super::{Clause, Invariants, Open, Purpose, Reach, Survey};
 use crate::job::{Assumptions, Deadline, Invariant};
 use crate::program::{FieldId, MethodId};
 use crate::prove::analysis::analyser::{Analyser, Precision, Stop};
@@ -91,13 +91,15 @@ pub struct Surveyor<'p> {
     usage: &'p Usage<'p>,
     deadline: &'p Deadline,
     work: u64,
+    /// For the roots that have taken too much work.
+    reaches: FxHashMap<MethodId, Reach>,
     /// What the surveys so far rest on.
     pub assumptions: Assumptions,
 }
 
 impl<'p> Surveyor<'p> {
     pub fn new(goal: &'p Goal, usage: &'p Usage<'p>, deadline: &'p Deadline) -> Self {
-        Self { goal, usage, deadline, work: 0, assumptions: Assumptions::new() }
+        Self { goal, usage, deadline, work: 0, reaches: FxHashMap::default(), assumptions: Assumptions::new() }
     }
 
     pub fn work(&self) -> u64 {
@@ -106,12 +108,21 @@ impl<'p> Surveyor<'p> {
 
     /// Which of the clauses a method may break, if they hold when it begins. `None` if it cannot be followed.
     pub fn survey(&mut self, root: MethodId, clauses: Vec<Clause>, inlined: FxHashSet<MethodId>) -> Option<Survey> {
-        let purpose = Purpose::Survey(Survey { inlined, ..Survey::default() });
-        let mut analyser = analyser(self.goal, SURVEY, self.deadline, Open::new(self.usage, purpose, clauses));
+        // The methods of a class tend to share their costly callees.
+        let usual = if self.reaches.is_empty() { Reach::Far } else { Reach::Helpers };
+        let reach = self.reaches.get(&root).copied().unwrap_or(usual);
+        let purpose = Purpose::Survey(Survey { reach, inlined: inlined.clone(), ..Survey::default() });
+        let mut analyser = analyser(self.goal, SURVEY, self.deadline, Open::new(self.usage, purpose, clauses.clone()));
         let outcome = analyser.survey(root);
         self.work += analyser.supply.spent();
-        if let Err(Stop::Declined(cause)) = &outcome {
-            tracing::debug!("a survey declines: {cause}");
+        tracing::trace!(work = analyser.supply.spent(), "{} is surveyed", self.goal.program.describe(root));
+        match (&outcome, reach.shorter()) {
+            (Err(Stop::Declined(cause)), _) => tracing::debug!("a survey declines: {cause}"),
+            (Err(Stop::Budget), Some(shorter)) if !self.deadline.passed() => {
+                self.reaches.insert(root, shorter);
+                return self.survey(root, clauses, inlined);
+            }
+            _ => {}
         }
         self.assumptions.append(&mut analyser.world().assumptions.take());
         self.assumptions.extend(analyser.assumed_by_classes());

@@ -5,7 +5,7 @@ use super::inputs::{Home, Input, Provenance};
 use crate::job::Property;
 use crate::program::descriptor::{self, Storage};
 use crate::program::{ClassId, Field, Flags};
-use crate::prove::analysis::analyser::{Analyser, Step};
+use crate::prove::analysis::analyser::{Analyser, Exits, Step};
 use crate::prove::analysis::domain::{AbstractState, Initialised, Value};
 use crate::prove::analysis::sites::Origin;
 use crate::prove::usage::Generic;
@@ -86,6 +86,22 @@ impl<'p> Analyser<'p> {
         let mut constants = self.given(state, &Generic::raw(class), Home::Elsewhere)?;
         constants.null = self.is_surveying();
         Ok(self.allocate_array(state, self.program.array_of(class)?, count, Value::Refs(constants)))
+    }
+
+    /// An enum's `valueOf`, once it is initialised.
+    pub(super) fn enum_value_of(
+        &mut self,
+        mut state: AbstractState,
+        class: ClassId,
+        name: &Value,
+        exits: &mut Exits,
+    ) -> Step {
+        if self.require_non_null(&mut state, name, &mut exits.thrown)? {
+            self.raise(&state, "java/lang/IllegalArgumentException", &mut exits.thrown)?;
+            let constants = self.given(&mut state, &Generic::raw(class), Home::Elsewhere)?;
+            exits.give(state, Value::Refs(constants));
+        }
+        Ok(())
     }
 
     /// Makes the reference that holds the static fields.

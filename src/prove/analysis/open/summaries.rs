@@ -30,6 +30,7 @@ const SUMMARISED: &[&str] = &[
     "java/util/stream/IntStream",
     "java/util/stream/LongStream",
     "java/util/stream/DoubleStream",
+    "java/util/stream/Collector",
     "java/util/stream/Collectors",
     "java/io/InputStream",
     "java/io/OutputStream",
