@@ -101,6 +101,7 @@ export function VerdictView({ outcome, show }: { outcome: Outcome; show: Show })
             <Place location={unknown.location} show={show} />
           </header>
           <p>{unknown.detail}</p>
+          {unknown.nextStep && <p>Next: {unknown.nextStep}.</p>}
         </section>
       )}
       {error && (

@@ -21,6 +21,17 @@ pub const THIS: Arg = Arg::Reg(Reg(0));
 const QUERIES: &str = "<init> apply charAt compare contains entrySet equals first forEach get has index is iterator \
     keySet last length peek size stream test to value";
 
+/// The beginnings of the names of other methods that run code of the program which no instruction names.
+const FINDING_CODE: [&str; 7] = [
+    "java.io.ObjectInput",
+    "java.io.ObjectOutput",
+    "java.lang.Class.forName",
+    "java.lang.Class.newInstance",
+    "java.util.ResourceBundle",
+    "java.util.ServiceLoader",
+    "javax.xml.",
+];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
     /// All that may run, class initialisers and calls back from the JDK too.
@@ -224,7 +235,8 @@ impl<'p> Reach<'p> {
     fn call_library(&mut self, class: &Class, method: &Method, caller: Caller) {
         self.effects.external_calls.insert(method.id);
         let is_reflection = matches!(class.package(), "java/lang/reflect" | "java/lang/invoke" | "sun/misc");
-        self.effects.reflects |= is_reflection && class.name != "java/lang/reflect/Array";
+        let finds_code = FINDING_CODE.iter().any(|start| self.program.describe(method.id).starts_with(start));
+        self.effects.reflects |= is_reflection && class.name != "java/lang/reflect/Array" || finds_code;
         if !gets_objects(self.program, class, method) {
             return;
         }

@@ -105,7 +105,13 @@ impl From<job::Unknown> for api::Unknown {
     fn from(job::Unknown { reason, detail, location }: job::Unknown) -> Self {
         let reason = same_variant!(reason, Reason => Reason:
             Timeout, Memory, Solver, ContextLoss, PrecisionLoss, Divergence, Bounded, Unsupported);
-        Self { reason, detail, location: location.map(Into::into) }
+        Self { location: location.map(Into::into), ..Self::of(reason.try_into().unwrap_or_default(), detail) }
+    }
+}
+
+impl api::Unknown {
+    fn of(reason: api::Reason, detail: String) -> Self {
+        Self { reason: reason.into(), detail, location: None, next_step: crate::report::next_step(reason).into() }
     }
 }
 
@@ -160,7 +166,7 @@ impl api::Outcome {
     }
 
     pub(super) fn stopped(reason: api::Reason, detail: &str) -> Self {
-        let unknown = api::Unknown { reason: reason.into(), detail: detail.into(), location: None };
+        let unknown = api::Unknown::of(reason, detail.into());
         Self { unknown: Some(unknown), ..Self::of(api::Verdict::Unknown) }
     }
 

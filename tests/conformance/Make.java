@@ -362,8 +362,6 @@ class Make extends Seen {
         final class Only implements Closed {}
     }
 
-    @interface Mark {}
-
     @Retention(RetentionPolicy.RUNTIME)
     @Target({ElementType.TYPE_USE, ElementType.METHOD, ElementType.FIELD, ElementType.PARAMETER, ElementType.RECORD_COMPONENT})
     @interface Mark {
@@ -393,7 +391,7 @@ class Make extends Seen {
         }
     }
 
-    record Noted(@Mark(number = 3) int value) {}
+    record Noted(@Mark(number = 3) int value) implements java.io.Serializable {}
 
     static MethodHandle twice() throws ReflectiveOperationException {
         return MethodHandles.lookup().findStatic(Marked.class, "twice", MethodType.methodType(int.class, int.class));

@@ -1,6 +1,6 @@
 //! Hash tables with symbolic keys. These rows pick out the calls that `Maps.java` must handle; the rest run as they are.
 
-use super::Model::{GivesUp, Rust};
+use super::Model::Rust;
 use super::bridge::attachment;
 use super::{Model, Reply, Row};
 use crate::program::descriptor::Storage;
@@ -13,7 +13,7 @@ pub const MODELS: &[Row] = &[
     ("java/util/HashMap.replaceAll", ORDERED),
     ("java/util/HashMap.keysToArray", ORDERED),
     ("java/util/HashMap.valuesToArray", ORDERED),
-    ("java/util/HashMap.internalWriteEntries", GivesUp(|_| Stop::unsupported("serialising a HashMap"))),
+    ("java/util/HashMap.internalWriteEntries", ORDERED),
     ("java/util/HashMap$KeySet.iterator", ORDERED),
     ("java/util/HashMap$KeySet.forEach", ORDERED),
     ("java/util/HashMap$Values.iterator", ORDERED),

@@ -1,7 +1,7 @@
 //! What the JDK asks of the VM while it boots, and the streams and properties of `System`.
 
 use super::Model::{GivesUp, Java, Rust, Unusable};
-use super::{FALSE, Model, NOTHING, NULL, Reply, Row, reply};
+use super::{FALSE, Model, NOTHING, Reply, Row, reply};
 use crate::vm::{Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
@@ -33,7 +33,7 @@ pub const MODELS: &[Row] = &[
     ("jdk/internal/misc/CDS.<clinit>", NOTHING),
     ("jdk/internal/misc/CDS.initializeFromArchive", NOTHING),
     ("jdk/internal/misc/CDS.getRandomSeedForDumping", Rust(|_, _| reply(1_i64))),
-    ("jdk/internal/misc/VM.getSavedProperty", NULL),
+    ("jdk/internal/misc/VM.getSavedProperty", Java("Settings.saved")),
     ("jdk/internal/misc/VM.initialize", NOTHING),
     ("jdk/internal/misc/PreviewFeatures.isPreviewEnabled", FALSE),
     ("jdk/internal/vm/ContinuationSupport.isSupported0", FALSE),

@@ -48,6 +48,7 @@ pub const MODELS: &[Row] = &[
     ("jdk/internal/misc/Unsafe.park", Java("Threads.park")),
     ("jdk/internal/misc/Unsafe.unpark", Java("Threads.unpark")),
     ("java/security/AccessController.getStackAccessControlContext", NULL),
+    ("java/security/AccessController.getProtectionDomain", NULL),
     ("java/security/AccessController.ensureMaterializedForStackWalk", NOTHING),
     ("java/lang/ref/Reference.<clinit>", SKIPPED),
     ("java/lang/ref/Reference.refersTo0", Rust(refers_to)),

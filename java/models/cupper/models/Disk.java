@@ -34,7 +34,7 @@ final class Disk {
             if (Vm.isSymbolic(path) || !path.startsWith(Node.JDK + "/")) {
                 return find(path);
             }
-            Node node = new Node(null, path);
+            Node node = new Node(null, path.substring(1));
             byte[] bytes = Resources.jdkFile(path.substring(Node.JDK.length() + 1));
             node.contents = bytes == null ? null : new Contents(bytes);
             return new Place(node, null);

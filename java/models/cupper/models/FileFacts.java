@@ -17,17 +17,21 @@ final class FileFacts implements BasicFileAttributes {
 
     @Override
     public FileTime lastModifiedTime() {
-        return FileTime.fromMillis(Vm.anyLong());
+        return anyTime();
     }
 
     @Override
     public FileTime lastAccessTime() {
-        return lastModifiedTime();
+        return anyTime();
     }
 
     @Override
     public FileTime creationTime() {
-        return lastModifiedTime();
+        return anyTime();
+    }
+
+    private static FileTime anyTime() {
+        return FileTime.fromMillis(Vm.anyLong());
     }
 
     @Override

@@ -13,6 +13,9 @@ final class Loaders {
     /** Each module has the one made before it attached. */
     private static Module modules;
 
+    /** The same for packages. */
+    private static Package packages;
+
     private Loaders() {}
 
     private static native Class<?> find(String name, boolean inProgram);
@@ -77,6 +80,10 @@ final class Loaders {
         return type != null && moduleOf(type) == module ? type : null;
     }
 
+    static Class<?> ofJdk(String name) {
+        return find(name, false);
+    }
+
     static Class<?> load(ClassLoader loader, String name) throws ClassNotFoundException {
         if (name.startsWith("[")) {
             throw new ClassNotFoundException(name);
@@ -99,6 +106,22 @@ final class Loaders {
         Vm.set(module, "loader", loader);
         Vm.attach(module, modules);
         return modules = module;
+    }
+
+    /** It has a name. What a manifest says of it has no model. */
+    static Package packageOf(Class<?> type) {
+        if (type.isArray() || type.isPrimitive()) {
+            return null;
+        }
+        for (Package known = packages; known != null; known = (Package) Vm.attachment(known)) {
+            if (known.getName().equals(type.getPackageName())) {
+                return known;
+            }
+        }
+        Package made = (Package) Vm.hollow("java/lang/Package");
+        Vm.set(made, "name", type.getPackageName());
+        Vm.attach(made, packages);
+        return packages = made;
     }
 
     /** The JDK's modules ask one another only for what they are given. */

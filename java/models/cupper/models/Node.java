@@ -142,6 +142,6 @@ final class Node {
     }
 
     String path() {
-        return parent == this ? "/" : (parent.parent == parent ? "" : parent.path()) + "/" + name;
+        return parent == this ? "/" + name : (parent.parent == parent ? "" : parent.path()) + "/" + name;
     }
 }

@@ -40,6 +40,10 @@ final class Resources {
         if (Loaders.isProgram(Vm.caller())) {
             throw ofTheJdk();
         }
+        return streamOfJdk(module.getName(), path);
+    }
+
+    static InputStream streamOfJdk(String module, String path) {
         byte[] contents = ofJdk(path);
         return contents == null ? null : new ByteArrayInputStream(contents);
     }
@@ -57,6 +61,13 @@ final class Resources {
 
     private static String resolved(Class<?> type, String name) {
         return (String) Vm.callObject("java/lang/Class.resolveName", type, name);
+    }
+
+    static URL ofBootLoader(String name) {
+        if (ofJdk(name) != null) {
+            throw ofTheJdk();
+        }
+        return null;
     }
 
     static URL first(ClassLoader loader, String name) {

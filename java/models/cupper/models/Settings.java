@@ -58,11 +58,16 @@ final class Settings {
         return Loaders.isProgram(caller) || isBox && Vm.calledByProgram() == caller;
     }
 
+    static String saved(String key) {
+        return key.equals("os.name") ? "Linux" : null;
+    }
+
     /** What the JDK is told where the program may be told anything. */
     private static String forTheJdk(String key) {
         return switch (key) {
             case "java.home" -> Node.JDK;
             case "user.dir" -> Node.WORKING;
+            case "os.name" -> saved(key);
             case "sun.jnu.encoding" -> "UTF-8";
             case "java.specification.version", "java.version" -> Integer.toString(Vm.release());
             default -> null;
