@@ -59,7 +59,7 @@ final class IoStreams {
 
     private static OpenFile of(Object stream) throws IOException {
         if (Vm.getInt(Vm.get(stream, "fd"), "fd") == -1) {
-            throw new IOException("Stream Closed");
+            throw new IOException(Vm.perhapsInterned("Stream Closed"));
         }
         return attached(stream);
     }
@@ -90,7 +90,7 @@ final class IoStreams {
 
     static void sync(FileDescriptor descriptor) throws IOException {
         if (!descriptor.valid()) {
-            throw new java.io.SyncFailedException("sync failed");
+            throw new java.io.SyncFailedException(Vm.perhapsInterned("sync failed"));
         }
     }
 
@@ -166,7 +166,7 @@ final class IoStreams {
         }
         OpenFile file = of(stream);
         if (at < 0) {
-            throw new IOException("Invalid argument");
+            throw new IOException(Vm.perhapsInterned("Invalid argument"));
         }
         file.position = at;
     }

@@ -30,7 +30,7 @@ public final class Logging {
     }
 
     static Logger getLogger(String name) {
-        Objects.requireNonNull(name);
+        name.length(); // The JDK dereferences it, so the exception has the JVM's message.
         named = named == null ? new HashMap<>() : named;
         Logger logger = named.get(name);
         if (logger == null) {

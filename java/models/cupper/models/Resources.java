@@ -101,7 +101,12 @@ final class Resources {
         if (contents == null) {
             throw Vm.contextLoss("java.net.URL.openConnection uses the network");
         }
-        return new URLConnection(resource) {
+        // The constructor would ask the URL for its protocol.
+        return new URLConnection(null) {
+            {
+                url = resource;
+            }
+
             @Override
             public void connect() {}
 
