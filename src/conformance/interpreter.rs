@@ -68,10 +68,11 @@ struct Path {
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(booted: &'a Booted, program: &Arc<Program>, row: MethodId) -> Self {
+    pub fn new(booted: &'a Booted, program: &Arc<Program>, row: MethodId, has_open_world: bool) -> Self {
         let (property, features) = (Property::ValidAssert, Features::default());
         let goal = Goal { program: program.clone(), entry: row, property, intent: Default::default() };
-        let machine = booted.machine(program.clone(), property, features);
+        let mut machine = booted.machine(program.clone(), property, features);
+        machine.session.open_world = has_open_world;
         Self { booted, machine, solver: Solver::new(SOLVERS.clone(), features, Answers::Fastest), goal }
     }
 

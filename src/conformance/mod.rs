@@ -107,7 +107,7 @@ fn every_model_agrees_with_the_jvm() {
     let booted = Booted::new(library).unwrap();
     let mut report = Report::default();
     for (index, (row, calls)) in rows.iter().zip(&calls).enumerate() {
-        let mut interpreter = Interpreter::new(&booted, &program, table::method(&program, index));
+        let mut interpreter = Interpreter::new(&booted, &program, table::method(&program, index), row.has_open_world);
         let (mut rng, began, known_failures) = (row_rng(row, seed), Instant::now(), report.failures.len());
         match row.expectation {
             Expectation::Agrees => {

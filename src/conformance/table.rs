@@ -5,6 +5,7 @@
 //! var b = $B; see(b.length()); => b.append(b) statements, and then an expression
 //! since 21: $B.repeat($s, $n)                 only on this JDK and later ones
 //! never returns: System.exit(1); => 0         each path must end or guess; the JVM does not run it
+//! open world: System.getenv("NONE")           the environment, system properties and files are inputs
 //! every java.util.BitSet on bits($l) with $n except stream
 //!                                             a row for each public method and constructor whose parameters have
 //!                                             holes, with this receiver and this hole for an `int`
@@ -42,6 +43,7 @@ pub struct Row {
     pub holes: Vec<Hole>,
     /// The method of which the row is just one call, if `every` made it.
     pub method: Option<MethodId>,
+    pub has_open_world: bool,
 }
 
 impl std::fmt::Display for Row {
@@ -53,7 +55,7 @@ impl std::fmt::Display for Row {
 impl Row {
     fn new(place: &str, text: String, expectation: Expectation) -> Self {
         let mut holes = Vec::new();
-        Self { place: place.into(), code: fill(&text, &mut holes), text, expectation, holes, method: None }
+        Self { place: place.into(), code: fill(&text, &mut holes), text, expectation, holes, method: None, has_open_world: false }
     }
 
     fn java(&self, index: usize) -> String {
@@ -103,6 +105,8 @@ pub fn read(program: &Program) -> Vec<Row> {
             }
             if let Some(text) = line.strip_prefix("never returns: ") {
                 rows.push(Row::new(&place, text.into(), Expectation::NeverReturns));
+            } else if let Some(text) = line.strip_prefix("open world: ") {
+                rows.push(Row { has_open_world: true, ..Row::new(&place, text.into(), Expectation::Agrees) });
             } else if let Some(directive) = line.strip_prefix("every ") {
                 let row = |(method, text)| Row { method: Some(method), ..Row::new(&place, text, Expectation::Agrees) };
                 rows.extend(every(program, directive).map(row));

@@ -19,7 +19,6 @@ pub const MODELS: &[Row] = &[
     ("java/io/RandomAccessFile.*", JavaIn("IoStreams")),
     ("java/io/FileDescriptor.*", JavaIn("IoStreams")),
     ("java/io/FileCleanable.register", NOTHING),
-    ("java/io/FileCleanable.unregister", NOTHING),
     ("java/nio/file/TempFileHelper.<clinit>", SKIPPED),
     ("java/nio/file/TempFileHelper.create", Java("NioFiles.temporary")),
     ("sun/nio/fs/UnixFileSystemProvider.*", JavaIn("NioFiles")),

@@ -18,7 +18,6 @@ pub const MODELS: &[Row] = &[
     ("java/lang/ClassLoader.getUnnamedModule", Java("Loaders.unnamedModule")),
     ("jdk/internal/loader/BootLoader.<clinit>", super::system::SKIPPED),
     ("jdk/internal/loader/BootLoader.findResource(Ljava/lang/String;)Ljava/net/URL;", Java("Resources.ofBootLoader")),
-    ("jdk/internal/loader/BootLoader.findResourceAsStream", Java("Resources.streamOfJdk")),
     ("jdk/internal/loader/BootLoader.loadClassOrNull", Java("Loaders.ofJdk")),
     ("java/lang/Class.getPackage", Java("Loaders.packageOf")),
     ("java/net/URL.openConnection()Ljava/net/URLConnection;", Java("Resources.open")),

@@ -98,7 +98,7 @@ public final class Invokers {
         int last = type.parameterCount() - 1;
         if (handle.isVarargsCollector() && count >= last
                 && !(count == last + 1 && type.parameterType(last).isAssignableFrom(wanted.parameterType(last)))) {
-            return handle.asCollector(type.parameterType(last), count - last).asType(wanted);
+            return asType(asCollector(handle, type.parameterType(last), count - last), wanted);
         }
         if (Vm.callInt("java/lang/invoke/MethodType.isConvertibleTo", type, wanted) == 0) {
             throw new WrongMethodTypeException(Vm.anyString());

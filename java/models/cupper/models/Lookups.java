@@ -35,7 +35,7 @@ final class Lookups {
                 return unreflectConstructor(lookup, constructor);
             }
         }
-        throw new NoSuchMethodException(Vm.anyString());
+        throw missing();
     }
 
     static MethodHandle unreflectConstructor(Lookup lookup, Constructor<?> constructor) {
@@ -81,12 +81,17 @@ final class Lookups {
             throw Vm.unsupported("this look-up of a method handle");
         }
         if (found == null) {
-            throw new NoSuchMethodException(Vm.anyString());
+            throw missing();
         }
         if (Modifier.isStatic(found.getModifiers()) != isStatic) {
-            throw new IllegalAccessException(Vm.anyString());
+            throw (IllegalAccessException)
+                    new IllegalAccessException(Vm.anyString()).initCause(new IncompatibleClassChangeError(Vm.anyString()));
         }
         return found;
+    }
+
+    private static NoSuchMethodException missing() {
+        return (NoSuchMethodException) new NoSuchMethodException(Vm.anyString()).initCause(new NoSuchMethodError(Vm.anyString()));
     }
 
     private static Method among(Method[] methods, String name, MethodType type) {

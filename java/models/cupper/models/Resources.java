@@ -43,7 +43,7 @@ final class Resources {
         return streamOfJdk(module.getName(), path);
     }
 
-    static InputStream streamOfJdk(String module, String path) {
+    private static InputStream streamOfJdk(String module, String path) {
         byte[] contents = ofJdk(path);
         return contents == null ? null : new ByteArrayInputStream(contents);
     }
@@ -78,7 +78,8 @@ final class Resources {
     static Enumeration<URL> all(ClassLoader loader, String name) {
         byte[][] found = ofProgram(name);
         // A folder has a URL too, and a class folder resolves dots where a jar does not.
-        boolean isPlain = name.indexOf('.') > 0 && !name.contains("./") && !name.contains("//") && !name.endsWith("/");
+        boolean isFile = name.indexOf('.') > 0 || name.startsWith("META-INF/services/");
+        boolean isPlain = isFile && !name.contains("./") && !name.contains("//") && !name.endsWith("/");
         if (found.length == 0 && (!isPlain || ofJdk(name) != null)) {
             throw Vm.contextLoss("java.lang.ClassLoader.getResource uses files");
         }
