@@ -3,6 +3,7 @@
 # make test      run the tests
 # make lint      run the formatters' checks and the linters
 # make jar       leave target/cupper-junit.jar, which has @Verify for JUnit 5
+# make vsix      leave target/cupper.vsix, the extension for VS Code
 # make package   leave an archive in target/ that runs unpacked wherever there is a JDK
 #
 # Each gets what it lacks: scripts/setup finds or installs a JDK and the test tools, and build/z3.rs fetches Z3.
@@ -72,15 +73,16 @@ lint-scripts: $(VENV)/ready
 	$(VENV)/bin/ruff format --no-cache --check examples/benchexec
 	$(VENV)/bin/mypy --strict --follow-untyped-imports --allow-untyped-calls --cache-dir target/mypy examples/benchexec/cupper.py
 
-package: build jar
+package: build jar vsix
 	rm -rf target/$(PACKAGE)
 	install -D -s target/release/cupper target/$(PACKAGE)/bin/cupper
 	install -D -t target/$(PACKAGE)/lib/cupper "$$(ldd target/release/cupper | sed -n 's/.*libz3.* => \(.*\) (0x.*/\1/p')"
 	install -D -m 644 -t target/$(PACKAGE)/share/java $(JAR)
+	install -D -m 644 -t target/$(PACKAGE)/share/vscode $(VSIX)
 	cp -r README.md docs proto target/$(PACKAGE)
 	install -D -m 644 -t target/$(PACKAGE)/examples examples/*.java examples/benchexec/cupper.py
 	cp -r --parents examples/service/*.*ml examples/service/src target/$(PACKAGE)
 	tar -C target -czf target/$(PACKAGE).tar.gz $(PACKAGE)
 
 # Each adds its own targets to `test` and `lint`.
-include $(wildcard benches/*.mk dashboard/*.mk deploy/*.mk examples/*/*.mk junit/*.mk)
+include $(wildcard benches/*.mk dashboard/*.mk deploy/*.mk examples/*/*.mk junit/*.mk vscode/*.mk)

@@ -25,6 +25,7 @@ mod solver;
 mod store;
 mod strategy;
 mod term;
+mod trace;
 mod vm;
 
 pub use cli::main;

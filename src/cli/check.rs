@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar};
-use serde_json::json;
 
-use super::baseline::Baseline;
 use super::{EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION, connected, print, until_interrupted, warn};
 use crate::api::{self, Reason};
 use crate::client::{
-    BASELINE, CodeOptions, Config, Connection, Goal, Limits, Result, Service, Workspace, git, seconds, sources,
+    CodeOptions, Config, Connection, Goal, Limits, Result, Service, Workspace, about, git, seconds, sources,
 };
+use crate::report::baseline::Baseline;
 use crate::report::findings::{self, ChangedCode, Standing};
 use crate::report::text::{count, printable};
 use crate::report::{Context, Finished, Verdict, json, junit_xml, next_step, sarif, short};
@@ -73,10 +72,7 @@ pub struct Args {
 pub async fn run(mut args: Args) -> Result<u8> {
     let config = Config::find(&args.path)?;
     args.strict |= config.strict;
-    let named = args.baseline.clone().or_else(|| config.baseline.as_ref().map(|file| config.folder.join(file)));
-    let file = named.clone().unwrap_or_else(|| config.folder.join(BASELINE));
-    let is_needed = named.is_some() && !args.write_baseline;
-    let baseline = if is_needed || file.exists() { Baseline::read(&file)? } else { Baseline::default() };
+    let (file, baseline) = config.load_baseline(args.baseline.clone(), args.write_baseline)?;
     let (mut spec, mut context) = prepare(&args, &config, &baseline)?;
 
     connected(args.connection.clone(), async |service| {
@@ -104,7 +100,7 @@ pub async fn run(mut args: Args) -> Result<u8> {
             return Ok(code);
         }
         let next = baseline.after(&run, &jobs, &context);
-        next.write(&file)?;
+        std::fs::write(&file, next.text()).map_err(about(&file))?;
         eprintln!("Wrote {}, with {}.", file.display(), count(next.fingerprints().len(), "finding"));
         Ok(0)
     })
@@ -115,7 +111,7 @@ fn prepare(args: &Args, config: &Config, baseline: &Baseline) -> Result<(api::Ru
     let (code, project) = (args.code.clone().with(config), sources::project_of(&args.path));
     let mut workspace = Workspace::of(std::slice::from_ref(&args.path))?;
     code.add_files(&mut workspace)?;
-    workspace.program.encoding = args.encoding.clone().or(config.encoding.clone()).unwrap_or_default();
+    workspace.set_encoding(args.encoding.as_deref().or(config.encoding.as_deref()));
     workspace.warnings.extend(project.as_ref().map(sources::stale).transpose()?.flatten());
     for source in workspace.sources.all() {
         let lacking = source.silences().iter().filter(|silence| !silence.has_reason);
@@ -124,20 +120,19 @@ fn prepare(args: &Args, config: &Config, baseline: &Baseline) -> Result<(api::Ru
     }
     workspace.warnings.iter().for_each(|warning| warn(&printable(warning)));
 
-    let mut job = code.apply(args.limits.spec(api::Priority::Normal));
+    let mut job = args.limits.spec(api::Priority::Normal);
     job.labels.insert("name".into(), args.path.display().to_string());
     job.property = args.property.as_ref().map_or(api::Property::Unspecified, |goal| goal.property).into();
     job.program = Some(workspace.program);
     let spec = api::RunSpec {
-        job: Some(job),
         budget: args.budget.or(config.budget),
         include: if args.entry.is_empty() { config.include.clone() } else { args.entry.clone() },
-        exclude: config.exclude.clone(),
         generated_sources: sources::generated(project.as_ref(), &workspace.sources)?,
         // What is written must not depend on what the file held.
         known_code: if args.write_baseline { Vec::new() } else { baseline.code() },
         edits: args.since.as_ref().map(|revision| git::edits(&config.folder, revision)).transpose()?,
         fresh: args.fresh,
+        ..config.run_spec(&code, job)
     };
     let (sources, baseline, repository) = (workspace.sources, baseline.fingerprints(), git::repository(&config.folder));
     Ok((spec, Context { sources, baseline, repository, heeds_comments: true, ..Context::default() }))
@@ -187,13 +182,7 @@ fn report(args: &Args, run: &api::Run, jobs: &[Finished], context: &Context) -> 
             short::shared_warnings(jobs).for_each(|warning| warn(&printable(warning)));
             print(&short::report(jobs, context, advice))
         }
-        Format::Json => {
-            let mut records: Vec<_> = jobs.iter().map(|job| json::record(job, context)).collect();
-            if let Some(first) = records.first_mut() {
-                first["code"] = run.code.iter().map(|code| json!([code.name, code.digest])).collect();
-            }
-            print(&records.iter().map(|record| format!("{record}\n")).collect::<String>())
-        }
+        Format::Json => print(&json::lines(jobs, Some(run), context)),
         Format::Sarif => print(&sarif::log(jobs, context)),
         Format::Junit => print(&junit_xml::report(jobs, context, args.strict)),
     }

@@ -1,6 +1,5 @@
 //! The command line.
 
-mod baseline;
 mod batch;
 mod check;
 mod compare;

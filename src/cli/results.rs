@@ -23,15 +23,11 @@ pub struct Row {
     pub expected: Option<Label>,
     #[serde(default)]
     pub findings: Vec<Finding>,
-    /// The name and the digest of each method, in the first line that `check` writes.
-    #[serde(default)]
-    pub code: Vec<(String, String)>,
 }
 
 #[derive(Deserialize)]
 pub struct Finding {
     pub exception: String,
-    pub fingerprint: String,
     inputs: Vec<Input>,
 }
 

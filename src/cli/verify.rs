@@ -9,11 +9,10 @@ use indicatif::{HumanCount, ProgressBar};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
-use super::baseline::Baseline;
 use super::{EXIT_BAD_INPUT, EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION};
 use super::{connected, print, until_interrupted, warn};
 use crate::api;
-use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about};
+use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about, read_baseline};
 use crate::report::text::{Printer, count, printable};
 use crate::report::{Context, Finished, PROPERTIES, Verdict, findings, graphml, json, junit, next_step, sarif, short};
 
@@ -95,11 +94,14 @@ pub async fn run(args: Args) -> Result<u8> {
         args.paths.iter().try_for_each(|path| workspace.add_tests(path))?;
     }
     args.code.add_files(&mut workspace)?;
+    if args.connection.server.is_some() {
+        workspace.add_shown_sources()?;
+    }
     workspace.warnings.iter().for_each(|warning| warn(warning));
-    workspace.program.encoding = args.encoding.clone().unwrap_or_default();
+    workspace.set_encoding(args.encoding.as_deref());
     let context = Context {
         sources: workspace.sources,
-        baseline: args.baseline.as_deref().map(Baseline::read).transpose()?.unwrap_or_default().fingerprints(),
+        baseline: args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default().fingerprints(),
         task: task.map(|task| task.path.display().to_string()),
         ..Context::default()
     };

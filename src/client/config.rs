@@ -8,8 +8,6 @@ use super::project::has_build_file;
 use super::{Result, read_text};
 
 pub(super) const FILE: &str = "cupper.toml";
-/// Where the baseline is, unless a setting says otherwise.
-pub const BASELINE: &str = "cupper-baseline.txt";
 const KEYS: [&str; 10] =
     ["include", "exclude", "budget", "strict", "baseline", "classpath", "allow", "stub", "nullable", "encoding"];
 

@@ -114,13 +114,19 @@ impl Workspace {
         project.libraries.iter().try_for_each(|library| self.add_library(library))
     }
 
+    /// `None` is UTF-8.
+    pub fn set_encoding(&mut self, name: Option<&str>) {
+        self.program.encoding = name.unwrap_or_default().into();
+        self.sources.encoding.clone_from(&self.program.encoding);
+    }
+
     fn add_beside(&mut self, source: PathBuf) {
         self.sources.add(&source, None);
         self.beside.push(source);
     }
 
-    /// Sends the sources of the compiled classes too, so that their Javadoc is read.
-    pub fn add_documentation(&mut self) -> Result<()> {
+    /// Sends the sources of the compiled classes too, so that their Javadoc is read and a dashboard can show them.
+    pub fn add_shown_sources(&mut self) -> Result<()> {
         for path in std::mem::take(&mut self.beside) {
             if self.is_new(&path) {
                 let content = Some(Content::Data(std::fs::read(&path).map_err(about(&path))?));

@@ -1,5 +1,6 @@
 //! What the command line and the language server share: the user's files, and a connection to the service.
 
+mod check;
 mod config;
 mod files;
 pub mod git;
@@ -11,7 +12,8 @@ mod service;
 pub mod sources;
 mod task;
 
-pub use config::{BASELINE, Config};
+pub use check::read_baseline;
+pub use config::Config;
 pub use files::Workspace;
 pub use options::{CodeOptions, Limits, seconds};
 pub use project::Project;

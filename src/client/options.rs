@@ -71,7 +71,7 @@ impl CodeOptions {
     /// Adds the files that these options call for.
     pub fn add_files(&self, workspace: &mut Workspace) -> Result<()> {
         if self.allow_own {
-            workspace.add_documentation()?;
+            workspace.add_shown_sources()?;
         }
         self.classpath.iter().try_for_each(|classpath| workspace.add_classpath(classpath))
     }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::files::{extension, walk_where};
 use super::{Result, about, config};
+use crate::report::baseline::Baseline;
 
 const CODE: [&str; 4] = ["java", "class", "jar", "war"];
 /// A folder with more than this is probably no class folder.
@@ -17,7 +18,7 @@ pub fn of(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<PathBuf>> {
     if !has("class") && CODE.into_iter().any(has) {
         return Ok(Vec::new());
     }
-    let is_cuppers = |file: &Path| [config::FILE, config::BASELINE].iter().any(|name| file.ends_with(name));
+    let is_cuppers = |file: &Path| [config::FILE, Baseline::FILE].iter().any(|name| file.ends_with(name));
     files.retain(|file| !CODE.contains(&extension(file).as_str()) && !is_cuppers(file));
     if files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum::<u64>() > MOST_BYTES {
         let (folder, most) = (folder.display(), MOST_BYTES >> 20);

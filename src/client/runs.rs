@@ -36,6 +36,18 @@ impl Service {
         self.call(request, |mut client, request| async move { client.cancel_run(request).await }).await
     }
 
+    /// Cancels a run and deletes it.
+    pub async fn discard_run(&self, id: &str) -> Result<()> {
+        self.cancel_run(id).await?;
+        let request = api::DeleteRunRequest { id: id.into() };
+        self.call(request, |mut client, request| async move { client.delete_run(request).await }).await.map(drop)
+    }
+
+    pub async fn trace(&self, job: &str, finding: usize) -> Result<api::Trace> {
+        let request = api::GetTraceRequest { id: job.into(), index: finding as u32 };
+        self.call(request, |mut client, request| async move { client.get_trace(request).await }).await
+    }
+
     pub async fn run_jobs(&self, id: &str) -> Result<Vec<api::Job>> {
         let mut request = api::ListRunJobsRequest { id: id.into(), page_size: PAGE, ..Default::default() };
         let mut jobs = Vec::new();

@@ -155,15 +155,15 @@ impl Service {
         stubs: &[String],
     ) -> Result<api::ListEntriesResponse> {
         let (program, pattern, stubs) = (Some(program.clone()), pattern.into(), stubs.into());
-        self.list(api::ListEntriesRequest { program, pattern, stubs, tests: false }).await
+        self.list(api::ListEntriesRequest { program, pattern, stubs, ..Default::default() }).await
     }
 
     pub async fn tests(&self, program: &api::Program, pattern: &str) -> Result<api::ListEntriesResponse> {
         let (program, pattern) = (Some(program.clone()), pattern.into());
-        self.list(api::ListEntriesRequest { program, pattern, stubs: Vec::new(), tests: true }).await
+        self.list(api::ListEntriesRequest { program, pattern, tests: true, ..Default::default() }).await
     }
 
-    async fn list(&self, request: api::ListEntriesRequest) -> Result<api::ListEntriesResponse> {
+    pub async fn list(&self, request: api::ListEntriesRequest) -> Result<api::ListEntriesResponse> {
         self.call(request, |mut client, request| async move { client.list_entries(request).await }).await
     }
 

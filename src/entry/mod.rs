@@ -21,13 +21,13 @@ mod witness;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use all::Selection;
+pub use all::{Entries, Selection};
 use api::Api;
 pub use api::Client;
 pub use coverage::Coverage;
 use driver::Driver;
 pub use getters::getters;
-use list::Listing;
+pub use list::Listing;
 pub use plan::leaves_work_to_subclass;
 use plan::{Options, Plan, Planner};
 pub use script::Script;

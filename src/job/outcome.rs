@@ -155,6 +155,8 @@ pub struct Finding {
     pub rank: Rank,
     /// What the failing run executes, in a job whose questions are recorded; see `api::Finding::code`.
     pub code: Vec<String>,
+    /// Every value that the failing run reads, the driver's too.
+    pub script: Vec<InputValue>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]

@@ -1,55 +1,50 @@
 //! One text of an open file, with its methods and what is known of them.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::sync::OnceCell;
 
-use super::{Session, VERIFY_COMMAND, neighbours};
+use super::check::OwnRun;
+use super::{Session, neighbours};
 use crate::api;
-use crate::client::Result;
-use crate::report::{Finished, Sources, Verdict, sentence};
-
-const ERROR: u8 = 1;
-const INFORMATION: u8 = 3;
-const HINT: u8 = 4;
+use crate::client::{Config, Result, sources};
+use crate::report::{Context, Finished, Sources, Verdict};
 
 pub struct Method {
     pub entry: String,
     /// Of its declaration, from zero.
-    line: usize,
+    pub line: usize,
 }
 
 pub struct Loaded {
-    pub program: api::Program,
+    /// A run of the whole program, with its project's settings.
+    pub spec: api::RunSpec,
+    pub context: Context,
     pub methods: Vec<Method>,
 }
 
 pub struct Document {
     pub uri: String,
     pub text: String,
-    path: PathBuf,
+    pub path: PathBuf,
     package: String,
-    loaded: OnceCell<Loaded>,
+    pub loaded: OnceCell<Loaded>,
     /// By entry and property.
-    jobs: Mutex<BTreeMap<(String, String), Finished>>,
+    jobs: Mutex<BTreeMap<(String, String), Arc<Finished>>>,
+    /// Those that its jobs belong to.
+    runs: Mutex<Vec<OwnRun>>,
 }
 
 impl Document {
     /// `None` for anything but a Java file on disk.
     pub fn new(uri: &str, text: &str) -> Option<Self> {
         let path = url::Url::parse(uri).ok()?.to_file_path().ok().filter(|_| uri.ends_with(".java"))?;
-        let package = Sources::package_of(text);
-        Some(Self {
-            uri: uri.into(),
-            text: text.into(),
-            path,
-            package,
-            loaded: OnceCell::new(),
-            jobs: Mutex::default(),
-        })
+        let (package, (loaded, jobs, runs)) = (Sources::package_of(text), Default::default());
+        Some(Self { uri: uri.into(), text: text.into(), path, package, loaded, jobs, runs })
     }
 
     pub fn file_name(&self) -> String {
@@ -58,16 +53,39 @@ impl Document {
 
     pub async fn load(&self, session: &Session) -> Result<&Loaded> {
         let load = async || {
-            let mut workspace = tokio::task::block_in_place(|| neighbours::workspace(&self.path, &self.text))?;
-            session.args.code.add_files(&mut workspace)?;
-            let program = session.service.share(workspace.program, 1).await?;
-            let entries = session.service.entries(&program, "*", &session.args.code.stub).await?.entries;
-            Ok(Loaded { program, methods: entries.into_iter().filter_map(|entry| self.method(entry)).collect() })
+            let (mut spec, context) = tokio::task::block_in_place(|| self.prepare(session))?;
+            let job = spec.job.get_or_insert_default();
+            job.program = Some(session.service.share(job.program.take().unwrap_or_default(), 2).await?);
+            let request = api::ListEntriesRequest {
+                program: job.program.clone(),
+                stubs: job.stubs.clone(),
+                of_run: true,
+                include: spec.include.clone(),
+                exclude: spec.exclude.clone(),
+                generated_sources: spec.generated_sources.clone(),
+                ..Default::default()
+            };
+            let entries = session.service.list(request).await?.entries;
+            Ok(Loaded { spec, context, methods: entries.into_iter().filter_map(|entry| self.method(entry)).collect() })
         };
         self.loaded.get_or_try_init(load).await
     }
 
-    fn holds(&self, location: &api::Location) -> bool {
+    fn prepare(&self, session: &Session) -> Result<(api::RunSpec, Context)> {
+        let config = Config::find(self.path.parent().unwrap_or(&self.path))?;
+        let (code, baseline) = (session.args.code.clone().with(&config), config.load_baseline(None, false)?.1);
+        let mut workspace = neighbours::workspace(&self.path, &self.text, config.encoding.as_deref())?;
+        code.add_files(&mut workspace)?;
+        let mut job = session.args.limits.spec(api::Priority::Interactive);
+        job.labels.insert("name".into(), self.file_name());
+        job.program = Some(workspace.program);
+        let generated_sources = sources::generated(None, &workspace.sources)?;
+        let (sources, baseline) = (workspace.sources, baseline.fingerprints());
+        let context = Context { sources, baseline, heeds_comments: true, ..Context::default() };
+        Ok((api::RunSpec { generated_sources, ..config.run_spec(&code, job) }, context))
+    }
+
+    pub fn holds(&self, location: &api::Location) -> bool {
         let package = location.class_name.rsplit_once('.').map_or("", |(package, _)| package);
         location.line > 0 && package == self.package && location.file == self.file_name()
     }
@@ -90,69 +108,38 @@ impl Document {
         Some(Method { entry: entry.name, line: above.iter().rposition(declares)? })
     }
 
+    /// An answer stays when a shallower search of the same method ends without one.
     pub fn record(&self, job: Finished) {
-        self.jobs.lock().insert((job.spec.entry.clone(), job.property()), job);
-    }
-
-    /// The worst verdict on a method, once it has been checked.
-    pub fn verdict(&self, entry: &str) -> Option<Verdict> {
-        let jobs = self.jobs.lock();
-        let verdicts: Vec<_> = jobs.values().filter(|job| job.spec.entry == entry).map(Finished::verdict).collect();
-        let worst =
-            [Verdict::Violation, Verdict::Error, Verdict::Unknown].into_iter().find(|bad| verdicts.contains(bad));
-        worst.or((verdicts.len() == crate::report::PROPERTIES.len()).then_some(Verdict::Safe))
-    }
-
-    /// None while the file does not compile.
-    pub async fn lenses(&self, session: &Session) -> Vec<Value> {
-        let lens = |method: &Method| {
-            let title = self.verdict(&method.entry).map_or("Verify".into(), |verdict| format!("Verify ({verdict})"));
-            let command = json!({ "title": title, "command": VERIFY_COMMAND, "arguments": [self.uri, method.entry] });
-            json!({ "range": self.range(method.line), "command": command })
-        };
-        self.load(session).await.map(|loaded| loaded.methods.iter().map(lens).collect()).unwrap_or_default()
-    }
-
-    pub fn diagnostics(&self) -> Vec<Value> {
-        let methods = self.loaded.get().map_or(&[][..], |loaded| &loaded.methods);
-        let (mut told, mut diagnostics) = (HashSet::new(), Vec::new());
-        for ((entry, property), job) in self.jobs.lock().iter() {
-            let declaration = methods.iter().find(|method| method.entry == *entry).map_or(0, |method| method.line);
-            for finding in &job.outcome.findings {
-                let place = finding.location.iter().chain(&finding.stack).find(|frame| self.holds(frame));
-                let line = place.map_or(declaration, |place| place.line as usize - 1);
-                if told.insert((line, finding.exception.clone())) {
-                    diagnostics.push(self.diagnostic(line, ERROR, property, &sentence(finding, entry)));
-                }
-            }
-            if let Some((reason, detail)) =
-                job.reason().filter(|(reason, _)| told.insert((declaration, reason.clone())))
-            {
-                let next = job.next_step().map(|step| format!(". Next: {step}")).unwrap_or_default();
-                let severity = if job.verdict() == Verdict::Error { INFORMATION } else { HINT };
-                diagnostics.push(self.diagnostic(
-                    declaration,
-                    severity,
-                    &reason,
-                    &format!("Undecided ({reason}): {detail}{next}"),
-                ));
-            }
+        let (mut jobs, key) = (self.jobs.lock(), (job.spec.entry.clone(), job.property()));
+        if job.verdict() != Verdict::Unknown || jobs.get(&key).is_none_or(|known| known.verdict() == Verdict::Unknown) {
+            jobs.insert(key, Arc::new(job));
         }
-        diagnostics
     }
 
-    /// Says why the file could not be checked at all.
-    pub fn failure(&self, message: &str) -> Value {
-        self.diagnostic(0, INFORMATION, "input", &format!("Not verified: {message}"))
+    pub fn keep(&self, run: OwnRun) {
+        self.runs.lock().push(run);
     }
 
-    fn diagnostic(&self, line: usize, severity: u8, code: &str, message: &str) -> Value {
-        json!({ "range": self.range(line), "severity": severity, "source": "cupper", "code": code, "message": message })
+    pub fn jobs(&self) -> Vec<Arc<Finished>> {
+        self.jobs.lock().values().cloned().collect()
+    }
+
+    /// The worst verdict on a method. It is safe only once a run has ended, since another property may be still open.
+    pub fn verdict(&self, entry: &str) -> Option<Verdict> {
+        let jobs: Vec<_> = self.jobs().into_iter().filter(|job| job.spec.entry == entry).collect();
+        let has = |verdict: &Verdict| jobs.iter().any(|job| job.verdict() == *verdict);
+        let has_ended = |job: &Arc<Finished>| self.runs.lock().iter().any(|run| run.made(job));
+        let worst = [Verdict::Violation, Verdict::Error, Verdict::Unknown].into_iter().find(has);
+        worst.or(jobs.iter().any(has_ended).then_some(Verdict::Safe))
+    }
+
+    pub fn line(&self, line: usize) -> &str {
+        Sources::lines(&self.text).nth(line).unwrap_or_default().trim_end()
     }
 
     /// A line without its indentation, in UTF-16 units.
-    fn range(&self, line: usize) -> Value {
-        let text = Sources::lines(&self.text).nth(line).unwrap_or_default().trim_end();
+    pub fn range(&self, line: usize) -> Value {
+        let text = self.line(line);
         let end = text.encode_utf16().count();
         let start = end - text.trim_start().encode_utf16().count();
         json!({ "start": { "line": line, "character": start }, "end": { "line": line, "character": end } })

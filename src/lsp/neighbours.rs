@@ -7,7 +7,7 @@ use crate::client::{Project, Result, Workspace};
 use crate::report::Sources;
 
 /// The file as the editor has it, the saved sources that it names, and its project's classes and libraries.
-pub fn workspace(path: &Path, text: &str) -> Result<Workspace> {
+pub fn workspace(path: &Path, text: &str, encoding: Option<&str>) -> Result<Workspace> {
     let project = Project::around(path).unwrap_or_default();
     let depth = Sources::package_of(text).split_terminator('.').count();
     let roots: Vec<&Path> =
@@ -22,7 +22,7 @@ pub fn workspace(path: &Path, text: &str) -> Result<Workspace> {
                 if seen.insert(candidate.clone())
                     && let Ok(bytes) = std::fs::read(&candidate)
                 {
-                    waiting.push((candidate, String::from_utf8_lossy(&bytes).into_owned()));
+                    waiting.push((candidate, Sources::decode(&bytes, encoding.unwrap_or_default()).into_owned()));
                 }
             }
         }

@@ -6,6 +6,15 @@ use super::findings::Standing;
 use super::{Context, Finished, word};
 use crate::api::{self, value::Kind};
 
+/// A line for each job. The first of a run also has its code, so that the lines serve as a baseline.
+pub fn lines(jobs: &[Finished], run: Option<&api::Run>, context: &Context) -> String {
+    let mut records: Vec<_> = jobs.iter().map(|job| record(job, context)).collect();
+    if let Some((first, run)) = records.first_mut().zip(run) {
+        first["code"] = run.code.iter().map(|code| json!([code.name, code.digest])).collect();
+    }
+    records.iter().map(|record| format!("{record}\n")).collect()
+}
+
 pub fn record(job: &Finished, context: &Context) -> Value {
     let outcome = &job.outcome;
     let findings: Vec<Value> = outcome.findings.iter().map(|one| finding(one, context)).collect();

@@ -29,6 +29,23 @@ const SUPPORT: [(&str, &str); 2] = [
 const ASSERTIONS: &str = "assertArrayEquals assertDoesNotThrow assertEquals assertFalse assertNotNull assertNull \
     assertSame assertThrows assertTrue";
 
+const PASSING: &str = "With assertions on, every test passes on the code as it was verified.
+ * A test with the tag \"finding\" reproduces a bug, and fails once that bug is fixed.";
+const FAILING: &str = "With assertions on, this fails until the bug is fixed.";
+
+/// The name of a test class.
+struct Class {
+    package: Vec<String>,
+    name: String,
+}
+
+impl Class {
+    fn of(owner: &str, suffix: &str) -> Self {
+        let mut package: Vec<String> = owner.split('.').map(names::identifier).collect();
+        Self { name: package.pop().unwrap_or_default() + suffix, package }
+    }
+}
+
 struct Test<'a> {
     /// The method under test.
     method: &'a str,
@@ -47,10 +64,7 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
     for outcome in jobs.iter().map(|job| &job.outcome) {
         let numbered = outcome.tests.iter().zip(&mut numbers);
         let chosen: Vec<_> = numbered.filter(|(_, number)| needed.binary_search(number).is_ok()).collect();
-        let Some((owner, method)) = outcome.entry.split('(').next().and_then(|name| name.rsplit_once('.')) else {
-            continue;
-        };
-        let method = if method == "<init>" { "constructor" } else { method };
+        let Some((owner, method)) = owner_and_method(&outcome.entry) else { continue };
         let findings = outcome.findings.iter().filter_map(|finding| of_finding(method, finding));
         let others = chosen.into_iter().filter_map(|(test, _)| {
             let run = test.run.as_ref()?;
@@ -63,8 +77,27 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
         }
     }
     let support = SUPPORT.iter().filter(|_| reads_verifier).map(|&(path, text)| (path.into(), text.into()));
-    let files = classes.into_iter().map(|(owner, tests)| file(owner, tests)).chain(support);
+    let files =
+        classes.into_iter().map(|(owner, tests)| file(&Class::of(owner, "CupperTest"), PASSING, tests)).chain(support);
     files.map(|(path, text): (String, String)| (path, seal::seal(&text))).collect()
+}
+
+/// The name and the text of a class with one test, which fails as the finding does. `is_free` chooses among names.
+pub fn failing(job: &Finished, finding: &api::Finding, is_free: impl Fn(&str) -> bool) -> Option<(String, String)> {
+    let (owner, method) = owner_and_method(&job.outcome.entry)?;
+    let run = finding.witness.as_ref().filter(|run| can_repeat(run) && run.inputs.is_empty())?;
+    let statements = if run.steps.is_empty() { vec![format!("{};", run.call)] } else { run.steps.clone() };
+    let shows = format!("throws no {}", finding.exception.rsplit(['.', '$']).next()?);
+    let numbers = std::iter::once(String::new()).chain((2..).map(|number: u32| number.to_string()));
+    let mut classes = numbers.map(|number| Class::of(owner, &format!("{}{number}Test", names::words(method))));
+    let class = classes.find(|class| is_free(&class.name))?;
+    let text = file(&class, FAILING, vec![Test { method, run, shows, statements, is_finding: false }]).1;
+    Some((class.name, text))
+}
+
+fn owner_and_method(entry: &str) -> Option<(&str, &str)> {
+    let (owner, method) = entry.split('(').next()?.rsplit_once('.')?;
+    Some((owner, if method == "<init>" { "constructor" } else { method }))
 }
 
 /// A test cannot set the clock or the environment, and must not touch the user's files.
@@ -127,7 +160,7 @@ fn supply(inputs: &[api::Input]) -> Option<String> {
     (!values.is_empty()).then(|| format!("{VERIFIER}.supply({});", values.join(", ")))
 }
 
-fn file(owner: &str, mut tests: Vec<Test>) -> (String, String) {
+fn file(Class { package: parts, name }: &Class, comment: &str, mut tests: Vec<Test>) -> (String, String) {
     // Both properties often have the same finding.
     let mut seen = HashSet::new();
     tests.retain(|test| seen.insert(test.statements.clone()));
@@ -139,8 +172,6 @@ fn file(owner: &str, mut tests: Vec<Test>) -> (String, String) {
     };
     let methods = tests.iter().zip(names::of(&tests)).map(method).collect::<Vec<_>>().join("\n");
 
-    let mut parts: Vec<String> = owner.split('.').map(names::identifier).collect();
-    let name = parts.pop().unwrap_or_default() + "CupperTest";
     let (methods, mut imported) = imports::shorten(&methods, &parts.join("."));
     let annotations = ["DisplayName", "Tag", "Test"].into_iter().filter(|name| methods.contains(&format!("@{name}")));
     imported.extend(annotations.map(|name| format!("org.junit.jupiter.api.{name}")));
@@ -153,14 +184,12 @@ fn file(owner: &str, mut tests: Vec<Test>) -> (String, String) {
         r#"{package}{assertions}
 {imported}
 /**
- * With assertions on, every test passes on the code as it was verified.
- * A test with the tag "finding" reproduces a bug, and fails once that bug is fixed.
+ * {comment}
  */
 @SuppressWarnings({{"rawtypes", "unchecked"}})
 class {name} {{
 {methods}}}
 "#
     );
-    parts.push(name + ".java");
-    (parts.join("/"), text)
+    ([parts.as_slice(), &[format!("{name}.java")]].concat().join("/"), text)
 }

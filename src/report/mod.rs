@@ -1,6 +1,8 @@
 //! Finished jobs as text, JSON, SARIF, GraphML, JUnit XML and JUnit tests.
 
+pub mod baseline;
 pub mod comments;
+pub mod download;
 pub mod findings;
 pub mod graphml;
 pub mod json;
@@ -42,7 +44,7 @@ impl Context {
     /// Names a finding by its method, its exception and the text of its line, so that edits elsewhere keep the name.
     pub fn fingerprint(&self, finding: &api::Finding) -> String {
         let location = finding.location.clone().unwrap_or_default();
-        let line: String = self.sources.line(&location).unwrap_or_default().split_whitespace().collect();
+        let line: String = self.sources.raw_line(&location).unwrap_or_default().split_whitespace().collect();
         // javac numbers lambdas and anonymous classes in the order it meets them.
         let name = without_numbers(&format!("{}.{}", location.class_name, location.method));
         blake3::hash(format!("{name}\n{}\n{line}", finding.exception).as_bytes()).to_hex()[..16].to_owned()
@@ -105,6 +107,12 @@ impl Finished {
         unknown.or(error)
     }
 
+    /// Whether it is unknown for a reason that more effort may overcome.
+    pub fn may_go_deeper(&self) -> bool {
+        let reason = self.outcome.unknown.as_ref().map(api::Unknown::reason);
+        matches!(reason, Some(api::Reason::Timeout | api::Reason::Solver | api::Reason::Bounded))
+    }
+
     pub fn next_step(&self) -> Option<&'static str> {
         self.outcome.unknown.as_ref().map(|why| next_step(why.reason()))
     }
@@ -118,24 +126,6 @@ pub enum Verdict {
     Violation,
     Unknown,
     Error,
-}
-
-/// A report on one finished job, with a name to save it under; `None` if the job has nothing for that report.
-pub fn render(report: api::Report, job: &api::Job) -> Option<(String, String)> {
-    job.outcome.as_ref()?;
-    let files = job.spec.iter().flat_map(|spec| &spec.program).flat_map(|program| &program.files);
-    let job = Finished::from(job.clone());
-    let context = Context { sources: Sources::named(files.map(|file| &*file.name)), ..Context::default() };
-    match report {
-        api::Report::Unspecified => None,
-        api::Report::Json => Some(("report.json".into(), format!("{}\n", json::record(&job, &context)))),
-        api::Report::Sarif => Some(("report.sarif".into(), sarif::log(&[job], &context))),
-        api::Report::Graphml => Some(("witness.graphml".into(), graphml::witness(&job, &context)?)),
-        api::Report::Junit => {
-            let (path, text) = junit::tests(&[job]).into_iter().next()?;
-            Some((path.rsplit('/').next()?.into(), text))
-        }
-    }
 }
 
 pub fn property_name(property: Property) -> String {

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::findings::{self, Found, Standing};
-use super::{Context, Finished, Verdict, property_name, sentence};
+use super::{Context, Finished, Sources, Verdict, property_name, sentence};
 use crate::api::{self, Property};
 
 /// GitHub shows no more results than this, and takes a file of at most 10 MB once compressed.
@@ -97,9 +97,7 @@ fn flow(finding: &api::Finding, context: &Context) -> Vec<Value> {
 
 /// GitHub refuses a result without a file, so a class without debug information is given the likeliest.
 fn file_location(at: &api::Location, context: &Context) -> Value {
-    let top_level = at.class_name.rsplit('.').next().and_then(|name| name.split('$').next()).unwrap_or_default();
-    let file = if at.file.is_empty() { format!("{top_level}.java") } else { at.file.clone() };
-    location(&api::Location { file, line: at.line.max(1), ..at.clone() }, context)
+    location(&api::Location { line: at.line.max(1), ..Sources::with_file(at) }, context)
 }
 
 /// A job without an answer is no finding, but must not pass for a clean result.

@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::comments::{self, Silence};
 use crate::api::Location;
 
@@ -43,24 +45,31 @@ impl Source {
 #[derive(Default)]
 pub struct Sources {
     by_file_name: HashMap<String, Vec<Source>>,
+    pub encoding: String,
 }
 
 impl Sources {
-    /// Sources known by name alone; no file is ever read for them.
-    pub fn named<'a>(names: impl Iterator<Item = &'a str>) -> Self {
-        let mut sources = Self::default();
-        names.for_each(|name| sources.insert(Source::new(name.into(), OnceLock::from(None))));
-        sources
+    /// `encoding` is as javac names it. An empty name is UTF-8, and so is one that is not known here.
+    pub fn decode<'a>(bytes: &'a [u8], encoding: &str) -> Cow<'a, str> {
+        let labels = [encoding.to_owned(), encoding.replace('_', "-")];
+        labels.iter().find_map(|label| Encoding::for_label(label.as_bytes())).unwrap_or(UTF_8).decode(bytes).0
+    }
+
+    pub fn shown<'a>(&self, source: &'a Source) -> Cow<'a, str> {
+        Self::decode(source.contents().unwrap_or_default(), &self.encoding)
+    }
+
+    /// A place that names no file is given the likeliest.
+    pub fn with_file(at: &Location) -> Location {
+        let top_level = at.class_name.rsplit('.').next().and_then(|name| name.split('$').next()).unwrap_or_default();
+        Location { file: if at.file.is_empty() { format!("{top_level}.java") } else { at.file.clone() }, ..at.clone() }
     }
 
     /// Without `contents`, the file is read when it is first quoted.
     pub fn add(&mut self, path: &Path, contents: Option<Vec<u8>>) {
         let here = std::env::current_dir().unwrap_or_default();
         let path = path.strip_prefix(here).or_else(|_| path.strip_prefix(".")).unwrap_or(path).into();
-        self.insert(Source::new(path, contents.map_or_else(OnceLock::new, |bytes| Some(bytes).into())));
-    }
-
-    fn insert(&mut self, source: Source) {
+        let source = Source::new(path, contents.map_or_else(OnceLock::new, |bytes| Some(bytes).into()));
         let name = source.path.with_extension("java").file_name().unwrap_or_default().to_string_lossy().into_owned();
         self.by_file_name.entry(name).or_default().push(source);
     }
@@ -84,8 +93,12 @@ impl Sources {
     }
 
     pub fn line(&self, location: &Location) -> Option<String> {
-        let text = String::from_utf8_lossy(self.find(location)?.contents()?);
-        Self::lines(&text).nth((location.line as usize).checked_sub(1)?).map(String::from)
+        line_of(&self.shown(self.find(location)?), location)
+    }
+
+    /// The line read as UTF-8 whatever its encoding, as the fingerprints in stored baselines have it.
+    pub fn raw_line(&self, location: &Location) -> Option<String> {
+        line_of(&self.find(location)?.text(), location)
     }
 
     /// Lines as Java counts them: a lone carriage return ends one too.
@@ -113,6 +126,10 @@ impl Sources {
         let declaration = rest.strip_prefix("package").and_then(|rest| rest.split_once(';'));
         declaration.unwrap_or_default().0.split_whitespace().collect()
     }
+}
+
+fn line_of(text: &str, location: &Location) -> Option<String> {
+    Sources::lines(text).nth((location.line as usize).checked_sub(1)?).map(String::from)
 }
 
 #[cfg(test)]

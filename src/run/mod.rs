@@ -10,4 +10,4 @@ mod plan;
 pub use budget::{Attempt, Budget, Closeness, Ending};
 pub use build::Build;
 pub use changes::{Changes, Code, Edit};
-pub use plan::{Plan, Scope, Target};
+pub use plan::{Plan, Scope, Target, entries};

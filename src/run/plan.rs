@@ -7,15 +7,17 @@ use rustc_hash::FxHashSet;
 use super::changes::source_of;
 use super::graph::Graph;
 use super::{Build, Changes, Closeness, Code};
-use crate::entry::Selection;
+use crate::entry::{Entries, Listing, Selection};
 use crate::job::Property;
-use crate::program::{Class, Flags};
+use crate::program::{Class, Flags, Program};
 
 /// What a run is to check.
 pub struct Scope<'a> {
     pub selection: Selection<'a>,
     /// Such as `com/acme/Parser.java`.
     pub generated_sources: HashSet<&'a str>,
+    /// The only ones to check, if there are any.
+    pub entries: HashSet<&'a str>,
     /// Without one, each entry gets those that apply to it.
     pub property: Option<Property>,
     pub changes: Changes,
@@ -37,11 +39,12 @@ impl Plan {
     /// The error is fit to show to the user.
     pub fn of(build: &Build, scope: &Scope) -> Result<Self, String> {
         let program = build.program();
-        let mut entries = scope.selection.entries(program)?;
-        entries.methods.retain(|(_, method)| {
-            let class = program.class(method.id.class);
-            !class.is_generated(method) && !scope.generated_sources.contains(&*source_of(class))
-        });
+        let mut entries = written(program, &scope.selection, &scope.generated_sources)?;
+        let listed: HashSet<_> = entries.methods.iter().map(|(name, _)| name.as_str()).collect();
+        if let Some(unknown) = scope.entries.iter().filter(|name| !listed.contains(*name)).min() {
+            return Err(format!("{unknown} is no entry of this run"));
+        }
+        entries.methods.retain(|(name, _)| scope.entries.is_empty() || scope.entries.contains(name.as_str()));
         if entries.methods.is_empty() {
             let reasons: String = entries.warnings.iter().map(|warning| format!("\n{warning}")).collect();
             return Err(format!("every public method is excluded or generated, so there is nothing to check{reasons}"));
@@ -75,6 +78,23 @@ impl Plan {
         }
         Ok(Self { targets, code: compared.code, warnings: entries.warnings })
     }
+}
+
+/// What a run would check.
+pub fn entries(build: &Build, selection: &Selection, generated_sources: &HashSet<&str>) -> Result<Listing, String> {
+    let Entries { methods, warnings } = written(build.program(), selection, generated_sources)?;
+    let entries = methods.into_iter().map(|(name, method)| (name, build.program().location(method.id, 0))).collect();
+    Ok(Listing { entries, warnings })
+}
+
+/// The selected entries that are not generated.
+fn written<'p>(program: &'p Program, selection: &Selection, generated: &HashSet<&str>) -> Result<Entries<'p>, String> {
+    let mut entries = selection.entries(program)?;
+    entries.methods.retain(|(_, method)| {
+        let class = program.class(method.id.class);
+        !class.is_generated(method) && !generated.contains(&*source_of(class))
+    });
+    Ok(entries)
 }
 
 fn is_assertion(build: &Build, class: &str) -> bool {

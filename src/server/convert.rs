@@ -5,7 +5,7 @@ use prost_types::Timestamp;
 use tonic::Status;
 
 use crate::api;
-use crate::{job, store};
+use crate::{job, store, trace};
 
 /// Matches each listed variant of an engine enum to the API's variant of the same name.
 macro_rules! same_variant {
@@ -21,6 +21,29 @@ fn each<A, B: From<A>>(items: Vec<A>) -> Vec<B> {
 impl From<job::Location> for api::Location {
     fn from(job::Location { class, method, file, line }: job::Location) -> Self {
         Self { class_name: class, method, file, line }
+    }
+}
+
+impl From<api::Location> for job::Location {
+    fn from(api::Location { class_name, method, file, line }: api::Location) -> Self {
+        Self { class: class_name, method, file, line }
+    }
+}
+
+impl From<api::value::Kind> for job::InputValue {
+    fn from(kind: api::value::Kind) -> Self {
+        use api::value::Kind;
+        match kind {
+            Kind::BooleanValue(value) => Self::Boolean(value),
+            Kind::ByteValue(value) => Self::Byte(value as i8),
+            Kind::CharValue(value) => Self::Char(value as u16),
+            Kind::ShortValue(value) => Self::Short(value as i16),
+            Kind::IntValue(value) => Self::Int(value),
+            Kind::LongValue(value) => Self::Long(value),
+            Kind::FloatBits(bits) => Self::Float(f32::from_bits(bits)),
+            Kind::DoubleBits(bits) => Self::Double(f64::from_bits(bits)),
+            Kind::StringValue(text) => Self::String(text.units.into_iter().map(|unit| unit as u16).collect()),
+        }
     }
 }
 
@@ -77,7 +100,7 @@ impl From<job::Witness> for api::Witness {
 
 impl From<job::Finding> for api::Finding {
     fn from(finding: job::Finding) -> Self {
-        let job::Finding { exception, message, location, stack, witness, confirmation, rank, code } = finding;
+        let job::Finding { exception, message, location, stack, witness, confirmation, rank, code, script } = finding;
         Self {
             exception,
             message,
@@ -87,6 +110,25 @@ impl From<job::Finding> for api::Finding {
             confirmation: same_variant!(confirmation, Confirmation => Confirmation: Jvm, Interpreter),
             rank: same_variant!(rank, Rank => Rank: Normal, Low),
             code,
+            script: each(script),
+        }
+    }
+}
+
+impl From<trace::Trace> for api::Trace {
+    fn from(trace::Trace { steps, omitted }: trace::Trace) -> Self {
+        Self { steps: each(steps), omitted: omitted.end - omitted.start, omitted_at: omitted.start as u32 }
+    }
+}
+
+impl From<trace::Step> for api::Step {
+    fn from(trace::Step { location, callers, omitted_callers, variables, conditions }: trace::Step) -> Self {
+        Self {
+            location: Some(location.into()),
+            callers: each(callers),
+            omitted_callers: omitted_callers as u32,
+            variables: variables.into_iter().map(|(name, value)| api::Variable { name, value }).collect(),
+            conditions,
         }
     }
 }
@@ -175,7 +217,7 @@ impl api::Outcome {
         let mut brief = Self { examples: Vec::new(), tests: Vec::new(), ..self.clone() };
         brief.findings.truncate(1);
         for finding in &mut brief.findings {
-            (finding.stack, finding.code, finding.witness) = (Vec::new(), Vec::new(), None);
+            (finding.stack, finding.code, finding.script, finding.witness) = Default::default();
         }
         if let Some(proof) = &mut brief.proof {
             proof.invariants.clear();
@@ -290,5 +332,6 @@ pub fn abridged_job(row: &store::Job) -> Result<api::Job, Status> {
         finish_time: row.finished.map(timestamp),
         restarts: row.restarts,
         outcome: row.summary.as_deref().map(decode).transpose()?,
+        run_id: row.run.clone().unwrap_or_default(),
     })
 }

@@ -61,6 +61,13 @@ pub fn stopping() -> Status {
     store::Error::Closed.into()
 }
 
+pub fn store_outcome(db: &Db, job: i64, outcome: &api::Outcome) -> store::Result<store::Job> {
+    for finding in &outcome.findings {
+        db.extend_search(job, &finding.exception.to_lowercase())?;
+    }
+    db.finish_job(job, outcome.verdict, &outcome.abridged().encode_to_vec(), &outcome.encode_to_vec())
+}
+
 impl Jobs {
     /// Queues the jobs that the last server left unfinished.
     pub async fn open(engine: Engine, store: Store, policy: Policy, workers: usize) -> store::Result<Arc<Self>> {
@@ -192,10 +199,10 @@ impl Jobs {
     async fn finish(&self, number: i64, events: Vec<Batch>, mut outcome: api::Outcome) {
         outcome.versions = Some(self.versions.clone());
         outcome.statistics.get_or_insert_default();
-        let (verdict, summary, whole) = (outcome.verdict, outcome.abridged().encode_to_vec(), outcome.encode_to_vec());
+        let stored = outcome.clone();
         let finish = move |db: &Db| {
             events.iter().try_for_each(|batch| db.append(number, batch))?;
-            db.finish_job(number, verdict, &summary, &whole)
+            store_outcome(db, number, &stored)
         };
         let Some(job) = self.persist(finish).await else { return };
         let verdict = super::metrics::verdict_name(outcome.verdict());

@@ -5,9 +5,11 @@
 //! `runs` makes many jobs of one program.
 
 mod access;
+mod artifacts;
 mod convert;
 mod dashboard;
 mod entries;
+mod errands;
 mod jobs;
 mod listen;
 mod metrics;
@@ -18,6 +20,7 @@ mod scheduler;
 mod service;
 mod settings;
 mod supervisor;
+mod traces;
 mod watch;
 mod worker;
 

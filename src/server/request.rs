@@ -9,6 +9,7 @@ use super::convert;
 use super::settings::{self, Policy};
 use crate::api;
 use crate::api::file::Content;
+use crate::report::property_name;
 use crate::store::{Chunk, NewJob, NewProgram, NewRun};
 
 /// The most bytes in a spec apart from its program.
@@ -34,8 +35,7 @@ pub fn job(owner: &str, request: api::SubmitJobRequest, policy: &Policy) -> Resu
 pub fn run(owner: &str, request: api::SubmitRunRequest, policy: &Policy) -> Result<NewRun, Status> {
     let mut spec = request.spec.ok_or_else(|| Status::invalid_argument("the request has no spec"))?;
     let request_id = request_id(request.request_id)?;
-    let patterns = spec.include.iter().chain(&spec.exclude).map(|pattern| pattern.len() + 1);
-    at_most("bytes of patterns", patterns.sum(), OPTIONS_BYTES)?;
+    patterns(&spec.include, &spec.exclude)?;
     if spec.budget.is_some_and(|budget| !budget.is_finite() || budget <= 0.0) {
         return Err(Status::invalid_argument("a run's budget must be a number above zero"));
     }
@@ -51,10 +51,14 @@ pub fn run(owner: &str, request: api::SubmitRunRequest, policy: &Policy) -> Resu
     spec.budget = spec.budget.or(asked.effort.is_none().then_some(BUDGET));
 
     let job = spec.job.clone().map(|job| api::JobSpec { program: None, ..job });
-    let shown = api::RunSpec { job, known_code: Vec::new(), edits: None, ..spec.clone() };
+    let shown = api::RunSpec { job, known_code: Vec::new(), edits: None, entries: Vec::new(), ..spec.clone() };
     let summary = api::Run { spec: Some(shown), totals: Some(api::RunTotals::default()), ..api::Run::default() };
     let (spec, summary) = (spec.encode_to_vec(), summary.encode_to_vec());
     Ok(NewRun { id: uuid::Uuid::new_v4().to_string(), owner: owner.into(), request_id, program, spec, summary })
+}
+
+pub fn patterns(include: &[String], exclude: &[String]) -> Result<(), Status> {
+    at_most("bytes of patterns", include.iter().chain(exclude).map(|pattern| pattern.len() + 1).sum(), OPTIONS_BYTES)
 }
 
 fn request_id(id: String) -> Result<Option<String>, Status> {
@@ -88,7 +92,7 @@ pub fn new_job(owner: &str, request_id: Option<String>, spec: api::JobSpec, prog
         request_id,
         program,
         priority: spec.priority,
-        search: search_text(spec.labels.values().chain([&spec.entry])),
+        search: search_text(spec.labels.values().chain([&spec.entry, &property_name(spec.property())])),
         spec: spec.encode_to_vec(),
         labels: spec.labels,
         events: convert::batch([api::event::Kind::Queued(api::Queued {})]),

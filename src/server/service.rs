@@ -6,15 +6,15 @@ use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
 use super::access::Owner;
-use super::entries::Listings;
+use super::artifacts::Subject;
+use super::errands::Errands;
 use super::jobs::{Change, Jobs};
 use super::runs::Runs;
 use super::settings::{self, REQUEST_BYTES};
 use super::watch::{self, Watcher, Watchers};
-use super::{convert, program, request};
+use super::{convert, entries, request, traces};
 use crate::api;
 use crate::api::cupper_server::{Cupper, CupperServer};
-use crate::api::get_artifact_request::Artifact;
 use crate::store::{self, Db, Filter};
 
 type Answer<T> = Result<Response<T>, Status>;
@@ -26,7 +26,7 @@ pub struct Service {
     pub jobs: Arc<Jobs>,
     runs: Arc<Runs>,
     watchers: Watchers,
-    listings: Listings,
+    errands: Errands,
     warnings: Arc<[String]>,
 }
 
@@ -44,7 +44,7 @@ fn client<T>(request: &Request<T>) -> String {
 
 impl Service {
     pub fn new(jobs: Arc<Jobs>, runs: Arc<Runs>, warnings: Vec<String>) -> Self {
-        Self { jobs, runs, watchers: Watchers::default(), listings: Listings::default(), warnings: warnings.into() }
+        Self { jobs, runs, watchers: Watchers::default(), errands: Errands::default(), warnings: warnings.into() }
     }
 
     pub fn grpc(&self) -> CupperServer<Self> {
@@ -60,28 +60,6 @@ impl Service {
     fn watcher(&self, owner: &str) -> Result<Watcher, Status> {
         self.watchers.admit(owner, self.jobs.policy.max_watchers)
     }
-
-    async fn artifact(&self, owner: String, request: api::GetArtifactRequest) -> Result<(String, Vec<u8>), Status> {
-        let job = self.jobs.get(&owner, &request.id).await?;
-        match request.artifact.ok_or_else(|| Status::invalid_argument("name a file or a report"))? {
-            Artifact::File(name) => {
-                let mut files = job.spec.iter().flat_map(|spec| &spec.program).flat_map(|program| &program.files);
-                let file = files.find(|file| file.name == name);
-                let digest =
-                    program::digest(file.ok_or_else(|| Status::not_found("the job has no such file"))?).to_owned();
-                let bytes = self.jobs.store.read(move |db| db.blob(&owner, &digest)).await?;
-                Ok((name.rsplit('/').next().unwrap_or_default().into(), bytes))
-            }
-            Artifact::Report(_) if job.outcome.is_none() => {
-                Err(Status::failed_precondition("the job has not finished"))
-            }
-            Artifact::Report(report) => {
-                let rendered = crate::report::render(report.try_into().unwrap_or_default(), &job);
-                let (name, text) = rendered.ok_or_else(|| Status::not_found("the job has nothing for that report"))?;
-                Ok((name, text.into_bytes()))
-            }
-        }
-    }
 }
 
 fn filter(filter: api::JobFilter) -> Filter {
@@ -92,7 +70,14 @@ fn filter(filter: api::JobFilter) -> Filter {
         api::JobState::Finished => (None, Some(true)),
     };
     let verdict = Some(filter.verdict).filter(|&verdict| verdict != 0);
-    Filter { started, finished, verdict, text: filter.text.to_lowercase(), labels: filter.labels }
+    Filter {
+        started,
+        finished,
+        verdict,
+        text: filter.text.to_lowercase(),
+        labels: filter.labels,
+        without_run: filter.without_run,
+    }
 }
 
 #[tonic::async_trait]
@@ -161,12 +146,30 @@ impl Cupper for Service {
 
     async fn get_artifact(&self, request: Request<api::GetArtifactRequest>) -> Answer<Self::GetArtifactStream> {
         let (owner, request) = open(request);
-        let (mut name, bytes) = self.artifact(owner, request).await?;
+        let subject = Subject::find(&self.runs, &owner, &request.id).await?;
+        let artifact = request.artifact.ok_or_else(|| Status::invalid_argument("name a file or a report"))?;
+        let (mut name, bytes) = subject.get(artifact).await?;
         let chunks = (0..bytes.len().max(1)).step_by(ARTIFACT_CHUNK).map(move |start| {
             let data = bytes[start..bytes.len().min(start + ARTIFACT_CHUNK)].to_vec();
             Ok(api::GetArtifactResponse { name: std::mem::take(&mut name), data })
         });
         Ok(Response::new(Box::pin(tokio_stream::iter(chunks))))
+    }
+
+    async fn list_artifacts(&self, request: Request<api::ListArtifactsRequest>) -> Answer<api::ListArtifactsResponse> {
+        let (owner, request) = open(request);
+        Subject::find(&self.runs, &owner, &request.id).await?.list().await.map(Response::new)
+    }
+
+    async fn get_source(&self, request: Request<api::GetSourceRequest>) -> Answer<api::Source> {
+        let (owner, request) = open(request);
+        let subject = Subject::find(&self.runs, &owner, &request.id).await?;
+        subject.source(&request.location.unwrap_or_default()).map(Response::new)
+    }
+
+    async fn get_trace(&self, request: Request<api::GetTraceRequest>) -> Answer<api::Trace> {
+        let (owner, request) = open(request);
+        traces::of(&self.runs, &self.errands, &owner, request).await.map(Response::new)
     }
 
     async fn find_missing_blobs(
@@ -194,14 +197,14 @@ impl Cupper for Service {
 
     async fn list_entries(&self, request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
         let (owner, request) = open(request);
-        self.listings.list(&self.jobs, &owner, request).await.map(Response::new)
+        entries::list(&self.jobs, &self.errands, &owner, request).await.map(Response::new)
     }
 
     async fn get_stats(&self, _: Request<api::GetStatsRequest>) -> Answer<api::Stats> {
         self.stats().await.map(Response::new)
     }
 
-    async fn get_server_info(&self, _: Request<api::GetServerInfoRequest>) -> Answer<api::ServerInfo> {
+    async fn get_server_info(&self, request: Request<api::GetServerInfoRequest>) -> Answer<api::ServerInfo> {
         let policy = &self.jobs.policy;
         Ok(Response::new(api::ServerInfo {
             versions: Some(self.jobs.versions.clone()),
@@ -219,6 +222,7 @@ impl Cupper for Service {
             max_files: policy.max_files,
             max_queued_jobs: policy.max_queued_jobs,
             warnings: self.warnings.iter().cloned().chain(self.jobs.engine.solver.cache_warning()).collect(),
+            caller: open(request).0,
         }))
     }
 
@@ -230,7 +234,11 @@ impl Cupper for Service {
 
     async fn get_run(&self, request: Request<api::GetRunRequest>) -> Answer<api::Run> {
         let (owner, request) = open(request);
-        self.runs.get(&owner, &request.id).await.map(Response::new)
+        let mut run = self.runs.get(&owner, &request.id).await?;
+        if request.whole_spec {
+            run.spec = Some(self.runs.whole_spec(&owner, &request.id).await?);
+        }
+        Ok(Response::new(run))
     }
 
     type WatchRunStream = watch::Stream<api::Run>;
@@ -248,6 +256,15 @@ impl Cupper for Service {
     async fn cancel_run(&self, request: Request<api::CancelRunRequest>) -> Answer<api::Run> {
         let (owner, request) = open(request);
         self.runs.cancel(&owner, &request.id).await.map(Response::new)
+    }
+
+    async fn delete_run(&self, request: Request<api::DeleteRunRequest>) -> Answer<api::DeleteRunResponse> {
+        let (owner, request) = open(request);
+        let run = self.runs.row(&owner, &request.id).await?.number;
+        if !self.jobs.store.write(move |db| db.delete_run(run)).await? {
+            return Err(Status::failed_precondition("the run has not finished; cancel it first"));
+        }
+        Ok(Response::new(api::DeleteRunResponse {}))
     }
 
     async fn list_run_jobs(&self, request: Request<api::ListRunJobsRequest>) -> Answer<api::ListRunJobsResponse> {

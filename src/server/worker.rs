@@ -12,7 +12,7 @@ use super::program::Program;
 use super::scheduler::Scheduler;
 use crate::api::{self, event::Kind};
 use crate::engine::Engine;
-use crate::job::{Cancel, Deadline, Event, Features, Property, Spec};
+use crate::job::{Cancel, Classpath, Deadline, Event, Features, Property, Spec};
 use crate::portfolio::Portfolio;
 
 const SLICE: Duration = Duration::from_millis(25);
@@ -69,7 +69,7 @@ impl Work {
             compiled => compiled.map_err(|message| api::Outcome::failed(api::ErrorKind::Input, message)),
         };
         let spec = match classpath {
-            Ok(classpath) => self.engine_spec(classpath),
+            Ok(classpath) => engine_spec(&self.spec, &self.program, classpath),
             Err(outcome) => return drop(done.send(outcome)),
         };
         let (time, spare) = (time.saturating_sub(compile_time), self.scheduler.spare.clone());
@@ -99,28 +99,27 @@ impl Work {
             *room = left.checked_sub(1);
         }
     }
+}
 
-    fn engine_spec(&self, classpath: crate::job::Classpath) -> Spec {
-        let spec = &self.spec;
-        let disabled = spec.disabled_features.iter().filter_map(|name| name.parse().ok());
-        Spec {
-            classpath,
-            entry: Some(spec.entry.clone()).filter(|entry| !entry.is_empty()),
-            property: match spec.property() {
-                api::Property::NoRuntimeException => Property::NoRuntimeException,
-                api::Property::TestPasses => Property::TestPasses,
-                api::Property::ValidAssert | api::Property::Unspecified => Property::ValidAssert,
-            },
-            features: disabled.fold(Features::default(), Features::without),
-            memory_bytes: spec.limits.unwrap_or_default().memory_bytes(),
-            effort: spec.limits.unwrap_or_default().effort.map(crate::job::Work::of_effort),
-            allow: spec.allowed_exceptions.clone(),
-            allow_own: spec.allow_own,
-            sources: self.program.all_sources(),
-            stubs: spec.stubs.clone(),
-            nullable_parameters: spec.nullable_parameters,
-            open_world: spec.open_world,
-            examples: spec.examples,
-        }
+pub fn engine_spec(spec: &api::JobSpec, program: &Program, classpath: Classpath) -> Spec {
+    let disabled = spec.disabled_features.iter().filter_map(|name| name.parse().ok());
+    Spec {
+        classpath,
+        entry: Some(spec.entry.clone()).filter(|entry| !entry.is_empty()),
+        property: match spec.property() {
+            api::Property::NoRuntimeException => Property::NoRuntimeException,
+            api::Property::TestPasses => Property::TestPasses,
+            api::Property::ValidAssert | api::Property::Unspecified => Property::ValidAssert,
+        },
+        features: disabled.fold(Features::default(), Features::without),
+        memory_bytes: spec.limits.unwrap_or_default().memory_bytes(),
+        effort: spec.limits.unwrap_or_default().effort.map(crate::job::Work::of_effort),
+        allow: spec.allowed_exceptions.clone(),
+        allow_own: spec.allow_own,
+        sources: program.all_sources(),
+        stubs: spec.stubs.clone(),
+        nullable_parameters: spec.nullable_parameters,
+        open_world: spec.open_world,
+        examples: spec.examples,
     }
 }

@@ -40,6 +40,8 @@ pub struct Job {
     pub events: u64,
     pub spec: Vec<u8>,
     pub summary: Option<Vec<u8>>,
+    /// The id of the run that it belongs to.
+    pub run: Option<String>,
 }
 
 pub enum Inserted {
@@ -63,6 +65,7 @@ pub struct Filter {
     pub labels: BTreeMap<String, String>,
     /// In lower case.
     pub text: String,
+    pub without_run: bool,
 }
 
 /// What a job costs beside its messages, roughly.
@@ -72,7 +75,7 @@ macro_rules! select_jobs {
     ($rest:literal) => {
         concat!(
             "SELECT number, id, owner, request_id, program, priority, created, started, finished, restarts, strikes,
-                    events, spec, summary FROM jobs ",
+                    events, spec, summary, (SELECT id FROM runs WHERE runs.number = jobs.run) FROM jobs ",
             $rest
         )
     };
@@ -94,6 +97,7 @@ fn read_job(row: &Row) -> rusqlite::Result<Job> {
         events: row.get(11)?,
         spec: row.get(12)?,
         summary: row.get(13)?,
+        run: row.get(14)?,
     })
 }
 
@@ -162,10 +166,11 @@ impl Db {
              AND NOT EXISTS (SELECT key, value FROM json_each(?6) EXCEPT SELECT key, value FROM json_each(labels))
              AND (?7 = '' OR instr(search, ?7)
                   OR program IN (SELECT number FROM programs WHERE owner = ?1 AND instr(programs.search, ?7)))
+             AND NOT (?9 AND run IS NOT NULL)
              ORDER BY number DESC LIMIT ?8"
         );
-        let Filter { started, finished, verdict, labels, text } = filter;
-        self.all(sql, (owner, before, started, finished, verdict, json(labels), text, limit), read_job)
+        let Filter { started, finished, verdict, labels, text, without_run } = filter;
+        self.all(sql, (owner, before, started, finished, verdict, json(labels), text, limit, without_run), read_job)
     }
 
     pub fn unfinished_jobs_of(&self, run: i64) -> Result<Vec<Job>> {
@@ -190,6 +195,11 @@ impl Db {
     pub fn requeue_job(&self, job: i64) -> Result<Job> {
         self.execute("UPDATE jobs SET started = NULL, restarts = restarts + 1 WHERE number = ?", [job])?;
         self.job_numbered(job)
+    }
+
+    /// Lets more lower-case text find the job.
+    pub fn extend_search(&self, job: i64, text: &str) -> Result {
+        self.execute("UPDATE jobs SET search = search || char(10) || ? WHERE number = ?", (text, job)).map(drop)
     }
 
     /// Does nothing to a job that has finished.

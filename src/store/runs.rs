@@ -115,6 +115,11 @@ impl Db {
         self.execute("UPDATE runs SET cancelled = 1 WHERE number = ? AND finished IS NULL", [run]).map(drop)
     }
 
+    /// Returns false, and deletes nothing, if it has not finished.
+    pub fn delete_run(&self, run: i64) -> Result<bool> {
+        Ok(self.execute("DELETE FROM runs WHERE number = ? AND finished IS NOT NULL", [run])? > 0)
+    }
+
     /// Deletes the run's finished jobs that hold none of its answers.
     pub fn finish_run(&self, run: i64) -> Result {
         let superseded = "DELETE FROM jobs WHERE run = ? AND finished IS NOT NULL

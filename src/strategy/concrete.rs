@@ -18,7 +18,7 @@ const RUN_COST: u64 = 2_000;
 const LONGEST_TRACED: u64 = 2_000_000;
 
 /// Hands out these inputs, and zeros where they run out or do not fit.
-fn script(inputs: Vec<InputValue>) -> Mode {
+pub fn script(inputs: Vec<InputValue>) -> Mode {
     let mut inputs = inputs.into_iter();
     Mode::Concrete(Box::new(move |ty, _| {
         inputs.next().filter(|value| InputType::of(value) == ty).unwrap_or_else(|| ty.zero())

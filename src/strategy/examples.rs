@@ -12,7 +12,7 @@ use crate::job::{self, Goal, InputSource, InputValue, Property, Witness, meter};
 use crate::program::ClassId;
 use crate::program::ir::Pc;
 use crate::term::Model;
-use crate::vm::{Feed, Init, InputType, Mode, Site, State, Stop, Trace};
+use crate::vm::{Feed, Init, InputType, Mode, RunCoverage, Site, State, Stop};
 
 /// No test takes more instructions than this.
 const FUEL: u64 = 2_000_000;
@@ -31,7 +31,7 @@ pub type Reads = Vec<(Option<Site>, InputValue)>;
 #[derive(Clone)]
 pub struct Run {
     pub reads: Reads,
-    /// See [`Trace::compared`].
+    /// See [`RunCoverage::compared`].
     pub compared: Vec<(i64, i64)>,
     /// For a run on similar inputs.
     pub fuel: u64,
@@ -43,7 +43,7 @@ pub struct Example {
     pub throws: bool,
     /// Sorted.
     pub covers: Vec<Goal>,
-    /// See [`Trace::sensitive`].
+    /// See [`RunCoverage::sensitive`].
     sensitive: BTreeSet<Goal>,
 }
 
@@ -174,13 +174,14 @@ impl Context {
     pub fn try_example(&mut self, feed: Feed, fuel: u64) -> Option<Example> {
         meter::charge(meter::cost::FORK);
         let (mut state, before) = (self.start.clone(), self.machine.session.instructions);
-        self.machine.session.trace = Some(Trace::from(self.entry.calling_method(&self.machine.program)).into());
+        self.machine.session.coverage =
+            Some(RunCoverage::from(self.entry.calling_method(&self.machine.program)).into());
         let stop = self.machine.run(&mut state, &mut Mode::Concrete(feed), fuel);
-        let trace = self.machine.session.trace.take()?;
+        let coverage = self.machine.session.coverage.take()?;
         let reads = Some(self.reads(&state, &Model::default())).filter(|reads| size(reads) <= LARGEST)?;
         let fuel = FUEL.min(4 * (self.machine.session.instructions - before) + SPARE_FUEL);
-        let run = Run { reads, compared: Vec::from_iter(trace.compared), fuel };
-        let (pool, known) = (&mut self.examples, trace.edges.union(&trace.earlier).copied());
+        let run = Run { reads, compared: Vec::from_iter(coverage.compared), fuel };
+        let (pool, known) = (&mut self.examples, coverage.edges.union(&coverage.earlier).copied());
         if known.filter(|&edge| pool.taken.insert(edge)).count() > 0 && !matches!(stop, Stop::Paused) {
             pool.leads.push(run.clone());
             let classes = (0..state.classes.len() as u32).map(ClassId);
@@ -198,16 +199,16 @@ impl Context {
         if !is_exact || !is_closed {
             return None;
         }
-        if self.entry.shares_statics(&self.machine.program, &state, &trace.statics) {
+        if self.entry.shares_statics(&self.machine.program, &state, &coverage.statics) {
             self.examples.shares_statics = true;
             return None;
         }
         let (target, outcome) = (self.entry.target, goal((&self.entry.name, throws)));
-        let edges = trace.edges.iter().filter_map(|&(site, to)| Some((site.method, goal((self.place(site)?, to)))));
+        let edges = coverage.edges.iter().filter_map(|&(site, to)| Some((site.method, goal((self.place(site)?, to)))));
         // Another method's tests may take the entry's branches too, but its own tests should.
         let own = edges.clone().filter(|&(method, _)| method == target).map(|(_, edge)| goal((&self.entry.name, edge)));
         let covers: BTreeSet<_> = edges.map(|(_, edge)| edge).chain(own).chain([outcome]).collect();
-        let sensitive = trace.sensitive.iter().filter_map(|&site| self.place(site)).map(goal).collect();
+        let sensitive = coverage.sensitive.iter().filter_map(|&site| self.place(site)).map(goal).collect();
         Some(Example { run, throws, covers: Vec::from_iter(covers), sensitive })
     }
 

@@ -12,6 +12,7 @@ mod shorten;
 mod witness;
 
 pub use background::Background;
+pub use concrete::script;
 pub use context::{Context, Steering};
 
 use crate::job::{Proof, Unknown, Work};

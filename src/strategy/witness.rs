@@ -92,10 +92,11 @@ impl Context {
         }
         let at_entry = || self.entry.runner.map(|_| program.location(self.entry.target, 0));
         let location = self.place_in(&stack).or_else(at_entry).or_else(|| self.location(state)).unwrap_or_default();
-        let code = self.code_run(self.values(state, model));
+        let script = self.values(state, model);
+        let code = self.code_run(script.clone());
         let program = &self.machine.program;
         let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(program, witness) };
-        self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank, code });
+        self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank, code, script });
         Ok(())
     }
 

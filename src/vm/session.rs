@@ -99,7 +99,7 @@ pub struct Session {
     pub(super) parts: usize,
     /// Whether some state has called a method that has a summary.
     pub met_summary: bool,
-    pub trace: Option<Box<super::Trace>>,
+    pub coverage: Option<Box<super::RunCoverage>>,
     alternatives: Vec<Alternatives>,
     /// Recent virtual calls: the receiver's class, the method named and the method selected.
     selections: Vec<Option<(ClassId, MethodId, MethodId)>>,
@@ -120,7 +120,7 @@ impl Session {
             concrete: None,
             parts: 0,
             met_summary: false,
-            trace: None,
+            coverage: None,
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],
         }

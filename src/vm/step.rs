@@ -12,6 +12,8 @@ use crate::program::{ClassId, Flags};
 /// or after the least, whichever is more.
 const WORK_PER_FUEL: Work = Work(200);
 const LEAST_WORK: Work = Work::millis(20);
+/// The most instructions of one [`Vm::advance`].
+const ADVANCE: u64 = 100_000;
 
 /// Where an instruction sends control.
 pub(super) enum Next {
@@ -34,13 +36,24 @@ impl Vm<'_> {
         stop
     }
 
+    /// Runs the next instruction if `is_single`, and else goes on for a while within its frame.
+    pub fn advance(&mut self, is_single: bool) -> Step<()> {
+        let &frame = self.state.thread.frames.last().ok_or(Stop::Returned)?;
+        self.limit = self.session.instructions + ADVANCE;
+        self.housekeeping()?;
+        match if is_single { self.run_frame::<true>(frame) } else { self.run_frame::<false>(frame) } {
+            Err(Stop::Redirected | Stop::Paused) => Ok(()),
+            other => other,
+        }
+    }
+
     fn run_frames(&mut self) -> Stop {
         loop {
             let Some(&frame) = self.state.thread.frames.last() else { return Stop::Returned };
             if self.state.thread.frames.len() < self.state.rendezvous.depth {
                 return Stop::Arrived;
             }
-            match self.housekeeping().and_then(|()| self.run_frame(frame)) {
+            match self.housekeeping().and_then(|()| self.run_frame::<false>(frame)) {
                 Ok(()) | Err(Stop::Redirected) => {}
                 Err(stop) => return stop,
             }
@@ -61,13 +74,14 @@ impl Vm<'_> {
     }
 
     #[inline(always)]
-    fn run_frame(&mut self, frame: Frame) -> Step<()> {
+    fn run_frame<const IS_SINGLE: bool>(&mut self, frame: Frame) -> Step<()> {
         let insns = &self.program.code(self.program.method(frame.method))?.insns[..];
         let (depth, base, class) = (self.state.thread.frames.len(), frame.base as usize, frame.method.class);
         let mut pc = frame.pc;
         loop {
-            match self.session.trace.is_some() && class.is_user() {
-                true => self.trace(super::Site { method: frame.method, pc }, &insns[pc as usize], base),
+            match self.session.coverage.is_some() && class.is_user() {
+                _ if IS_SINGLE => {}
+                true => self.cover(super::Site { method: frame.method, pc }, &insns[pc as usize], base),
                 false => pc = self.fast_path(insns, class, base, pc),
             }
             self.session.instructions += 1;
@@ -84,11 +98,15 @@ impl Vm<'_> {
                     return Err(stop);
                 }
             }
+            if IS_SINGLE {
+                self.state.thread.frames[depth - 1].pc = pc;
+                return Ok(());
+            }
         }
     }
 
     #[inline(always)]
-    pub(super) fn get(&self, base: usize, arg: Arg) -> Value {
+    pub fn get(&self, base: usize, arg: Arg) -> Value {
         match arg {
             Arg::Reg(reg) => self.state.thread.registers[base + reg.0 as usize],
             Arg::Int(value) => Value::Int(value),

@@ -63,7 +63,7 @@ fn is_short_literal(java: &str) -> bool {
 }
 
 /// `returns -1.5` as `ReturnsMinus1_5`.
-fn words(text: &str) -> String {
+pub fn words(text: &str) -> String {
     let text = text.replace("\"\"", "empty").replace("(byte)", "").replace("(short)", "");
     let (mut name, mut previous, mut characters) = (String::new(), ' ', text.chars().peekable());
     while let Some(c) = characters.next().filter(|_| name.len() < LONGEST_PHRASE) {

@@ -121,13 +121,23 @@ impl Runs {
         self.get(owner, id).await
     }
 
-    async fn row(&self, owner: &str, id: &str) -> store::Result<store::Run> {
+    pub async fn row(&self, owner: &str, id: &str) -> store::Result<store::Run> {
         let (owner, id) = (owner.to_owned(), id.to_owned());
         self.jobs.store.read(move |db| db.run(&owner, &id)).await
     }
 
     pub async fn abridged(&self, owner: &str, id: &str) -> Result<api::Run, Status> {
         abridged(&self.row(owner, id).await?)
+    }
+
+    /// With its files by digest.
+    pub async fn whole_spec(&self, owner: &str, id: &str) -> Result<api::RunSpec, Status> {
+        let row = self.row(owner, id).await?;
+        let (spec, program) =
+            self.jobs.store.read(move |db| Ok((db.run_spec(row.number)?, db.program(row.program)?))).await?;
+        let mut spec: api::RunSpec = convert::decode(&spec)?;
+        spec.job.get_or_insert_default().program = Some(convert::decode(&program)?);
+        Ok(spec)
     }
 
     pub async fn get(&self, owner: &str, id: &str) -> Result<api::Run, Status> {

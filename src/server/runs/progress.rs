@@ -16,13 +16,15 @@ use crate::entry::Selection;
 use crate::job::{Cancel, Deadline, Work};
 use crate::program::reliance::{Questions, Recording};
 use crate::run::{Attempt, Budget, Build, Changes, Edit, Ending, Plan, Scope, Target};
-use crate::server::jobs::{Jobs, stopping};
+use crate::server::jobs::{Jobs, stopping, store_outcome};
 use crate::server::{convert, request, worker};
 use crate::store::{self, Db, Inserted, NewJob, NewProgram};
 
 const COMPILE_TIME: Duration = Duration::from_secs(600);
 /// How often the answers and the totals are stored.
 const TICK: Duration = Duration::from_millis(500);
+/// The same for an interactive run, which somebody is looking at.
+const QUICK_TICK: Duration = Duration::from_millis(40);
 
 /// The latest answer for one entry and property.
 struct Answer {
@@ -73,6 +75,7 @@ fn scope<'a>(spec: &'a api::RunSpec, job: &'a api::JobSpec) -> Scope<'a> {
     Scope {
         selection: Selection { include: &spec.include, exclude: &spec.exclude, stubs: &job.stubs },
         generated_sources: spec.generated_sources.iter().map(String::as_str).collect(),
+        entries: spec.entries.iter().map(String::as_str).collect(),
         property: convert::property(job.property()),
         changes: Changes {
             known: spec.known_code.iter().map(|code| (code.name.clone(), code.digest.clone())).collect(),
@@ -132,6 +135,7 @@ impl Progress {
         while !wave.is_empty() && !self.signals.cancel.is_cancelled() {
             let open = if self.is_fresh { wave } else { self.reuse_verdicts(wave).await? };
             self.run_jobs(open).await?;
+            self.store().await?;
             wave = self.budget.next_wave();
         }
         Ok(())
@@ -154,6 +158,7 @@ impl Progress {
     async fn run_jobs(&mut self, attempts: Vec<Attempt>) -> Result<(), Status> {
         let (mut waiting, mut running) = (attempts.into_iter(), JoinSet::new());
         let (cancel, mut stored) = (self.signals.cancel.clone(), Instant::now());
+        let tick = if self.template.priority() == api::Priority::Interactive { QUICK_TICK } else { TICK };
         loop {
             // One more than the workers, so that none waits for the store.
             for attempt in waiting.by_ref().take(self.jobs.metrics.workers + 1 - running.len()) {
@@ -169,10 +174,10 @@ impl Progress {
                     None => return Ok(()),
                 },
                 () = cancel.cancelled() => return Ok(()),
-                () = tokio::time::sleep(TICK) => {}
+                () = tokio::time::sleep(tick) => {}
             }
             self.pace.time += waited.elapsed();
-            if stored.elapsed() >= TICK {
+            if stored.elapsed() >= TICK || stored.elapsed() >= tick && !self.unstored.is_empty() {
                 self.store().await?;
                 stored = Instant::now();
             }
@@ -269,7 +274,7 @@ impl Source {
             Self::Reused(reused) => &**reused,
         };
         let (Inserted::New(job) | Inserted::Repeated(job)) = db.insert_job(job)?;
-        db.finish_job(job.number, outcome.verdict, &outcome.abridged().encode_to_vec(), &outcome.encode_to_vec())?;
+        store_outcome(db, job.number, outcome)?;
         Ok(job.number)
     }
 }

@@ -1,7 +1,6 @@
 //! Lists runs and what they found, and compares them.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::Path;
 
 use tonic::Status;
 
@@ -9,6 +8,7 @@ use super::{Runs, abridged};
 use crate::api;
 use crate::report::findings::{self, ChangedCode, Standing};
 use crate::report::{Context, Finished};
+use crate::server::artifacts::Subject;
 use crate::server::{convert, request};
 use crate::store;
 
@@ -46,7 +46,7 @@ impl Runs {
         })
     }
 
-    async fn all_jobs(&self, owner: &str, id: &str, verdict: api::Verdict) -> Result<Vec<api::Job>, Status> {
+    pub async fn all_jobs(&self, owner: &str, id: &str, verdict: api::Verdict) -> Result<Vec<api::Job>, Status> {
         let (id, page_size, verdict) = (id.into(), PAGE as i32, verdict.into());
         let (mut request, mut jobs) =
             (api::ListRunJobsRequest { id, page_size, verdict, ..Default::default() }, Vec::new());
@@ -61,13 +61,8 @@ impl Runs {
     }
 
     async fn findings(&self, owner: &str, id: &str) -> Result<Vec<api::RunFinding>, Status> {
-        let (program, changed) =
-            (self.row(owner, id).await?.program, ChangedCode::of(&self.get(owner, id).await?.code));
-        let stored = self.jobs.store.read(move |db| db.program(program)).await?;
-        let mut context = Context { changed, ..Context::default() };
-        for source in self.jobs.programs.load(&self.jobs.store, owner, stored).await?.all_sources() {
-            context.sources.add(Path::new(&source.name), Some(source.bytes.to_vec()));
-        }
+        let changed = ChangedCode::of(&self.get(owner, id).await?.code);
+        let context = Context { changed, ..Subject::find(self, owner, id).await?.context() };
         let jobs = self.all_jobs(owner, id, api::Verdict::Violation).await?;
         let jobs: Vec<_> = jobs.into_iter().map(Finished::from).collect();
         let describe = |found: findings::Found| api::RunFinding {
@@ -76,7 +71,8 @@ impl Runs {
             entry: found.job.outcome.entry.clone(),
             property: found.job.spec.property,
             fingerprint: context.fingerprint(found.finding),
-            changed: found.standing == Standing::New,
+            changed: context.changed.bears_on(found.finding),
+            ignored: found.standing == Standing::Ignored,
         };
         Ok(findings::distinct(&jobs, &context).into_iter().map(describe).collect())
     }

@@ -5,12 +5,12 @@
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
-use super::results;
+use serde::Deserialize;
+
+use super::findings::{self, Standing};
+use super::text::printable;
+use super::{Context, Finished, Verdict};
 use crate::api;
-use crate::client::{Result, about, read_text};
-use crate::report::findings::{self, Standing};
-use crate::report::text::printable;
-use crate::report::{Context, Finished, Verdict};
 
 const HEADER: &str =
     "# Written by `cupper check --write-baseline`. Neither the order of the lines nor repeats matter.\n";
@@ -29,13 +29,34 @@ struct Known {
     fingerprint: String,
 }
 
+/// What a baseline needs of a line of JSON results.
+#[derive(Deserialize)]
+struct Record {
+    entry: String,
+    #[serde(default)]
+    findings: Vec<RecordedFinding>,
+    #[serde(default)]
+    code: Vec<(String, String)>,
+}
+
+#[derive(Deserialize)]
+struct RecordedFinding {
+    exception: String,
+    fingerprint: String,
+}
+
 impl Baseline {
-    /// Reads what `write` wrote, or JSON results.
-    pub fn read(path: &Path) -> Result<Self> {
-        let (text, mut baseline) = (read_text(path)?, Self::default());
+    /// Where it is, unless a setting says otherwise.
+    pub const FILE: &str = "cupper-baseline.txt";
+
+    /// Reads what `text` gave, or JSON results. `path` is for messages.
+    pub fn parse(text: &str, path: &Path) -> Result<Self, String> {
+        let mut baseline = Self::default();
         if text.trim_start().starts_with('{') {
-            for row in results::parse(&text, path)? {
-                let known = |it: results::Finding| Known {
+            for row in serde_json::Deserializer::from_str(text).into_iter() {
+                let row: Record =
+                    row.map_err(|error| format!("{} does not hold Cupper's JSON results: {error}", path.display()))?;
+                let known = |it: RecordedFinding| Known {
                     entry: row.entry.clone(),
                     exception: it.exception,
                     fingerprint: it.fingerprint,
@@ -105,35 +126,15 @@ impl Baseline {
         Self { findings: findings.into_iter().collect(), code }
     }
 
-    pub fn write(&self, path: &Path) -> Result<()> {
+    pub fn text(&self) -> String {
         let findings =
             self.findings.iter().map(|it| format!("{} finding {} {}", it.entry, it.exception, it.fingerprint));
         let code = self.code.iter().map(|(name, digest)| format!("{name} code {digest}"));
         let lines: BTreeSet<_> = findings.chain(code).map(|line| printable(&line) + "\n").collect();
-        std::fs::write(path, HEADER.to_owned() + &String::from_iter(lines)).map_err(about(path))
+        HEADER.to_owned() + &String::from_iter(lines)
     }
 }
 
 fn class_of(method: &str) -> &str {
     method.split('(').next().and_then(|name| name.rsplit_once('.')).map_or("", |(class, _)| class)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn it_reads_back_however_it_was_saved_or_merged() {
-        let known = Known { entry: "a.B.does it(int)".into(), exception: "a.E".into(), fingerprint: "0f".into() };
-        let baseline = Baseline { findings: [known].into(), code: [("a.B.code(I)V".into(), "12ab".into())].into() };
-        let file = tempfile::NamedTempFile::new().unwrap();
-        baseline.write(file.path()).unwrap();
-        let text = std::fs::read_to_string(&file).unwrap();
-        for saved in [text.clone(), format!("\u{feff}{}", text.replace('\n', " \r\n\r\n")), text.repeat(2)] {
-            std::fs::write(&file, saved).unwrap();
-            assert_eq!(Baseline::read(file.path()).unwrap(), baseline);
-        }
-        std::fs::write(&file, format!("{text}<<<<<<< HEAD\n")).unwrap();
-        assert!(Baseline::read(file.path()).unwrap_err().contains(":4: "));
-    }
 }

@@ -11,7 +11,7 @@ use crate::program::ir::{BinaryOp, Cond, Insn, Pc, Ty};
 const MOST_COMPARED: usize = 512;
 
 #[derive(Default)]
-pub struct Trace {
+pub struct RunCoverage {
     /// The method that the run is about, if something comes before it.
     start: Option<MethodId>,
     /// The edges from before that method began.
@@ -29,7 +29,7 @@ pub struct Trace {
     branch: Option<Site>,
 }
 
-impl Trace {
+impl RunCoverage {
     pub fn from(start: Option<MethodId>) -> Self {
         Self { start, ..Self::default() }
     }
@@ -38,7 +38,7 @@ impl Trace {
 impl Vm<'_> {
     /// Comes before each instruction of the program's own code.
     #[cold]
-    pub(super) fn trace(&mut self, site: Site, insn: &Insn, base: usize) {
+    pub(super) fn cover(&mut self, site: Site, insn: &Insn, base: usize) {
         let bits = |arg| self.get(base, arg).key().1;
         let is_sensitive = match *insn {
             Insn::If { cond: Cond::Lt | Cond::Le | Cond::Gt | Cond::Ge, a, b, .. } => bits(a) == bits(b),
@@ -57,20 +57,20 @@ impl Vm<'_> {
             }
             _ => Vec::new(),
         };
-        let Some(trace) = &mut self.session.trace else { return };
-        if site.pc == 0 && trace.start == Some(site.method) {
-            trace.earlier = std::mem::take(&mut trace.edges);
-            trace.sensitive.clear();
+        let Some(coverage) = &mut self.session.coverage else { return };
+        if site.pc == 0 && coverage.start == Some(site.method) {
+            coverage.earlier = std::mem::take(&mut coverage.edges);
+            coverage.sensitive.clear();
         }
-        if trace.compared.len() < MOST_COMPARED {
-            trace.compared.extend(compared.into_iter().filter(|(a, b)| a != b));
+        if coverage.compared.len() < MOST_COMPARED {
+            coverage.compared.extend(compared.into_iter().filter(|(a, b)| a != b));
         }
-        trace.edges.extend(trace.branch.take().map(|branch| (branch, site.pc)));
-        trace.sensitive.extend(is_sensitive.then_some(site));
+        coverage.edges.extend(coverage.branch.take().map(|branch| (branch, site.pc)));
+        coverage.sensitive.extend(is_sensitive.then_some(site));
         match insn {
-            Insn::If { .. } | Insn::Switch(..) => trace.branch = Some(site),
-            Insn::Meet { .. } | Insn::Return(_) | Insn::Throw(_) => _ = trace.edges.insert((site, site.pc)),
-            Insn::GetStatic { .. } | Insn::PutStatic { .. } => _ = trace.statics.insert(site),
+            Insn::If { .. } | Insn::Switch(..) => coverage.branch = Some(site),
+            Insn::Meet { .. } | Insn::Return(_) | Insn::Throw(_) => _ = coverage.edges.insert((site, site.pc)),
+            Insn::GetStatic { .. } | Insn::PutStatic { .. } => _ = coverage.statics.insert(site),
             _ => {}
         }
     }

@@ -1,0 +1,45 @@
+// SCREENSHOT names a file for a picture of the editor.
+import assert from "node:assert/strict";
+import { after, before, test } from "node:test";
+import { startEditor } from "./editor.mjs";
+
+let editor;
+before(async () => {
+  editor = await startEditor();
+});
+after(() => editor?.stop());
+
+async function quickFix(title) {
+  await editor.line("reference.substring(0, dash)").click({ position: { x: 200, y: 5 } });
+  await editor.page.keyboard.press("Control+.");
+  const action = editor.page.locator(".action-widget .monaco-list-row", { hasText: title });
+  // The menu takes no click until the pointer has moved.
+  await action.hover({ force: true });
+  await action.click();
+}
+
+test("a file shows its finding, the failing values, lenses and proofs, and offers fixes", async () => {
+  const { page, line } = editor;
+  await editor.open("InvoiceNumber.java");
+  await page.locator(".squiggly-error").first().waitFor();
+  await line("reference.substring(0, dash)")
+    .filter({ hasText: /dash\s=\s-1/ })
+    .waitFor();
+  await page.locator(".codelens-decoration", { hasText: "Verify (violation)" }).waitFor();
+  const tick = page.locator('.glyph-margin-widgets [class*="TextEditorDecorationType"]').first();
+  assert.match(await tick.evaluate((mark) => getComputedStyle(mark).backgroundImage), /proved\.svg/);
+  if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
+
+  await quickFix("Insert the failing test");
+  await page.locator(".tab", { hasText: "InvoiceNumberParseTest.java" }).waitFor();
+  await quickFix("Ignore this finding");
+  await line("// cupper: ignore").waitFor();
+  await page.keyboard.press("Control+s");
+  await page.locator(".codelens-decoration", { hasText: "Verify (violation)" }).waitFor();
+  await page.locator(".squiggly-error").waitFor({ state: "detached" });
+});
+
+test("a missing binary is named, with the setting for it", async () => {
+  editor.configure({ "cupper.path": "/nowhere/cupper" });
+  await editor.page.getByText("/nowhere/cupper is no program. Set cupper.path").first().waitFor();
+});
