@@ -121,7 +121,8 @@ fn prepare(args: &Args, config: &Config, baseline: &Baseline) -> Result<(api::Ru
     workspace.warnings.iter().for_each(|warning| warn(&printable(warning)));
 
     let mut job = args.limits.spec(api::Priority::Normal);
-    job.labels.insert("name".into(), args.path.display().to_string());
+    let real = args.path.canonicalize().unwrap_or_default();
+    job.labels.insert("name".into(), real.file_name().unwrap_or_default().display().to_string());
     job.property = args.property.as_ref().map_or(api::Property::Unspecified, |goal| goal.property).into();
     job.program = Some(workspace.program);
     let spec = api::RunSpec {

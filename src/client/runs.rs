@@ -27,7 +27,7 @@ impl Service {
                 tokio::time::sleep(std::time::Duration::from_millis(200)).await;
             }
         }
-        let request = api::GetRunRequest { id: id.into() };
+        let request = api::GetRunRequest { id: id.into(), whole_spec: false };
         self.call(request, |mut client, request| async move { client.get_run(request).await }).await
     }
 

@@ -55,7 +55,15 @@ impl std::fmt::Display for Row {
 impl Row {
     fn new(place: &str, text: String, expectation: Expectation) -> Self {
         let mut holes = Vec::new();
-        Self { place: place.into(), code: fill(&text, &mut holes), text, expectation, holes, method: None, has_open_world: false }
+        Self {
+            place: place.into(),
+            code: fill(&text, &mut holes),
+            text,
+            expectation,
+            holes,
+            method: None,
+            has_open_world: false,
+        }
     }
 
     fn java(&self, index: usize) -> String {

@@ -266,5 +266,7 @@ pub fn untried(
     let tried: Vec<_> = tried.into_iter().filter_map(pattern_of).collect();
     let all = ROWS.iter().flat_map(|(methods, _)| methods.patterns().map(|pattern| (methods.0, pattern)));
     // `Logging` is a model that may give any value, and no JVM has it.
-    all.filter(|pattern| !tried.contains(pattern) && pattern.0 != "Logging").map(|(classes, pattern)| format!("{classes} {pattern}")).collect()
+    all.filter(|pattern| !tried.contains(pattern) && pattern.0 != "Logging")
+        .map(|(classes, pattern)| format!("{classes} {pattern}"))
+        .collect()
 }

@@ -89,7 +89,9 @@ impl fmt::Display for Assumption {
             Self::PrintingSucceeds => "printing succeeds",
             Self::NoModelFrames => "stack traces lack the frames of the JDK methods that are modelled",
             Self::ThreadIdsFromOne => "thread ids count from one",
-            Self::NoReflectiveWrites => "no caller makes objects or sets fields by reflection or deserialisation",
+            Self::NoReflectiveWrites => {
+                "no caller or library makes objects or sets fields by reflection or deserialisation"
+            }
             Self::GenericTypes => "what callers provide has its declared generic type",
             Self::SmallCollections => "a collection holds fewer than 2^31 - 1 elements",
             Self::OwnClassesKeepContracts => {

@@ -131,7 +131,7 @@ mod tests {
             }
             for attempt in wave {
                 efforts[attempt.job] = attempt.effort.0 / Work::millis(1).0;
-                cost = cost + budget.settle(attempt, attempt.effort, Ending::Unknown);
+                cost += budget.settle(attempt, attempt.effort, Ending::Unknown);
             }
         }
         (efforts, cost)

@@ -205,7 +205,7 @@ fn a_store_of_the_first_format_keeps_every_row() {
     let contents = |migrations| {
         let db = Db { connection: schema::open(Some(&file), migrations).unwrap(), quota: ROOMY };
         let read = |row: &Row| {
-            let columns = row.as_ref().column_names().into_iter().filter(|&column| column != "run");
+            let columns = row.as_ref().column_names().filter(|&column| column != "run");
             columns.map(|column| row.get(column)).collect::<rusqlite::Result<Vec<rusqlite::types::Value>>>()
         };
         assert!(db.all("PRAGMA foreign_key_check", [], |_| Ok(())).unwrap().is_empty());

@@ -24,10 +24,12 @@ const DEEPEST_STEERED: usize = 64;
 /// How far a single step may go past the effort. The query of a turn may use up what is left twice over.
 const OVERSHOOT: Work = Work::millis(2000);
 
+/// How far a stack, outermost frame first, is from something that could break the property, if it can reach any.
+type Distance = dyn Fn(&[(MethodId, Pc)]) -> Option<u32> + Send + Sync;
+
 /// What a prover that has failed can tell the searches.
 pub struct Steering {
-    /// How far a stack, outermost frame first, is from something that could break the property, if it can reach any.
-    pub distances: Box<dyn Fn(&[(MethodId, Pc)]) -> Option<u32> + Send + Sync>,
+    pub distances: Box<Distance>,
     /// What it rests on, to say that nothing can be reached.
     pub assumptions: Assumptions,
 }

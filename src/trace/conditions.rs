@@ -9,6 +9,8 @@ use crate::vm::{Frame, Value, Vm};
 
 /// A longer expression is shown as its value.
 const LONGEST: usize = 80;
+/// What the branches test that javac adds for `assert`.
+const OF_ASSERT: [&str; 2] = ["$assertionsDisabled", "desiredAssertionStatus"];
 
 /// How tightly an expression binds, the loosest first (JLS 15).
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -57,8 +59,7 @@ impl Expressions {
     /// Comes before the frame's next instruction. Returns what holds, if that is a branch of the source.
     pub fn follow(&mut self, vm: &Vm, code: &Code, frame: Frame) -> Option<String> {
         let (reader, insn) = (Reader { vm, code, frame, known: self }, &code.insns[frame.pc as usize]);
-        // javac adds that test to each `assert`.
-        let condition = reader.condition(insn).filter(|condition| !condition.contains("$assertionsDisabled"));
+        let condition = reader.condition(insn).filter(|it| !OF_ASSERT.iter().any(|name| it.contains(name)));
         if let Some(dst) = insn.dst() {
             match reader.result(insn).filter(|result| result.text.len() <= LONGEST) {
                 Some(result) => self.0.insert(dst, result),

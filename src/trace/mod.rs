@@ -21,6 +21,7 @@ use crate::vm::{Frame, Stop, Vm};
 const FIRST_STEPS: u64 = 300;
 const LAST_STEPS: u64 = 1200;
 const MOST_CALLERS: usize = 16;
+const INITIALISER: &str = "<clinit>";
 
 #[derive(Default)]
 pub struct Trace {
@@ -70,11 +71,17 @@ fn follow(cx: &mut Context, failure: &Failure, omitted: Range<u64>) -> Result<(u
     };
     let mut recorder =
         Recorder { is_own: &is_own, omitted, known: FxHashMap::default(), progress: Progress::default() };
-    let mut state = cx.start.clone();
+    let fails_in_initialiser = failure.stack.iter().any(|at| at.method == INITIALISER);
+    // The depth of the static initialiser that is running, whose steps would only distract.
+    let (mut state, mut initialiser) = (cx.start.clone(), None);
     cx.machine.session.mode = script(failure.script.clone());
     let stop = loop {
         let mut vm = cx.machine.vm(&mut state);
-        let shown = vm.state.thread.frames.last().copied().filter(|frame| recorder.shows(frame.method));
+        let (top, depth) = (vm.state.thread.frames.last().copied(), vm.state.thread.frames.len());
+        let initialises =
+            !fails_in_initialiser && top.is_some_and(|top| program.method(top.method).name == INITIALISER);
+        initialiser = initialiser.filter(|&outer| outer <= depth).or(initialises.then_some(depth));
+        let shown = top.filter(|frame| initialiser.is_none() && recorder.shows(frame.method));
         if let Some(frame) = shown {
             recorder.note(&vm, frame);
         }

@@ -87,3 +87,32 @@ fn a_main_has_inputs_unless_it_is_a_task() {
     let files = folder(&[("assert.prp", "CHECK( init(Main.main()), LTL(G assert) )")]);
     assert_eq!(verify(source, files.path().join("assert.prp").to_str().unwrap(), &[])["verdict"], "safe");
 }
+
+#[test]
+fn a_field_that_the_program_sets_by_reflection_is_not_trusted_however_large_the_program() {
+    let others: String = (0..60).map(|number| format!("class Other{number} {{}}\n")).collect();
+    let source = "public class Main {
+        private String name = \"a\";
+        public void close() { Cleaner.clean(this); }
+        public int fails() { return name.length(); }
+        public static final class Kept {
+            private String name = \"a\";
+            public int holds() { return name.length(); }
+        }
+    }
+    class Cleaner { static void clean(Object object) { Fields.clear(object); } }
+    class Fields {
+        static void clear(Object object) {
+            for (var field : object.getClass().getDeclaredFields()) {
+                field.setAccessible(true);
+                try { field.set(object, null); } catch (IllegalAccessException refused) { }
+            }
+        }
+    }";
+    let prove = |entry| {
+        let only_from_above = "--disable=exploration,static-analysis,induction,summaries";
+        verify(&format!("{source}{others}"), "no-runtime-exception", &[entry, only_from_above])
+    };
+    assert_eq!(prove("--entry=Main.Kept.holds")["verdict"], "safe");
+    assert_eq!(prove("--entry=Main.fails")["verdict"], "unknown");
+}

@@ -37,7 +37,7 @@ fn check(class: &str, flags: &[&str]) {
             let lists_it = expected != "safe" || record["assumptions"].to_string().contains("is intended");
             let ranks = record["findings"].as_array().unwrap().iter().map(|finding| &finding["rank"]);
             let has_rank = ranks.into_iter().all(|rank| (rank == "low") == method.ends_with("OfLowRank"));
-            if !may_be_open && !(record["verdict"] == expected && lists_it && has_rank) {
+            if !(may_be_open || record["verdict"] == expected && lists_it && has_rank) {
                 wrong.push(format!(
                     "{method} {disabled:?}: {} {} {}",
                     record["verdict"], record["detail"], record["assumptions"]

@@ -17,7 +17,7 @@ mod results;
 mod sources;
 mod tables;
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::Hash;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -81,6 +81,8 @@ pub struct Usage<'p> {
     lengths: Memo<FieldId, Option<i32>>,
     keepings: Memo<FieldId, Rc<Keeping>>,
     initialisers: Memo<ClassId, Option<Rc<Initialiser>>>,
+    /// What the program passes to `Field.set`.
+    set_objects: OnceCell<Contents>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -107,6 +109,7 @@ impl<'p> Usage<'p> {
             lengths,
             keepings,
             initialisers,
+            set_objects: OnceCell::new(),
         }
     }
 

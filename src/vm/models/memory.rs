@@ -305,8 +305,8 @@ fn locate(vm: &mut Vm, base: Value, offset: Value, storage: Storage, big_endian:
 /// `getInt`, `putLongUnaligned`, `compareAndSetReference` and the rest of their family.
 fn by_name(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let method = vm.program.method(vm.callee);
-    let access =
-        Access::named(&method.name).filter(|(_, rest)| !rest.starts_with("Address") && !rest.ends_with("Parts"));
+    let access = Access::named(&method.name)
+        .filter(|(_, rest)| !["Address", "Memory", "Parts"].iter().any(|word| rest.contains(word)));
     let (Some((access, _)), Some(rest)) = (access, method.descriptor.strip_prefix("(Ljava/lang/Object;J")) else {
         return Ok(Reply::Bytecode);
     };

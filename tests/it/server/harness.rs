@@ -146,6 +146,25 @@ impl Client {
         Self(api::cupper_client::CupperClient::with_interceptor(channel, Bearer(token)))
     }
 
+    /// Of the server that all tests share.
+    pub fn shared() -> Self {
+        Self::new(tonic::transport::Endpoint::new(crate::support::server().to_owned()).unwrap().connect_lazy(), None)
+    }
+
+    pub async fn submit_run(&self, spec: api::RunSpec, request_id: &str) -> Result<api::Run, Status> {
+        let request = api::SubmitRunRequest { spec: Some(spec), request_id: request_id.into() };
+        Ok(self.rpc().submit_run(request).await?.into_inner())
+    }
+
+    pub async fn finished_run(&self, id: &str) -> api::Run {
+        let mut stream = self.rpc().watch_run(api::WatchRunRequest { id: id.into() }).await.unwrap().into_inner();
+        let mut last = None;
+        while let Some(run) = stream.message().await.unwrap() {
+            last = Some(run);
+        }
+        last.filter(|run| run.state() == JobState::Finished).unwrap()
+    }
+
     pub fn rpc(&self) -> Stub {
         self.0.clone()
     }

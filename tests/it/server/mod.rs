@@ -1,6 +1,7 @@
 //! `cupper serve`, through its port.
 
 mod access;
+mod downloads;
 mod durability;
 pub mod harness;
 mod jobs;
@@ -8,3 +9,4 @@ mod limits;
 mod operations;
 mod runs;
 mod soak;
+mod traces;

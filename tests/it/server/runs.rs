@@ -11,20 +11,6 @@ fn run_of(job: api::JobSpec, budget: f64) -> api::RunSpec {
     api::RunSpec { job: Some(job), budget: Some(budget), ..Default::default() }
 }
 
-async fn submit(client: &Client, spec: api::RunSpec, request_id: &str) -> Result<api::Run, tonic::Status> {
-    let request = api::SubmitRunRequest { spec: Some(spec), request_id: request_id.into() };
-    Ok(client.rpc().submit_run(request).await?.into_inner())
-}
-
-async fn finished(client: &Client, id: &str) -> api::Run {
-    let mut stream = client.rpc().watch_run(api::WatchRunRequest { id: id.into() }).await.unwrap().into_inner();
-    let mut last = None;
-    while let Some(run) = stream.message().await.unwrap() {
-        last = Some(run);
-    }
-    last.filter(|run| run.state() == JobState::Finished).unwrap()
-}
-
 async fn findings(client: &Client, id: &str, text: &str) -> Vec<api::RunFinding> {
     let request = api::ListFindingsRequest { id: id.into(), text: text.into(), ..Default::default() };
     client.rpc().list_findings(request).await.unwrap().into_inner().findings
@@ -32,12 +18,11 @@ async fn findings(client: &Client, id: &str, text: &str) -> Vec<api::RunFinding>
 
 #[tokio::test]
 async fn runs_are_watched_listed_filtered_and_compared() {
-    let channel = tonic::transport::Endpoint::new(crate::support::server().to_owned()).unwrap().connect_lazy();
-    let client = Client::new(channel, None);
+    let client = Client::shared();
     let spec = |source: &str| run_of(spec_of(vec![file("Pages.java", source)]), 0.01);
-    let old = submit(&client, spec(PAGES), "pages").await.unwrap().id;
-    assert_eq!(submit(&client, spec("other"), "pages").await.unwrap().id, old);
-    let totals = finished(&client, &old).await.totals.unwrap();
+    let old = client.submit_run(spec(PAGES), "pages").await.unwrap().id;
+    assert_eq!(client.submit_run(spec("other"), "pages").await.unwrap().id, old);
+    let totals = client.finished_run(&old).await.totals.unwrap();
     assert_eq!((totals.violation, totals.safe + 1), (1, totals.jobs));
 
     let mut request = api::ListRunJobsRequest { id: old.clone(), page_size: 1, ..Default::default() };
@@ -56,8 +41,8 @@ async fn runs_are_watched_listed_filtered_and_compared() {
     assert_eq!((&found[0].job_id, &*found[0].entry), (&job.id, "Pages.count"));
     assert!(findings(&client, &old, "NullPointer").await.is_empty());
 
-    let new = submit(&client, spec(&PAGES.replace("pageSize < 0", "pageSize < 1")), "").await.unwrap().id;
-    assert_eq!(finished(&client, &new).await.totals.unwrap().reused, 2, "the two jobs of clamp");
+    let new = client.submit_run(spec(&PAGES.replace("pageSize < 0", "pageSize < 1")), "").await.unwrap().id;
+    assert_eq!(client.finished_run(&new).await.totals.unwrap().reused, 2, "the two jobs of clamp");
     let request = api::CompareRunsRequest { old_id: old.clone(), new_id: new.clone() };
     let compared = client.rpc().compare_runs(request).await.unwrap().into_inner();
     assert_eq!((compared.added, compared.removed), (Vec::new(), found));
@@ -69,11 +54,11 @@ async fn runs_are_watched_listed_filtered_and_compared() {
     assert_eq!(ids.filter(|id| [&old, &new].contains(&id)).collect::<Vec<_>>(), [new, old]);
 
     assert_eq!(
-        code(submit(&client, api::RunSpec { budget: Some(f64::NAN), ..spec(PAGES) }, "").await),
+        code(client.submit_run(api::RunSpec { budget: Some(f64::NAN), ..spec(PAGES) }, "").await),
         Code::InvalidArgument
     );
-    let broken = submit(&client, spec("class {"), "").await.unwrap().id;
-    assert_eq!(finished(&client, &broken).await.error.unwrap().kind(), api::ErrorKind::Input);
+    let broken = client.submit_run(spec("class {"), "").await.unwrap().id;
+    assert_eq!(client.finished_run(&broken).await.error.unwrap().kind(), api::ErrorKind::Input);
 }
 
 #[tokio::test]
@@ -86,7 +71,7 @@ async fn a_run_outlasts_a_crash_belongs_to_its_token_and_can_be_cancelled() {
     endless.job.as_mut().unwrap().set_property(api::Property::ValidAssert);
     let spec = api::RunSpec { budget: None, include: vec!["Endless.main".into()], ..endless };
     let owner = client(&server, "0123456789abcdef");
-    let id = submit(&owner, spec, "").await.unwrap().id;
+    let id = owner.submit_run(spec, "").await.unwrap().id;
     let jobs = async |client: &Client| {
         client.list(api::JobFilter { labels: [("run".into(), id.clone())].into(), ..Default::default() }, 9).await
     };
@@ -114,7 +99,7 @@ async fn the_runs_in_a_data_folder_of_the_second_format_go_on() {
     let runs = client.rpc().list_runs(api::ListRunsRequest::default()).await.unwrap().into_inner().runs;
     assert_eq!(runs.len(), 2);
     for run in runs {
-        let totals = finished(&client, &run.id).await.totals.unwrap();
+        let totals = client.finished_run(&run.id).await.totals.unwrap();
         assert_eq!((totals.violation, totals.safe + 1), (1, totals.jobs));
         assert_eq!(findings(&client, &run.id, "").await[0].entry, "Pages.count");
     }
