@@ -135,7 +135,10 @@ fn check(members: &str, oracle: &[String], checked: &[String]) {
     assert_eq!(results.lines().count(), oracle.len());
     let claims = checked.iter().zip(results.lines().cycle());
     let source = class(claims.map(|(call, result)| format!("assert {call}.equals(\"{result}\");\n")).collect());
-    let job = support::verify(&source, "valid-assert", &["--disable", "static-analysis,fuzzing,merging,induction"]);
+    // A property file keeps the world closed, as the JVM's was.
+    let files = support::folder(&[("assert.prp", "CHECK( init(Main.main()), LTL(G assert) )")]);
+    let property = files.path().join("assert.prp").display().to_string();
+    let job = support::verify(&source, &property, &["--disable", "static-analysis,fuzzing,merging,induction"]);
     let line = job["location"]["line"].as_u64().and_then(|line| source.lines().nth(line as usize - 1));
     assert_eq!(job["verdict"], "safe", "{line:?}: {job}");
     // Otherwise the claims could hold for want of a path that reaches them.
