@@ -1,117 +1,113 @@
-// The page: its header, the job list, and the view that the address names.
+// The frame of every page: its header, the state of the server, and the page that the address names.
 import { Code } from "@connectrpc/connect";
-import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
-import { client, follow, hasCode } from "./client";
-import type { ServerInfo, Stats } from "./gen/cupper/v1/cupper_pb";
-import { JobList } from "./job-list";
-import { JobView } from "./job-view";
-import { NewJob } from "./new-job";
-import { SAMPLE_SECONDS, SAMPLES, ServerView } from "./server-view";
+import { type JSX, render } from "preact";
+import { useEffect, useMemo } from "preact/hooks";
+import { describe, hasCode, isUnanswered } from "./api/client";
+import { type Heartbeat, ServerContext, useHeartbeat } from "./api/server";
+import { storeToken, useToken } from "./api/token";
+import { FormPage } from "./form/form-page";
+import { JobList } from "./job/job-list";
+import { JobPage } from "./job/job-page";
+import { Missing } from "./parts/notices";
+import { type Route, useRoute } from "./route";
+import { ComparePage } from "./run/compare-page";
+import { RunList } from "./run/run-list";
+import { RunPage } from "./run/run-page";
+import { ServerPage } from "./server-page";
+import { SignIn } from "./sign-in";
 
-type Connection = "connecting" | "live" | "offline" | "locked";
+const SECTIONS = { runs: "Runs", jobs: "Jobs", server: "Server" };
 
-function useServer() {
-  const [connection, setConnection] = useState<Connection>("connecting");
-  const [info, setInfo] = useState<ServerInfo>();
-  const [history, setHistory] = useState<Stats[]>([]);
-  useEffect(() => {
-    const poll = async (signal: AbortSignal) => {
-      setInfo(await client.getServerInfo({}, { signal }));
-      for (;;) {
-        const stats = await client.getStats({}, { signal });
-        setConnection("live");
-        const restarted = (past: Stats[]) => (past.at(-1)?.uptimeSeconds ?? 0) > stats.uptimeSeconds;
-        setHistory((past) => [...(restarted(past) ? [] : past.slice(-SAMPLES)), stats]);
-        await new Promise((resolve) => setTimeout(resolve, SAMPLE_SECONDS * 1000));
-      }
-    };
-    return follow(poll, (error) => setConnection(hasCode(error, Code.Unauthenticated) ? "locked" : "offline"));
-  }, []);
-  return { connection, info, history };
-}
-
-function useRoute(): string {
-  const [hash, setHash] = useState(location.hash);
-  useEffect(() => {
-    const changed = () => setHash(location.hash);
-    addEventListener("hashchange", changed);
-    return () => removeEventListener("hashchange", changed);
-  }, []);
-  return hash.slice(2);
-}
-
-function toggleTheme() {
+function toggleTheme(): void {
   const { dataset } = document.documentElement;
-  const dark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  dataset.theme = dark ? "light" : "dark";
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
   localStorage.setItem("theme", dataset.theme);
   dispatchEvent(new Event("themechange"));
 }
 
-function SignIn() {
-  const [token, setToken] = useState("");
-  const submit = (event: Event) => {
-    event.preventDefault();
-    sessionStorage.setItem("token", token.trim());
-    location.reload();
-  };
+function Page({ route: { path, query }, caller }: { route: Route; caller: string }): JSX.Element {
+  const [section = "runs", id, part] = path;
+  const from = query.get("from") ?? "";
+  if (section === "new") return <FormPage key={from} caller={caller} from={from} />;
+  if (section === "runs" && id && part === "compare") return <ComparePage key={id} id={id} query={query} />;
+  if (section === "runs") return id ? <RunPage key={id} id={id} query={query} /> : <RunList />;
+  if (section === "jobs") return id ? <JobPage key={id} id={id} query={query} /> : <JobList query={query} />;
+  return <Missing>There is no such page.</Missing>;
+}
+
+function Header({ section, last, isLive }: { section: string; last?: Heartbeat; isLive: boolean }): JSX.Element {
+  const stats = last?.history.at(-1);
   return (
-    <form class="card sign-in" onSubmit={submit}>
-      <img src="icon.svg" alt="" />
-      <h1>This server needs a token</h1>
-      {sessionStorage.getItem("token") && <p role="alert">That token was not accepted.</p>}
-      <label>
-        Token
-        <input type="password" required pattern="\s*[!-~]+\s*" onInput={(e) => setToken(e.currentTarget.value)} />
-      </label>
-      <button type="submit" class="primary">
-        Sign in
+    <header class="top">
+      <a class="brand" href="#/">
+        <img src="icon.svg" alt="" />
+        Cupper
+      </a>
+      <nav>
+        {Object.entries(SECTIONS).map(([path, name]) => (
+          <a key={path} href={`#/${path}`} aria-current={section === path && "page"}>
+            {name}
+          </a>
+        ))}
+        <a href="#/new" aria-current={section === "new" && "page"}>
+          New run
+        </a>
+      </nav>
+      <span class={`connection ${isLive ? "safe" : "violation"}`}>
+        {isLive ? `${stats?.runningJobs} running, ${stats?.queuedJobs} queued` : "not connected"}
+      </span>
+      {last?.info.caller && (
+        <span class="account">
+          <b title="Signed in">{last.info.caller}</b>
+          <button type="button" class="link" onClick={() => storeToken("")}>
+            Sign out
+          </button>
+        </span>
+      )}
+      <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={toggleTheme}>
+        <svg viewBox="0 0 16 16" aria-hidden="true">
+          <circle cx="8" cy="8" r="6.2" fill="none" stroke="currentColor" stroke-width="1.5" />
+          <path d="M8 2a6 6 0 0 1 0 12z" fill="currentColor" />
+        </svg>
       </button>
-      <small>It is kept until this tab closes.</small>
-    </form>
+    </header>
   );
 }
 
-function App() {
-  const { connection, info, history } = useServer();
-  const route = useRoute();
-  if (connection === "locked") return <SignIn />;
-  const job = route.match(/^jobs\/(.+)/)?.[1];
-  const stats = history.at(-1);
+function Outage({ failure, last }: { failure: unknown; last?: Heartbeat }): JSX.Element {
   return (
-    <div class="app">
-      <header class="top">
-        <a class="brand" href="#/">
-          <img src="icon.svg" alt="" />
-          Cupper
-        </a>
-        <nav>
-          <a href="#/" aria-current={route === "" && "page"}>
-            New job
-          </a>
-          <a href="#/server" aria-current={route === "server" && "page"}>
-            Server
-          </a>
-        </nav>
-        <span class={`connection ${connection}`}>
-          {connection === "live" && stats ? `${stats.runningJobs} running, ${stats.queuedJobs} queued` : connection}
-        </span>
-        <button type="button" class="quiet" aria-label="Switch between light and dark" onClick={toggleTheme}>
-          <svg viewBox="0 0 16 16" aria-hidden="true">
-            <circle cx="8" cy="8" r="6.2" fill="none" stroke="currentColor" stroke-width="1.5" />
-            <path d="M8 2a6 6 0 0 1 0 12z" fill="currentColor" />
-          </svg>
-        </button>
-      </header>
-      <JobList selected={job} />
-      <main>
-        {job && <JobView key={job} id={job} />}
-        {route === "server" && <ServerView info={info} history={history} />}
-        <NewJob info={info} hidden={job !== undefined || route === "server"} />
-      </main>
-    </div>
+    <p class="outage" role="status">
+      <b>{isUnanswered(failure) ? "The server is not answering." : `The server says: ${describe(failure)}.`}</b>{" "}
+      {last && `What you see is from ${last.time.toLocaleTimeString()}. `}
+      This page keeps trying.
+    </p>
   );
+}
+
+function Session({ token }: { token: string }): JSX.Element {
+  const { last, failure } = useHeartbeat();
+  const route = useRoute();
+  const isLive = last !== undefined && !failure;
+  const server = useMemo(() => ({ info: last?.info, isLive }), [last?.info, isLive]);
+  // The same element, so that a heartbeat does not draw the page again.
+  const page = useMemo(() => last && <Page route={route} caller={last.info.caller} />, [route, last?.info.caller]);
+  useEffect(() => void scrollTo(0, 0), [route.path.join("/")]);
+  if (hasCode(failure, Code.Unauthenticated)) return <SignIn wasRefused={token !== ""} />;
+  const section = route.path[0] ?? "runs";
+  return (
+    <ServerContext.Provider value={server}>
+      <Header section={section} last={last} isLive={isLive} />
+      {failure !== undefined && <Outage failure={failure} last={last} />}
+      <main class={isLive ? "" : "stale"}>{last && section === "server" ? <ServerPage {...last} /> : page}</main>
+    </ServerContext.Provider>
+  );
+}
+
+function App(): JSX.Element {
+  const token = useToken();
+  // Nothing that one token has loaded outlives it.
+  return <Session key={token} token={token} />;
 }
 
 document.documentElement.dataset.theme = localStorage.getItem("theme") ?? "";

@@ -7,7 +7,7 @@ import {
   type Location,
   PathEndKind,
   Pruning,
-} from "./gen/cupper/v1/cupper_pb";
+} from "../gen/cupper/v1/cupper_pb";
 
 /** How a node ends; `open` while it has not. */
 export type Shape =
@@ -24,14 +24,13 @@ export interface TreeNode {
   location?: Location;
   /** Where a merged path goes on. */
   into?: TreeNode;
-  /** Whether a violation lies below. */
-  failing: boolean;
   /** In leaves from the left and levels from the top; set by `layOut`. */
   x: number;
   y: number;
 }
 
 export interface Coverage {
+  location: Location;
   whenTrue: boolean;
   whenFalse: boolean;
 }
@@ -50,11 +49,17 @@ const PRUNINGS: Record<number, [Shape, string]> = {
   [Pruning.NO_TARGET]: ["pruned", "nothing can fail from here"],
 };
 
-/** Names a source file by its package and base name, as a class file does. */
+/** Names a source file by its package and base name. Without the latter, it goes by the top-level class. */
 export const sourceKey = ({ className, file }: Location): string =>
-  className.slice(0, className.lastIndexOf(".") + 1).replaceAll(".", "/") + file;
+  file ? className.slice(0, className.lastIndexOf(".") + 1) + file : `${className.split("$")[0]}.java`;
 
-const unexplored = (): TreeNode => ({ shape: "open", children: [], text: "not explored", failing: false, x: 0, y: 0 });
+const unexplored = (): TreeNode => ({ shape: "open", children: [], text: "not explored", x: 0, y: 0 });
+
+function rootOf(node: TreeNode): TreeNode {
+  let root = node;
+  while (root.parent) root = root.parent;
+  return root;
+}
 
 export class Exploration {
   private readonly nodes = new Map<bigint, TreeNode>();
@@ -62,10 +67,10 @@ export class Exploration {
   readonly searches: TreeNode[] = [];
   private chosen: TreeNode | undefined;
   /** By source key and line. */
-  readonly coverage = new Map<string, Map<number, Coverage>>();
+  readonly coverage = new Map<string, Coverage>();
   truncated = false;
-  /** The first node that ended in one. */
-  violation: TreeNode | undefined;
+  /** The root of the first search that ended in a violation. */
+  private failed: TreeNode | undefined;
   /** Counts changes. */
   version = 0;
   private laidOut = -1;
@@ -73,10 +78,10 @@ export class Exploration {
 
   /** The search that is laid out: unless one is chosen, the one that found a violation. */
   get shown(): TreeNode | undefined {
-    return this.chosen ?? this.searches.find((root) => root.failing) ?? this.searches[0];
+    return this.chosen ?? this.failed ?? this.searches[0];
   }
 
-  show(search: TreeNode | undefined) {
+  show(search: TreeNode | undefined): void {
     this.chosen = search;
     this.version++;
   }
@@ -98,7 +103,7 @@ export class Exploration {
     return node;
   }
 
-  private attach(parent: TreeNode, id: bigint, side?: boolean) {
+  private attach(parent: TreeNode, id: bigint, side?: boolean): void {
     if (this.nodes.has(id)) return;
     const child = { ...unexplored(), parent, side };
     this.nodes.set(id, child);
@@ -106,16 +111,15 @@ export class Exploration {
   }
 
   /** Counts the side of a branch that leads to `node`. */
-  private cover({ parent, side }: TreeNode) {
+  private cover({ parent, side }: TreeNode): void {
     if (parent?.shape !== "branch" || !parent.location) return;
-    const [key, number] = [sourceKey(parent.location), parent.location.line];
-    const lines = this.coverage.get(key) ?? new Map<number, Coverage>();
-    const line = lines.get(number) ?? { whenTrue: false, whenFalse: false };
+    const key = `${sourceKey(parent.location)}:${parent.location.line}`;
+    const line = this.coverage.get(key) ?? { location: parent.location, whenTrue: false, whenFalse: false };
     line[side ? "whenTrue" : "whenFalse"] = true;
-    this.coverage.set(key, lines.set(number, line));
+    this.coverage.set(key, line);
   }
 
-  private branch({ id, kind, condition, location, whenTrue, whenFalse }: Branch) {
+  private branch({ id, kind, condition, location, whenTrue, whenFalse }: Branch): void {
     const node = this.end(id, [kind === BranchKind.CHOICE ? "choice" : "branch", condition], location);
     for (const side of [whenTrue, whenFalse]) {
       if (!side) continue;
@@ -125,17 +129,14 @@ export class Exploration {
     }
   }
 
-  apply({ kind }: Event) {
+  apply({ kind }: Event): void {
     switch (kind.case) {
       case "branch":
         this.branch(kind.value);
         break;
       case "pathEnd": {
         const node = this.end(kind.value.node, ENDS[kind.value.kind] ?? ["unknown", "unknown"], kind.value.location);
-        if (node.shape !== "violation") break;
-        this.violation ??= node;
-        for (let above: TreeNode | undefined = node; above && !above.failing; above = above.parent)
-          above.failing = true;
+        if (node.shape === "violation") this.failed ??= rootOf(node);
         break;
       }
       case "pruned":

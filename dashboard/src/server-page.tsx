@@ -1,10 +1,9 @@
 // Charts of the queue, the pool and the caches, from the samples taken since the page was opened.
-import { count, duration, mebibytes } from "./format";
-import type { ServerInfo, Stats } from "./gen/cupper/v1/cupper_pb";
-import { Numbers } from "./numbers";
-
-export const SAMPLE_SECONDS = 1;
-export const SAMPLES = 120;
+import type { JSX } from "preact";
+import { type Heartbeat, SAMPLE_SECONDS, SAMPLES } from "./api/server";
+import type { Stats } from "./gen/cupper/v1/cupper_pb";
+import { count, duration, mebibytes } from "./parts/format";
+import { Numbers } from "./parts/numbers";
 
 type Reading = (stats: Stats) => number | bigint | undefined;
 /** A name, a CSS class and what to plot. */
@@ -59,7 +58,7 @@ function ceiling(value: number): number {
   return unit * ([2, 4].find((factor) => unit * factor >= value) ?? 10);
 }
 
-function ChartView({ chart, history }: { chart: Chart; history: Stats[] }) {
+function ChartView({ chart, history }: { chart: Chart; history: Stats[] }): JSX.Element {
   const now = history.at(-1)?.uptimeSeconds ?? 0;
   const span = Math.min(Math.ceil(history.length / 30) * 30, SAMPLES) * SAMPLE_SECONDS;
   const plots = chart.series.map(([name, colour, read]) => {
@@ -114,9 +113,9 @@ function ChartView({ chart, history }: { chart: Chart; history: Stats[] }) {
   );
 }
 
-export function ServerView({ info, history }: { info: ServerInfo | undefined; history: Stats[] }) {
+export function ServerPage({ info, history }: Heartbeat): JSX.Element | null {
   const stats = history.at(-1);
-  if (!info?.versions || !stats?.solver) return null;
+  if (!info.versions || !stats?.solver) return null;
   const { solver } = stats;
   const hits = Number(solver.memoryHitsTotal + solver.diskHitsTotal);
   const numbers = {

@@ -1,4 +1,5 @@
 // Draws an exploration on a canvas, and pans and zooms it. Each style is one path, so 10,000 nodes take a few calls.
+// No route to a node is marked: after a merge there are several, and the tree cannot tell which one an input takes.
 import type { Exploration, Shape, TreeNode } from "./exploration";
 
 /** Pixels per column and level at which labels have room. */
@@ -67,13 +68,13 @@ export class TreeCanvas {
     return taken.size < taken.add(pixels.reduce((key, pixel) => key * 8191 + Math.round(pixel), 0)).size;
   }
 
-  pan(dx: number, dy: number) {
+  pan(dx: number, dy: number): void {
     this.centre = { x: this.centre.x - dx / this.scale.x, y: this.centre.y - dy / this.scale.y };
     this.redraw();
   }
 
   /** Keeps the point under (x, y) where it is. */
-  zoomBy(factor: number, x = this.size.width / 2, y = this.size.height / 2) {
+  zoomBy(factor: number, x = this.size.width / 2, y = this.size.height / 2): void {
     const [dx, dy] = [x - this.size.width / 2, y - this.size.height / 2];
     const fixed = { x: this.centre.x + dx / this.scale.x, y: this.centre.y + dy / this.scale.y };
     this.zoom *= factor;
@@ -83,7 +84,7 @@ export class TreeCanvas {
   }
 
   /** Brings `node` into view, large enough to read. */
-  focus(node: TreeNode) {
+  focus(node: TreeNode): void {
     const most = this.measure();
     if (!this.legible()) this.zoom = most / 2;
     this.centre = { x: node.x, y: node.y };
@@ -104,7 +105,7 @@ export class TreeCanvas {
     this.frame = requestAnimationFrame(() => this.draw());
   };
 
-  private edge(path: Path2D, from: TreeNode, to: TreeNode) {
+  private edge(path: Path2D, from: TreeNode, to: TreeNode): void {
     const [x0, y0, x1, y1] = [this.left(from), this.top(from), this.left(to), this.top(to)];
     const { width, height } = this.size;
     if (Math.max(x0, x1) < 0 || Math.min(x0, x1) > width || Math.max(y0, y1) < 0 || Math.min(y0, y1) > height) return;
@@ -114,7 +115,7 @@ export class TreeCanvas {
     else path.bezierCurveTo(x0, (y0 + y1) / 2, x1, (y0 + y1) / 2, x1, y1);
   }
 
-  private mark(path: Path2D, node: TreeNode, radius: number) {
+  private mark(path: Path2D, node: TreeNode, radius: number): void {
     const [x, y] = [this.left(node), this.top(node)];
     if (!this.isFirst(path, x, y)) return;
     const r =
@@ -133,7 +134,7 @@ export class TreeCanvas {
     }
   }
 
-  private draw() {
+  private draw(): void {
     const context = this.canvas.getContext("2d");
     if (!context) return;
     this.measure();
@@ -152,31 +153,21 @@ export class TreeCanvas {
     };
 
     const radius = clamp(Math.min(this.scale.x, this.scale.y) / 4, 0.8, 5);
-    const [plain, choices, merges, failing, chosen] = [
-      new Path2D(),
-      new Path2D(),
-      new Path2D(),
-      new Path2D(),
-      new Path2D(),
-    ];
+    const [plain, choices, merges] = [new Path2D(), new Path2D(), new Path2D()];
     const marks = new Map(Object.keys(COLOURS).map((shape) => [shape as Shape, new Path2D()]));
     const visible: TreeNode[] = [];
     for (const node of this.tree.layOut().nodes) {
-      if (node.parent)
-        this.edge(node.failing ? failing : node.parent.shape === "choice" ? choices : plain, node.parent, node);
+      if (node.parent) this.edge(node.parent.shape === "choice" ? choices : plain, node.parent, node);
       if (node.into) this.edge(merges, node, node.into);
       const [x, y, path] = [this.left(node), this.top(node), marks.get(node.shape)];
       if (!path || x < -COLUMN || x > width + COLUMN || y < -LEVEL || y > height + LEVEL) continue;
       this.mark(path, node, radius);
       visible.push(node);
     }
-    for (let node = this.selected; node?.parent; node = node.parent) this.edge(chosen, node.parent, node);
     const thin = radius < 2 ? 1 / devicePixelRatio : 1.3;
-    stroke(chosen, "--selection", 7);
     stroke(plain, "--faint", thin);
     stroke(choices, "--choice", thin, radius < 2 ? [] : [4, 3]);
     stroke(merges, "--info", thin, radius < 2 ? [] : [2, 3]);
-    stroke(failing, "--violation", 2);
     for (const [shape, path] of marks) {
       const hollow = radius >= 2 && (shape === "open" || shape === "branch");
       context.fillStyle = colour(hollow ? "--surface" : COLOURS[shape]);
@@ -192,7 +183,7 @@ export class TreeCanvas {
   }
 
   /** Writes each condition beside its branch, in the room before the next node on its level. */
-  private label(context: CanvasRenderingContext2D, nodes: TreeNode[], ink: string, paper: string) {
+  private label(context: CanvasRenderingContext2D, nodes: TreeNode[], ink: string, paper: string): void {
     const font = `11px ${getComputedStyle(this.canvas).fontFamily}`;
     Object.assign(context, {
       font,

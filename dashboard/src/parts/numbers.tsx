@@ -1,5 +1,7 @@
-/** A strip of named figures. */
-export function Numbers({ numbers }: { numbers: Record<string, string> }) {
+// A strip of named figures.
+import type { JSX } from "preact";
+
+export function Numbers({ numbers }: { numbers: Record<string, string> }): JSX.Element {
   return (
     <dl class="card numbers">
       {Object.entries(numbers).map(([name, value]) => (
