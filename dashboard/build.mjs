@@ -2,9 +2,10 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 
-const licence = (name) => JSON.parse(readFileSync(`node_modules/${name}/package.json`, "utf8")).license;
-const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-const bundled = Object.entries(dependencies).map(([name, version]) => `${name} ${version} (${licence(name)})`);
+const { packages } = JSON.parse(readFileSync("package-lock.json", "utf8"));
+const bundled = Object.entries(packages)
+  .filter(([path, { dev, devOptional }]) => path && !dev && !devOptional)
+  .map(([path, { version, license }]) => `${path.replace("node_modules/", "")} ${version} (${license})`);
 
 const { outputFiles } = await build({
   entryPoints: ["src/app.tsx", "src/app.css", "src/index.html", "src/icon.svg"],

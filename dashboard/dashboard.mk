@@ -19,6 +19,9 @@ dashboard: $(TYPESCRIPT_STUBS)
 lint-dashboard: $(TYPESCRIPT_STUBS)
 	cd dashboard && npm run --silent lint && npm run --silent build -- --check
 
-test-dashboard: test-rust $(NODE_MODULES)
+test-dashboard: test-rust $(TYPESCRIPT_STUBS)
 	@scripts/setup need "$${CHROMIUM:-chromium}" chromium
-	cd dashboard && npm test
+	@scripts/setup need "$${FIREFOX:-firefox-esr}" firefox-esr
+	@scripts/setup need "$${NGINX:-/usr/sbin/nginx}" nginx-light
+	@scripts/setup need openssl openssl
+	jdk=$$(scripts/setup jdk) && cd dashboard && PATH="$$jdk/bin:$$PATH" npm test

@@ -22,8 +22,10 @@ export const hasCode = (error: unknown, ...codes: Code[]): boolean =>
 export const isUnanswered = (error: unknown): boolean =>
   hasCode(error, Code.Unknown, Code.Unavailable, Code.DeadlineExceeded);
 
-export const describe = (error: unknown): string =>
-  isUnanswered(error) ? "The server did not answer." : ConnectError.from(error).rawMessage;
+export function describe(error: unknown): string {
+  const { rawMessage, code } = ConnectError.from(error);
+  return isUnanswered(error) ? "The server did not answer." : rawMessage || `The server answered: ${Code[code]}.`;
+}
 
 /** Collects a listing's pages until there are `limit` items, and says whether it has more. */
 export async function listPages<T>(

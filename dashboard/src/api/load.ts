@@ -10,7 +10,7 @@ const REST_FACTOR = 4;
 const LONGEST_REST_MILLISECONDS = 5000;
 
 /** Failures that the same request would meet again. */
-const FINAL = [Code.NotFound, Code.Unauthenticated, Code.InvalidArgument, Code.OutOfRange];
+const FINAL = [Code.NotFound, Code.InvalidArgument, Code.OutOfRange];
 
 export interface Loaded<T> {
   value?: T;

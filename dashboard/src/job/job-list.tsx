@@ -5,7 +5,7 @@ import { client, listPages } from "../api/client";
 import { usePoll } from "../api/load";
 import { type Job, JobState, Verdict } from "../gen/cupper/v1/cupper_pb";
 import { duration, facts, jobTitle, programName, propertyName, simpleName, when } from "../parts/format";
-import { Pending } from "../parts/notices";
+import { Pending, Refusal } from "../parts/notices";
 import { Search } from "../parts/search";
 import { jobStatus, StatusIcon } from "../parts/status";
 import { explain } from "../parts/unknown";
@@ -73,7 +73,7 @@ export function JobList({ query }: { query: URLSearchParams }): JSX.Element {
         ))}
       </div>
       <section class="card">
-        {!value && <Pending error={error} />}
+        {value ? <Refusal error={error} /> : <Pending error={error} />}
         {value?.items.length === 0 && <p class="empty">{status || text ? "No job matches." : "No jobs yet."}</p>}
         <ul class="rows" aria-label="Jobs">
           {value?.items.map((job) => (

@@ -19,7 +19,7 @@ import {
   propertyName,
   simpleName,
 } from "../parts/format";
-import { Missing, Pending, Problem } from "../parts/notices";
+import { Missing, Pending, Problem, Refusal } from "../parts/notices";
 import { Numbers } from "../parts/numbers";
 import { jobStatus, StatusPill } from "../parts/status";
 import { go, href, setParameter } from "../route";
@@ -135,6 +135,7 @@ export function JobPage({ id, query }: { id: string; query: URLSearchParams }): 
     <article class="page">
       <Heading job={job} action={action} />
       <Problem error={action.error} />
+      <Refusal error={error} />
       {findings.length > 0 && <Tabs findings={findings} chosen={finding} />}
       {finding ? (
         <FindingView key={findingKey(finding)} jobId={id} finding={finding} index={findings.indexOf(finding)} />

@@ -60,13 +60,15 @@ function NoTree({ job, retry }: Omit<Props, "tree">): JSX.Element {
 }
 
 export function SearchView({ job, tree, retry }: Props): JSX.Element {
-  const [linked, setLinked] = useState<Location>();
+  const [linked, setLinked] = useState<{ location: Location; isAskedFor: boolean }>();
   const marks = useMemo(() => marksOf(job, tree), [job, tree, tree.version]);
   const first = useMemo(() => firstPlace(job, tree), [job, tree.shown?.location]);
-  const show = (location: Location): void => setLinked({ ...location });
+  const show = (location: Location): void => setLinked({ location: { ...location }, isAskedFor: true });
+  // The page stays where it is, so that the tree does not move away while it is walked.
+  const follow = (location: Location): void => setLinked({ location, isAskedFor: false });
   const { proof, unknown, error } = job.outcome ?? {};
   if (error) return <Failure {...error} />;
-  const location = linked ?? first;
+  const location = linked?.location ?? first;
   const legend = tree.coverage.size > 0 && (
     <>
       <span class="both">branches explored both ways</span>
@@ -82,12 +84,12 @@ export function SearchView({ job, tree, retry }: Props): JSX.Element {
           <SourceView
             jobId={job.id}
             location={location}
-            isAskedFor={linked !== undefined}
+            isAskedFor={linked?.isAskedFor}
             marks={marks}
             legend={legend}
           />
         )}
-        <TreeView tree={tree} placeholder={<NoTree job={job} retry={retry} />} show={show} />
+        <TreeView tree={tree} placeholder={<NoTree job={job} retry={retry} />} show={follow} />
       </div>
     </>
   );

@@ -15,7 +15,7 @@ import {
   Reason,
   type Unknown,
 } from "../gen/cupper/v1/cupper_pb";
-import { callsOf } from "../parts/finding";
+import { callsOf, withoutPackages } from "../parts/finding";
 import { kebab, plural } from "../parts/format";
 import { LongList } from "../parts/lists";
 import { Remarks } from "../parts/notices";
@@ -63,7 +63,9 @@ export function Violation({ finding, show }: { finding: Finding; show: Show }): 
   const { arguments: parameters = [], inputs = [] } = finding.witness ?? {};
   const values = [
     // The calls show how the receiver is made.
-    ...parameters.filter(({ name }) => name !== "this").map(({ name, java }) => ({ text: `${name} = ${java}` })),
+    ...parameters
+      .filter(({ name }) => name !== "this")
+      .map(({ name, java }) => ({ text: `${name} = ${withoutPackages(java, finding)}` })),
     ...inputs.map(({ name, java, location }) => ({ text: `${name} = ${java}`, location })),
   ];
   const stack = finding.stack.map((location) => ({ text: `${location.className}.${location.method}`, location }));

@@ -8,7 +8,12 @@ export function Problem({ error }: { error: unknown }): JSX.Element | null {
   return error ? <pre role="alert">{describe(error)}</pre> : null;
 }
 
-/** Stands for what has not been loaded. The frame tells of a server that does not answer. */
+/** Why the server has refused to load something, if it has. The frame tells of a server that does not answer. */
+export function Refusal({ error }: { error: unknown }): JSX.Element | null {
+  return isUnanswered(error) ? null : <Problem error={error} />;
+}
+
+/** Stands for what has not been loaded. */
 export function Pending({ error }: { error: unknown }): JSX.Element {
   return error && !isUnanswered(error) ? <Problem error={error} /> : <p class="empty">Waiting for the server…</p>;
 }

@@ -7,8 +7,12 @@ import { LongList } from "../parts/lists";
 import { StatusIcon } from "../parts/status";
 import type { Previous } from "./load";
 
-/** A row has room for the last few calls; its page has them all. */
+/** A row has room for the last few calls, and for the two ends of a long one. Its page has them whole. */
 const CALLS = 3;
+const END_CHARACTERS = 70;
+
+const shorten = (call: string): string =>
+  call.length > 3 * END_CHARACTERS ? `${call.slice(0, END_CHARACTERS)} … ${call.slice(-END_CHARACTERS)}` : call;
 
 export function FindingRow({ found, tag }: { found: RunFinding; tag?: JSX.Element | false }): JSX.Element | null {
   const { finding, jobId, entry, property } = found;
@@ -24,7 +28,7 @@ export function FindingRow({ found, tag }: { found: RunFinding; tag?: JSX.Elemen
             {simpleName(finding.exception)} <span>in</span> {entryLabel(entry)} {tag}
           </strong>
           <small>{facts(finding.location && place(finding.location), propertyName(property), finding.message)}</small>
-          {calls.length > 0 && <pre>{[...earlier, ...calls.slice(-CALLS)].join("\n")}</pre>}
+          {calls.length > 0 && <pre>{[...earlier, ...calls.slice(-CALLS).map(shorten)].join("\n")}</pre>}
         </div>
       </a>
     </li>

@@ -5,7 +5,7 @@ import { client, listPages } from "../api/client";
 import { usePoll } from "../api/load";
 import type { Run } from "../gen/cupper/v1/cupper_pb";
 import { facts, when } from "../parts/format";
-import { Pending } from "../parts/notices";
+import { Pending, Refusal } from "../parts/notices";
 import { runStatus, StatusIcon } from "../parts/status";
 import { href } from "../route";
 import { runName } from "./load";
@@ -64,7 +64,7 @@ export function RunList(): JSX.Element {
         </div>
       </header>
       <section class="card">
-        {!value && <Pending error={error} />}
+        {value ? <Refusal error={error} /> : <Pending error={error} />}
         {value?.items.length === 0 && <Welcome />}
         <ul class="rows" aria-label="Runs">
           {value?.items.map((run) => (

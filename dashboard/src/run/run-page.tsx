@@ -7,7 +7,7 @@ import { client, hasCode } from "../api/client";
 import { type Job, Reason, type Run, type RunFinding } from "../gen/cupper/v1/cupper_pb";
 import { Downloads } from "../parts/downloads";
 import { entryLabel, entryOf, facts, kebab, matches, plural, propertyName, when } from "../parts/format";
-import { Missing, Pending, Problem, Remarks } from "../parts/notices";
+import { Missing, Pending, Problem, Refusal, Remarks } from "../parts/notices";
 import { Search } from "../parts/search";
 import { isFinished, runStatus, StatusPill, verdictStatus } from "../parts/status";
 import { go, href } from "../route";
@@ -88,8 +88,9 @@ function Results({ run, query }: { run: Run; query: URLSearchParams }): JSX.Elem
   );
   if (!answers) return <Pending error={error} />;
   return (
-    <div class="results">
+    <div class="results" aria-busy={!answers.areFinal}>
       <div>
+        <Refusal error={error} />
         {(!verdict || verdict === "violation") && (
           <Findings
             findings={answers.findings.filter((found) => matches(findingText(found), search))}
@@ -112,6 +113,7 @@ export function RunPage({ id, query }: { id: string; query: URLSearchParams }): 
   return (
     <article class="page">
       <Heading run={run} />
+      <Refusal error={error} />
       {run.error && <pre role="alert">{run.error.message}</pre>}
       {(!run.error || run.totals?.jobs !== 0n) && (
         <>
