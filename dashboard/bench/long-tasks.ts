@@ -35,11 +35,11 @@ async function measure(name: string, path: string, use: (page: Page) => Promise<
 
 const press = (page: Page, name: string | RegExp): Promise<void> => page.getByRole("button", { name }).first().click();
 
-/** Fifty classes of a hundred methods, of which one in twenty fails. */
+/** Fifty classes of a hundred methods and constructors, of which one in twenty fails. */
 const classes = Array.from({ length: 50 }, (_, n) => ({
   name: `C${n}.java`,
   mimeType: "text/plain",
-  buffer: Buffer.from(`package p${n % 5};\n${manyMethods(`C${n}`, 100).replace(/x \+ (\d*[02468]0);/g, "$1 / x;")}`),
+  buffer: Buffer.from(`package p${n % 5};\n${manyMethods(`C${n}`, 99).replace(/x \+ (\d*[02468]0);/g, "$1 / x;")}`),
 }));
 const longSource = FARE.replace("    public static void main", `${manyMethods("Rest", 5000)}$&`);
 

@@ -114,7 +114,7 @@ test("in Firefox, code is typed, kept across a reload, verified and stepped thro
   await waitFor("Draft saved");
   await tab.reload();
   assert.match((await textOf(".code >>> .cm-line")) ?? "", /^ {4}public class A/);
-  await waitFor("1 of 1 ticked");
+  await waitFor("2 of 2 ticked");
   await tab.locator("button[type=submit]").click();
   await tab.locator(".results[aria-busy=false] a.finding").click();
   await waitFor("n = 9");

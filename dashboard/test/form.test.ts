@@ -33,7 +33,7 @@ test("pasted code opens its run, where a safe first method does not hide a faili
   await verify();
   assert.equal(await finished(), "violation");
   assert.deepEqual(await texts(list("Findings").locator("strong")), ["ArithmeticException in Stats.average"]);
-  assert.deepEqual((await checkedMethods()).sort(), ["average", "first"]);
+  assert.deepEqual((await checkedMethods()).sort(), ["average", "first", "new Stats"]);
 });
 
 test("Tab indents, and a compile error is marked in place until it is fixed", async () => {
@@ -49,7 +49,7 @@ test("Tab indents, and a compile error is marked in place until it is fixed", as
   await button("Broken.java:2").click();
   for (const _ of "missing") await page.keyboard.press("Delete");
   await page.keyboard.type("1");
-  await see("1 of 1 ticked");
+  await see("2 of 2 ticked");
   assert.equal(await page.locator(".cm-lintRange-error, [role=alert]").count(), 0);
   await page.keyboard.press("Control+Enter");
   assert.equal(await finished(), "safe");
@@ -58,7 +58,7 @@ test("Tab indents, and a compile error is marked in place until it is fixed", as
 test("a jar with many methods starts only those that are ticked", async () => {
   await open("new");
   await addFiles(["big.jar", await jarOf({ "Big.java": manyMethods("Big", 250) })]);
-  await see("0 of 250 ticked");
+  await see("0 of 251 ticked");
   await verify();
   await see("Tick at least one method.");
   await field("Filter methods").fill("m24");
@@ -87,7 +87,8 @@ test("sources and classes of one name are kept apart by their packages", async (
   await verify();
   await finished();
   const { jobs } = await server.api.listRunJobs({ id: await server.newestRun() });
-  const failing = jobs.map(({ spec, outcome }) => [spec?.entry, outcome?.findings.length]);
+  const methods = jobs.filter(({ spec }) => spec?.entry.endsWith(".f"));
+  const failing = methods.map(({ spec, outcome }) => [spec?.entry, outcome?.findings.length]);
   assert.deepEqual(failing, [
     ["a.Util.f", 1],
     ["b.Util.f", 0],
@@ -105,7 +106,7 @@ test("a draft survives a reload, and nothing of it reaches the next run", async 
   await field("Name").fill("draft");
   await see("Draft saved");
   await page.reload();
-  await see("2 of 3 ticked");
+  await see("4 of 5 ticked");
   await see("return sum / values.length");
   await verify();
   assert.equal(await finished(), "safe");
@@ -113,11 +114,11 @@ test("a draft survives a reload, and nothing of it reaches the next run", async 
 
   await link("New run").click();
   await button("Try an example").click();
-  await see("2 of 2 ticked");
+  await see("3 of 3 ticked");
   await verify();
   await finished();
   assert.equal(await page.getByRole("heading", { level: 1 }).innerText(), "Shipping.java");
-  assert.deepEqual(new Set(await checkedMethods()), new Set(["averageWeight", "price"]));
+  assert.deepEqual(new Set(await checkedMethods()), new Set(["averageWeight", "new Shipping", "price"]));
 });
 
 test("the settings of check reach the run, and a large source goes as a blob", async () => {
@@ -126,7 +127,8 @@ test("the settings of check reach the run, and a large source goes as a blob", a
   await addFiles(["Stats.java", STATS + `// ${"-".repeat(1000)}\n`.repeat(4500)]);
   await page.getByLabel("Look for").selectOption("Exceptions only");
   await page.getByText("More settings").click();
-  await field("Exclude").fill("*.first, *.toString");
+  await field("Exclude").fill("*.first, *.<init>");
+  await field("Name").fill("settings");
   await field("Allowed exceptions").fill("java.lang.ArithmeticException");
   await field("Parameters may be null").check();
   await field("Reuse no earlier verdict").check();

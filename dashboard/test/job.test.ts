@@ -69,7 +69,7 @@ test("a long run says where steps are left out", async () => {
 }`;
   await open(`jobs/${await server.submitJob({ "Far.java": source })}`);
   await see(/[\d,]+ steps after step [\d,]+ are left out/);
-  assert.match(await page.locator(".stepper output").innerText(), /^Step (60,0\d\d) of \1$/);
+  assert.match(await page.locator(".stepper output").innerText(), /^Step (\d\d,\d{3}) of \1$/);
 });
 
 test("each finding of a job has its own run", async () => {

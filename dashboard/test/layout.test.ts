@@ -84,7 +84,7 @@ test("nothing is clipped on the pages of jobs", async () => {
     if (name === "finding") await list("Path").waitFor();
     await inspect(name);
   }
-  const limits = { treeEvents: 12n };
+  const limits = { treeEvents: 3n };
   await open(
     `jobs/${await server.submitJob({ "Fare.java": FARE }, { limits, disabledFeatures: ["fuzzing", "merging"] })}`,
   );

@@ -53,8 +53,8 @@ test("a run shows findings, unknowns and a tree, and its filters live in the add
 test("a long list names each method, and says how many it has not shown", async () => {
   await open(`runs/${await server.finishRun("big", { "Big.java": manyMethods("Big", 60) })}`);
   await button(/^Big/).click();
-  await button("Show 10 more").click();
-  assert.equal(new Set(await methods()).size, 60);
+  await button("Show 11 more").click();
+  assert.equal(new Set(await methods()).size, 61);
 });
 
 test("an edited run is run again, puts its new finding first, and is compared", async () => {
@@ -62,7 +62,7 @@ test("an edited run is run again, puts its new finding first, and is compared", 
   const source = STATS.replace(/\}\s*$/, share);
   await open(`runs/${await server.finishRun("stats", { "Stats.java": source })}`);
   await link("Run again").click();
-  await see("3 of 3 ticked");
+  await see("4 of 4 ticked");
   await paste(source.replace("total / people", "new int[] {total}[people]"));
   await verify();
   await see("1 new since");

@@ -46,16 +46,16 @@ test("with the server stopped, a filter shows no rows of another, and all is wel
 test("a submission that the server never answered keeps its draft, and its error goes when the server is back", async () => {
   await open("new");
   await paste(STATS);
-  await see("2 of 2 ticked");
+  await see("3 of 3 ticked");
   // The server dies just as the run is on its way.
   await page.route("**/SubmitRun", (route) => kill(server.child).then(() => route.continue()), { times: 1 });
-  await button("Verify 2 methods").click();
+  await button("Verify 3 methods").click();
   await see("The server did not answer.");
   await outage("visible");
   await server.startAgain();
   await page.getByRole("alert").waitFor({ state: "detached" });
   await field("Budget, in seconds").fill("1");
-  await button("Verify 2 methods").click();
+  await button("Verify 3 methods").click();
   await status("violation");
 });
 

@@ -18,6 +18,19 @@ interface Props {
   chosen?: CompileError;
 }
 
+/** In place of CodeMirror's `data:` images, which the server's content security policy forbids. */
+const THEME = EditorView.theme({
+  ".cm-lintRange-error": { backgroundImage: "none", textDecoration: "underline wavy var(--violation)" },
+  ".cm-lint-marker-error": {
+    content: "normal",
+    width: "8px",
+    height: "8px",
+    margin: "4px",
+    borderRadius: "50%",
+    background: "var(--violation)",
+  },
+});
+
 function position({ doc }: EditorState, { line, column }: CompileError): number {
   const { from, to } = doc.line(Math.min(Math.max(line, 1), doc.lines));
   return Math.min(from + column, to);
@@ -40,7 +53,7 @@ export function Editor({ text, onChange, errors, chosen }: Props): JSX.Element {
     const editor = mount(host.current, text, "Java source", [
       // Ctrl+Enter belongs to the form.
       keymap.of([{ key: "Mod-Enter", run: () => true }, indentWithTab, ...defaultKeymap, ...historyKeymap]),
-      [history(), indentUnit.of("    "), indentOnInput(), bracketMatching(), lintGutter()],
+      [history(), indentUnit.of("    "), indentOnInput(), bracketMatching(), lintGutter(), THEME],
       placeholder("Paste Java source here, or drop sources, class files and jars."),
       EditorState.readOnly.of(!onChange),
       // Dropped files join the program, and not this text.

@@ -64,6 +64,7 @@ export async function texts(locator: Locator): Promise<string[]> {
 /** Replaces the text in the form's editor. */
 export async function paste(text: string): Promise<void> {
   await field("Java source").press("ControlOrMeta+a");
+  await page.keyboard.press("Delete");
   await page.keyboard.insertText(text);
 }
 
