@@ -1,7 +1,7 @@
 // A real VS Code, which is code-server in Chromium, with target/cupper.vsix and a copy of examples/service.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -18,6 +18,7 @@ export async function startEditor() {
     const settings = {
       "security.workspace.trust.enabled": false,
       "workbench.startupEditor": "none",
+      "workbench.secondarySideBar.defaultVisibility": "hidden",
       "files.autoSave": "off",
       "chat.disableAIFeatures": true,
       "extensions.ignoreRecommendations": true,
@@ -34,8 +35,10 @@ export async function startEditor() {
   configure({});
 
   const binary = process.env.CUPPER ?? join(root, "target/debug/cupper");
-  const PATH = [dirname(process.env.CODE_SERVER), dirname(binary), process.env.PATH].join(delimiter);
-  const env = { ...process.env, PATH, XDG_CONFIG_HOME: scratch, XDG_DATA_HOME: scratch, EXTENSIONS_GALLERY: "{}" };
+  mkdirSync(join(scratch, ".local/bin"), { recursive: true });
+  symlinkSync(binary, join(scratch, ".local/bin/cupper"));
+  const PATH = [dirname(process.env.CODE_SERVER), process.env.PATH].join(delimiter);
+  const env = { ...process.env, PATH, HOME: scratch, EXTENSIONS_GALLERY: "{}" };
   const folders = ["--user-data-dir", join(scratch, "user"), "--extensions-dir", join(scratch, "extensions")];
   execFileSync(process.env.CODE_SERVER, [...folders, "--install-extension", join(root, "target/cupper.vsix")], { env });
   const flags = ["--auth=none", "--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"];
@@ -64,7 +67,9 @@ export async function startEditor() {
     configure,
     line,
     async open(name) {
-      const payload = JSON.stringify([["openFile", `vscode-remote://${join(project, SOURCES, name)}`]]);
+      const payload = JSON.stringify([
+        ["openFile", `vscode-remote://${new URL(url).host}${join(project, SOURCES, name)}`],
+      ]);
       await page.goto(`${url}?${new URLSearchParams({ folder: project, payload })}`);
     },
     /** Types over the line that has this text. */

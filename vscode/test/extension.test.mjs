@@ -1,6 +1,9 @@
 // SCREENSHOT names a file for a picture of the editor.
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { after, before, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { startEditor } from "./editor.mjs";
 
 let editor;
@@ -8,6 +11,16 @@ before(async () => {
   editor = await startEditor();
 });
 after(() => editor?.stop());
+
+/** The text of a file of the project, once the editor has saved it. */
+async function written(name) {
+  for (let tries = 0; tries < 1200; tries++) {
+    const text = await readFile(join(editor.project, name), "utf8").catch(() => "");
+    if (text) return text;
+    await setTimeout(100);
+  }
+  throw new Error(`${name} was not written`);
+}
 
 async function quickFix(title) {
   await editor.line("reference.substring(0, dash)").click({ position: { x: 200, y: 5 } });
@@ -31,7 +44,7 @@ test("a file shows its finding, the failing values, lenses and proofs, and offer
   if (process.env.SCREENSHOT) await page.screenshot({ path: process.env.SCREENSHOT });
 
   await quickFix("Insert the failing test");
-  await page.locator(".tab", { hasText: "InvoiceNumberParseTest.java" }).waitFor();
+  assert.match(await written("src/test/java/com/example/billing/InvoiceNumberParseTest.java"), /parse\(""\)/);
   await quickFix("Ignore this finding");
   await line("// cupper: ignore").waitFor();
   await page.keyboard.press("Control+s");
