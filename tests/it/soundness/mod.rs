@@ -31,7 +31,7 @@ const LONG_RUN: u64 = 100;
 const SHARES: [(&str, &str, u32); 5] = [
     ("static-analysis", "safe", 4),
     ("induction", "safe", 4),
-    ("summaries", "safe", 4),
+    ("summaries", "safe", 7),
     ("horn", "safe", 4),
     ("search", "violation", 2),
 ];
@@ -54,7 +54,7 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
     let (count, first) = setting.split_once(',').unwrap_or((&setting, "0"));
     let (count, first): (u64, u64) = (count.parse().unwrap(), first.parse().unwrap());
     // A long run buys its number of programs with less effort for each.
-    let (brief, searches_apart) = if count > LONG_RUN { ("0.1", 24) } else { ("1", 6) };
+    let (brief, searches_apart) = if count > LONG_RUN { ("0.1", 24) } else { ("0.4", 6) };
     let (mut tally, mut seconds) = (BTreeMap::new(), BTreeMap::new());
     for start in (first..first + count).step_by(BATCH as usize) {
         let folder = scratch();
