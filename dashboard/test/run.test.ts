@@ -112,17 +112,20 @@ test("the unknowns of a run are searched for longer in a run of their own", asyn
   assert.deepEqual(new Set(await methods()), new Set(["audit"]));
 });
 
-test("an unknown job names what it could not follow, and is tried with a stub", async () => {
+test("the callers of a method that cannot be followed are tried with a stub of it", async () => {
   const source = `public class Port {
     static native int read();
-    static int poll() { return read(); }
+    public static int poll() { return read(); }
     public static int level() { return poll() & 7; }
 }`;
   await open(`runs/${await server.finishRun("port", { "Port.java": source })}`);
-  await list("Reached a call that Cupper cannot follow").getByRole("link").click();
-  await page.getByRole("heading", { level: 1, name: "Port.level" }).waitFor();
-  await button(/^Try with Port\.\w+ stubbed$/).click();
-  await status("safe");
+  assert.deepEqual(await texts(list("Reached a call that Cupper cannot follow").locator("strong")), [
+    "Port.level",
+    "Port.poll",
+  ]);
+  await button("Try with Port.poll stubbed").click();
+  await see("port (retry)");
+  assert.deepEqual([await finished(), await methods()], ["safe", ["level"]]);
 });
 
 test("a run that does not compile says why", async () => {

@@ -33,7 +33,13 @@ const THEME = EditorView.theme({
   ".passed": { boxShadow: "inset 3px 0 var(--info)" },
   ".both": { boxShadow: "inset 3px 0 var(--safe)" },
   ".one": { boxShadow: "inset 3px 0 var(--unknown)" },
-  "[data-note]::after": { content: "attr(data-note)", marginLeft: "2ch", color: "var(--note)", fontWeight: "600" },
+  "[data-note]::after": {
+    content: "attr(data-note)",
+    display: "inline-block",
+    marginLeft: "2ch",
+    color: "var(--note)",
+    fontWeight: "600",
+  },
 });
 
 function decorate(doc: Text, marks: LineMark[], focus: Focus | undefined): DecorationSet {

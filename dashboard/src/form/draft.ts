@@ -11,7 +11,7 @@ import {
   type RunSpec,
   RunSpecSchema,
 } from "../gen/cupper/v1/cupper_pb";
-import { pastedName } from "./names";
+import { baseName, pastedName } from "./names";
 
 /** As they are typed. */
 export interface Settings {
@@ -106,7 +106,7 @@ export async function programOf(draft: Draft, uploads: ProgramFile[], signal?: A
 /** `base` has the settings that the form does not show. The result checks every entry. */
 export function specOf({ settings }: Draft, base: RunSpec, program: Program): RunSpec {
   const job = base.job ?? create(JobSpecSchema);
-  const name = settings.name.trim() || (program.files[0]?.name.split("/").at(-1) ?? "");
+  const name = settings.name.trim() || baseName(program.files[0]?.name ?? "");
   return {
     ...base,
     budget: settings.budget === "" ? undefined : Number(settings.budget),

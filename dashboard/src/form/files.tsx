@@ -9,6 +9,7 @@ import { JarRole, type File as ProgramFile } from "../gen/cupper/v1/cupper_pb";
 import { LongList } from "../parts/lists";
 import { Pending } from "../parts/notices";
 import { isUtf8 } from "./draft";
+import { baseName } from "./names";
 
 export const ENDINGS = [".java", ".class", ".jar", ".war"];
 
@@ -26,13 +27,15 @@ interface TabsProps {
 }
 
 export function FileTabs({ files, pastedLabel, open, choose, remove, add }: TabsProps): JSX.Element {
+  const namesakes = useMemo(() => Map.groupBy(files, ({ name }) => baseName(name)), [files]);
+  const label = (name: string): string => (namesakes.get(baseName(name))?.length === 1 ? baseName(name) : name);
   return (
     <header>
       <LongList items={[PASTED, ...files.map(({ name }) => name)]} first={12} label="Files" class="files">
         {(name) => (
           <li key={name} aria-current={name === open}>
-            <button type="button" onClick={() => choose(name)}>
-              {name || pastedLabel}
+            <button type="button" title={name} onClick={() => choose(name)}>
+              {name === PASTED ? pastedLabel : label(name)}
             </button>
             {name !== PASTED && (
               <button type="button" aria-label={`Remove ${name}`} onClick={() => remove(name)}>
@@ -59,7 +62,7 @@ export function FileTabs({ files, pastedLabel, open, choose, remove, add }: Tabs
 }
 
 const ROLES = [
-  [JarRole.UNSPECIFIED, "Verify it if it is the first jar and there is no other code"],
+  [JarRole.UNSPECIFIED, "Verify it, unless other code comes first"],
   [JarRole.OWN, "Verify it"],
   [JarRole.LIBRARY, "Use it as a library"],
 ] as const;

@@ -1,5 +1,7 @@
 // Names sources and class files by their package, so that two called `Util` can both be in one program.
 
+export const baseName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
 const TOKENS = /\/\/.*|\/\*[\s\S]*?\*\/|"""[\s\S]*?"""|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\p{L}\p{N}_$.]+|[{};]/gu;
 
 /** The words of a source that are outside all braces, comments and literals, each after a space. */

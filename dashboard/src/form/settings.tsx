@@ -10,10 +10,10 @@ const PROPERTIES = [
 ] as const;
 
 const TEXTS = [
-  { key: "name", label: "Name", hint: "That of the first file" },
+  { key: "name", label: "Name", hint: "The first file's" },
   { key: "include", label: "Include", hint: "com.acme.*" },
-  { key: "exclude", label: "Exclude", hint: "com.acme.legacy.*, *.toString" },
-  { key: "allow", label: "Allowed exceptions", hint: "java.lang.NumberFormatException" },
+  { key: "exclude", label: "Exclude", hint: "*.toString" },
+  { key: "allow", label: "Allowed exceptions", hint: "com.acme.Refused" },
   { key: "stubs", label: "Stubs", hint: "com.acme.Mailer" },
   { key: "encoding", label: "Encoding", hint: "UTF-8" },
 ] as const;

@@ -9,7 +9,7 @@ export type Show = (location: Location) => void;
 export function Place({ location, show }: { location: Location | undefined; show: Show }): JSX.Element | null {
   if (!location) return null;
   return (
-    <button type="button" class="link" onClick={() => show(location)}>
+    <button type="button" class="link" title={location.className} onClick={() => show(location)}>
       {place(location)}
     </button>
   );

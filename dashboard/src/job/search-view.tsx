@@ -47,7 +47,7 @@ const withTree = (spec: JobSpec): JobSpec => ({
 
 function NoTree({ job, retry }: Omit<Props, "tree">): JSX.Element {
   if (job.spec?.limits?.treeEvents !== 0n) {
-    return <p>{job.outcome ? "No path was explored." : "The tree appears here as it grows."}</p>;
+    return <p>{job.outcome ? "No branch was explored." : "The tree appears here as it grows."}</p>;
   }
   return (
     <>

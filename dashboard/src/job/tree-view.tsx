@@ -145,6 +145,7 @@ export function TreeView({ tree, placeholder, show }: Props): JSX.Element {
             {shape}
           </span>
         ))}
+        The left side of a condition is where it holds.
       </footer>
     </section>
   );

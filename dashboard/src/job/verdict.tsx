@@ -16,7 +16,7 @@ import {
   type Unknown,
 } from "../gen/cupper/v1/cupper_pb";
 import { callsOf, withoutPackages } from "../parts/finding";
-import { kebab, plural } from "../parts/format";
+import { kebab, plural, simpleName } from "../parts/format";
 import { LongList } from "../parts/lists";
 import { Remarks } from "../parts/notices";
 import { jobStatus } from "../parts/status";
@@ -68,7 +68,10 @@ export function Violation({ finding, show }: { finding: Finding; show: Show }): 
       .map(({ name, java }) => ({ text: `${name} = ${withoutPackages(java, finding)}` })),
     ...inputs.map(({ name, java, location }) => ({ text: `${name} = ${java}`, location })),
   ];
-  const stack = finding.stack.map((location) => ({ text: `${location.className}.${location.method}`, location }));
+  const stack = finding.stack.map((location) => ({
+    text: `${simpleName(location.className)}.${location.method}`,
+    location,
+  }));
   return (
     <section class="card verdict violation">
       <header>

@@ -22,7 +22,8 @@ const EXPLANATIONS: Partial<Record<Reason, Explanation>> = {
   },
   [Reason.BOUNDED]: {
     title: "Checked for small inputs only",
-    meaning: "Nothing fails up to some size of strings, arrays and collections. Larger ones were not reached.",
+    meaning:
+      "Nothing fails on the inputs that were tried. Larger ones, or longer sequences of calls, were not reached.",
     advice: "Search for longer, or have the method limit the size of its inputs.",
     change: "work",
   },
@@ -77,17 +78,24 @@ const GROWTH = 4;
 
 export interface Remedy {
   label: string;
+  /** Those that it may help. */
+  jobs: Job[];
   /** The factor for a run's budget. */
   workFactor: number;
   apply: (spec: JobSpec) => JobSpec;
 }
 
-/** The methods where these jobs stopped, but for their own entries, which a stub would leave unchecked. */
-function stubsFor(jobs: Job[]): string[] {
-  const entries = new Set(jobs.map((job) => parseEntry(entryOf(job))).map((it) => `${it.className}.${it.method}`));
-  const places = jobs.flatMap(({ outcome }) => outcome?.unknown?.location ?? []);
-  const methods = places.filter(({ method }) => !method.startsWith("<")).map((it) => `${it.className}.${it.method}`);
-  return [...new Set(methods)].filter((method) => !entries.has(method));
+function methodOf(job: Job): string {
+  const { className, method } = parseEntry(entryOf(job));
+  return `${className}.${method}`;
+}
+
+/** The method where the job stopped, unless that is an initialiser, or its entry, which a stub would leave unchecked. */
+function stubFor(job: Job): string | undefined {
+  const location = job.outcome?.unknown?.location;
+  if (!location || location.method.startsWith("<")) return undefined;
+  const stub = `${location.className}.${location.method}`;
+  return stub === methodOf(job) ? undefined : stub;
 }
 
 function withLimits(spec: JobSpec, change: (limits: Limits) => Partial<Limits>): JobSpec {
@@ -102,22 +110,28 @@ export function remedyFor(reason: Reason, jobs: Job[], most: Limits | undefined)
         effort: effort && effort * GROWTH,
         timeoutSeconds: timeoutSeconds && Math.min(timeoutSeconds * GROWTH, most?.timeoutSeconds ?? timeoutSeconds),
       });
-      return { label: `Search ${GROWTH} times as long`, workFactor: GROWTH, apply: (spec) => withLimits(spec, grow) };
+      return {
+        label: `Search ${GROWTH} times as long`,
+        jobs,
+        workFactor: GROWTH,
+        apply: (spec) => withLimits(spec, grow),
+      };
     }
     case "memory": {
       const had = Number(jobs[0]?.spec?.limits?.memoryBytes ?? 0);
       const memoryBytes = BigInt(Math.min(had * GROWTH, Number(most?.memoryBytes ?? 0)));
       if (memoryBytes <= had) return undefined;
       const apply = (spec: JobSpec): JobSpec => withLimits(spec, () => ({ memoryBytes }));
-      return { label: `Try with ${mebibytes(memoryBytes)}`, workFactor: 1, apply };
+      return { label: `Try with ${mebibytes(memoryBytes)}`, jobs, workFactor: 1, apply };
     }
     case "stub": {
-      const stubs = stubsFor(jobs);
-      if (!stubs[0]) return undefined;
+      const stubs = [...new Set(jobs.flatMap((job) => stubFor(job) ?? []))];
+      const helped = jobs.filter((job) => stubFor(job) && !stubs.includes(methodOf(job)));
+      if (!stubs[0] || helped.length === 0) return undefined;
       const label = `Try with ${stubs.length === 1 ? entryLabel(stubs[0]) : `${stubs.length} methods`} stubbed`;
-      return { label, workFactor: 1, apply: (spec) => ({ ...spec, stubs: [...spec.stubs, ...stubs] }) };
+      return { label, jobs: helped, workFactor: 1, apply: (spec) => ({ ...spec, stubs: [...spec.stubs, ...stubs] }) };
     }
     default:
-      return { label: "Try again", workFactor: 1, apply: (spec) => spec };
+      return { label: "Try again", jobs, workFactor: 1, apply: (spec) => spec };
   }
 }

@@ -2,23 +2,26 @@
 import type { JSX } from "preact";
 import type { RunFinding } from "../gen/cupper/v1/cupper_pb";
 import { callsOf, findingHref } from "../parts/finding";
-import { count, entryLabel, facts, place, propertyName, simpleName, when } from "../parts/format";
+import { count, entryLabel, facts, place, plural, propertyName, simpleName, when } from "../parts/format";
 import { LongList } from "../parts/lists";
 import { StatusIcon } from "../parts/status";
 import type { Previous } from "./load";
 
 /** A row has room for the last few calls, and for the two ends of a long one. Its page has them whole. */
-const CALLS = 3;
-const END_CHARACTERS = 70;
+const CALLS = 4;
+const END_CHARACTERS = 60;
 
-const shorten = (call: string): string =>
-  call.length > 3 * END_CHARACTERS ? `${call.slice(0, END_CHARACTERS)} … ${call.slice(-END_CHARACTERS)}` : call;
+function shorten(call: string): string {
+  if (call.length <= 3 * END_CHARACTERS) return call;
+  const [start, end] = [call.slice(0, END_CHARACTERS), call.slice(-END_CHARACTERS)];
+  return `${start.replace(/ \S*$/, "")} … ${end.replace(/^\S* /, "")}`;
+}
 
 export function FindingRow({ found, tag }: { found: RunFinding; tag?: JSX.Element | false }): JSX.Element | null {
   const { finding, jobId, entry, property } = found;
   if (!finding) return null;
   const calls = callsOf(finding);
-  const earlier = calls.length > CALLS ? [`// after ${calls.length - CALLS} more`] : [];
+  const earlier = calls.length > CALLS ? [`// ${plural(calls.length - CALLS, "earlier call")}`] : [];
   return (
     <li>
       <a href={findingHref(jobId, finding)} class="finding">

@@ -45,12 +45,20 @@ function Methods({ jobs }: { jobs: Job[] }): JSX.Element {
   );
 }
 
-export function MethodTree({ jobs, placeholder }: { jobs: Job[]; placeholder: string }): JSX.Element {
+interface Props {
+  jobs: Job[];
+  /** How many there will be, so that the tree does not fold up while they arrive. */
+  expected: number;
+  /** What to say if there are none. */
+  placeholder: string;
+}
+
+export function MethodTree({ jobs, expected, placeholder }: Props): JSX.Element {
   const packages = useMemo(() => {
     const classes = groupBy(jobs, (job) => parseEntry(entryOf(job)).className);
     return groupBy(classes, ([className]) => className.slice(0, -simpleName(className).length - 1));
   }, [jobs]);
-  const isSmall = jobs.length <= OPEN_JOBS;
+  const isSmall = expected <= OPEN_JOBS;
   return (
     <section class="card">
       <header>

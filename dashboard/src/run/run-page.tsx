@@ -101,7 +101,11 @@ function Results({ run, query }: { run: Run; query: URLSearchParams }): JSX.Elem
         <Unknowns run={run} jobs={jobs.filter((job) => verdictOf(job) === "unknown")} />
         <Errors jobs={jobs.filter((job) => verdictOf(job) === "error")} />
       </div>
-      <MethodTree jobs={jobs} placeholder={answers.jobs.length > 0 ? "No method matches." : "No job has an answer."} />
+      <MethodTree
+        jobs={jobs}
+        expected={search || verdict ? jobs.length : Number(run.totals?.jobs)}
+        placeholder={answers.jobs.length > 0 ? "No method matches." : "No job has an answer."}
+      />
     </div>
   );
 }

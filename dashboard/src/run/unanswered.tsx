@@ -32,8 +32,8 @@ function JobRows({ jobs, label }: { jobs: Job[]; label: string }): JSX.Element {
   );
 }
 
-/** Starts a run of just these jobs' entries. It has a name of its own, so that no whole run is compared with it. */
-async function retry(run: Run, jobs: Job[], { apply, workFactor }: Remedy): Promise<void> {
+/** Starts a run of just the remedy's entries. It has a name of its own, so that no whole run is compared with it. */
+async function retry(run: Run, { jobs, apply, workFactor }: Remedy): Promise<void> {
   const { spec } = await client.getRun({ id: run.id, wholeSpec: true });
   if (!spec?.job) return;
   const labels = { ...spec.job.labels, name: `${runName(run).replace(/ \(retry\)$/, "")} (retry)` };
@@ -59,11 +59,7 @@ function ReasonGroup({ run, reason, jobs }: { run: Run; reason: Reason; jobs: Jo
           </p>
         </div>
         {remedy && isFinished(run) && (
-          <button
-            type="button"
-            disabled={action.isDisabled}
-            onClick={() => action.perform(() => retry(run, jobs, remedy))}
-          >
+          <button type="button" disabled={action.isDisabled} onClick={() => action.perform(() => retry(run, remedy))}>
             {remedy.label}
           </button>
         )}
