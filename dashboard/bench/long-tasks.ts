@@ -35,7 +35,7 @@ async function measure(name: string, path: string, use: (page: Page) => Promise<
 
 const press = (page: Page, name: string | RegExp): Promise<void> => page.getByRole("button", { name }).first().click();
 
-/** Fifty classes of a hundred methods and constructors, of which one in twenty fails. */
+/** Fifty classes of a hundred methods and constructors, of which one in twenty-five fails. */
 const classes = Array.from({ length: 50 }, (_, n) => ({
   name: `C${n}.java`,
   mimeType: "text/plain",
@@ -52,7 +52,7 @@ try {
   };
   await measure("A run of 5,000 jobs, ticked and followed to its end", "new", startRun, 1);
   await measure("The same run, opened, unfolded and searched", `runs/${await server.newestRun()}`, async (page) => {
-    for (const name of [/^p0/, /^C0/, /^Show 50 more/, /^Show 200 more/]) await press(page, name);
+    for (const name of [/^p0/, /^C0/, /^Show 50 more/, /^Show 1\d\d more/]) await press(page, name);
     await page.getByLabel("Search").pressSequentially("m1 arithmetic");
     await page.getByLabel("Search").fill("");
     await press(page, /\d safe$/);

@@ -105,7 +105,7 @@ test("in Firefox, code is typed, kept across a reload, verified and stepped thro
   const textOf = async (selector: string) => (await tab.waitForSelector(selector))?.evaluate((it) => it.textContent);
 
   await tab.goto(`${server.url}/#/new`);
-  await tab.locator(".code >>> .cm-content").click();
+  await tab.locator(".code >>> .cm-line").click();
   await tab.keyboard.press("Tab");
   await tab.keyboard.type(
     "public class A { public static int f(int n) {\nif (n > 3)\nreturn 1 / (n - 9);\nreturn 0; } }",

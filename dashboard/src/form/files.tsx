@@ -24,9 +24,11 @@ interface TabsProps {
   choose: (name: string) => void;
   remove: (name: string) => void;
   add: (files: File[]) => void;
+  /** Only while the program is empty. */
+  showExample?: () => void;
 }
 
-export function FileTabs({ files, pastedLabel, open, choose, remove, add }: TabsProps): JSX.Element {
+export function FileTabs({ files, pastedLabel, open, choose, remove, add, showExample }: TabsProps): JSX.Element {
   const namesakes = useMemo(() => Map.groupBy(files, ({ name }) => baseName(name)), [files]);
   const label = (name: string): string => (namesakes.get(baseName(name))?.length === 1 ? baseName(name) : name);
   return (
@@ -45,6 +47,11 @@ export function FileTabs({ files, pastedLabel, open, choose, remove, add }: Tabs
           </li>
         )}
       </LongList>
+      {showExample && (
+        <button type="button" onClick={showExample}>
+          Try an example
+        </button>
+      )}
       <label class="button upload">
         Add files
         <input

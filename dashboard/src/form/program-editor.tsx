@@ -123,14 +123,10 @@ export function ProgramEditor({ draft, files, updateDraft, updateFiles, runId, c
         choose={setChosenTab}
         remove={(name) => remove([name])}
         add={add}
+        showExample={files.length === 0 && draft.pasted === "" ? showExample : undefined}
       />
       {notes.length > 0 && <pre class="note">{notes.join("\n")}</pre>}
       {content()}
-      {files.length === 0 && draft.pasted === "" && (
-        <button type="button" class="example" onClick={showExample}>
-          Try an example
-        </button>
-      )}
       {errors.length > 0 && (
         <LongList items={errors} label="Compile errors" class="compile-errors">
           {(error, index) => (
