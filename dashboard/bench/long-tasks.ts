@@ -1,8 +1,9 @@
 // Prints the longest time that the page is blocked, with a large run, a long source and a large tree.
+import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { launchChromium, newProfile } from "../test/support/browser";
 import { FARE, fixture, manyMethods } from "../test/support/programs";
-import { cleanUp, Server } from "../test/support/server";
+import { cleanUp, folderWith, Server } from "../test/support/server";
 
 const ROUNDS = 3;
 
@@ -23,6 +24,9 @@ async function measure(name: string, path: string, use: (page: Page) => Promise<
     page.on("console", (message) => {
       longest = Math.max(longest, Number(message.text().match(/^long task (.*)/)?.[1] ?? 0));
     });
+    // A new profile starts processes of its own, which would compete with the page.
+    await page.goto(`${server.url}/healthz`);
+    await page.waitForTimeout(1000);
     await page.addInitScript(observe);
     await page.goto(`${server.url}/#/${path}`);
     await use(page);
@@ -36,11 +40,10 @@ async function measure(name: string, path: string, use: (page: Page) => Promise<
 const press = (page: Page, name: string | RegExp): Promise<void> => page.getByRole("button", { name }).first().click();
 
 /** Fifty classes of a hundred methods and constructors, of which one in twenty-five fails. */
-const classes = Array.from({ length: 50 }, (_, n) => ({
-  name: `C${n}.java`,
-  mimeType: "text/plain",
-  buffer: Buffer.from(`package p${n % 5};\n${manyMethods(`C${n}`, 99).replace(/x \+ (\d*[02468]0);/g, "$1 / x;")}`),
-}));
+const classes = Array.from({ length: 50 }, (_, n) => {
+  const source = `package p${n % 5};\n${manyMethods(`C${n}`, 99).replace(/x \+ (\d*[02468]0);/g, "$1 / x;")}`;
+  return join(folderWith({ [`C${n}.java`]: source }), `C${n}.java`);
+});
 const longSource = FARE.replace("    public static void main", `${manyMethods("Rest", 5000)}$&`);
 
 try {

@@ -1,13 +1,17 @@
 // CodeMirror, set up for Java in the page's colours.
-import { java } from "@codemirror/lang-java";
-import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+
+import { HighlightStyle, StreamLanguage, syntaxHighlighting } from "@codemirror/language";
+import { java } from "@codemirror/legacy-modes/mode/clike";
 import type { Extension } from "@codemirror/state";
 import { EditorView, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 
+/** Works in small pieces. The full grammar builds the tree of a long source in one go, which holds up the page. */
+const JAVA = StreamLanguage.define(java);
+
 const HIGHLIGHTS = HighlightStyle.define([
-  { tag: [tags.keyword, tags.bool, tags.null, tags.standard(tags.typeName)], color: "var(--choice)" },
-  { tag: [tags.string, tags.character], color: "var(--safe)" },
+  { tag: [tags.keyword, tags.atom, tags.typeName], color: "var(--choice)" },
+  { tag: tags.string, color: "var(--safe)" },
   { tag: tags.number, color: "var(--accent)" },
   { tag: tags.comment, color: "var(--muted)" },
 ]);
@@ -34,6 +38,6 @@ export function mount(host: HTMLElement, text: string, label: string, extensions
     doc: text,
     root,
     parent: root,
-    extensions: [extensions, lineNumbers(), java(), syntaxHighlighting(HIGHLIGHTS), THEME, named],
+    extensions: [extensions, lineNumbers(), JAVA, syntaxHighlighting(HIGHLIGHTS), THEME, named],
   });
 }
