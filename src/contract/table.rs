@@ -167,7 +167,7 @@ static ROWS: &[(Methods, Contract)] = &[
     (Methods(BUILDERS, "deleteCharAt"), EDITS.demands(&[INDEX])),
     (Methods(BUILDERS, "reverse"), EDITS.throws(&[])),
     (Methods(BUILDERS, "setCharAt"), FILLS.demands(&[INDEX])),
-    (Methods(BUILDERS, "setLength"), FILLS.demands(&[at_least(1, 0, StringIndex)])),
+    (Methods(BUILDERS, "setLength"), FILLS.throws(&[OutOfMemory, IllegalArgument]).demands(&[at_least(1, 0, StringIndex)])),
     (Methods(BUILDERS, "ensureCapacity"), STATEFUL.throws(&[OutOfMemory])),
     (Methods(BUILDERS, "getChars(II[CI)"),
         PURE.demands(&[RANGE, NotNull(3), Within(ROOM, IndexOutOfBounds)]).writes(Writes::Elements(3))),

@@ -110,7 +110,7 @@ public class Reflections {
         assert Target.class.getMethod("one").invoke(null) == Integer.valueOf(1);
     }
 
-    @Fails
+    @Fails(upTo = 17)
     public static void resultBecomesASharedBox() throws Exception {
         Object last = null;
         for (int i = 0; i < 20; i++) last = Target.class.getMethod("letter").invoke(null);

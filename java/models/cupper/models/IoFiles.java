@@ -47,7 +47,7 @@ final class IoFiles {
     static boolean createFileExclusively(Object system, String path) throws IOException {
         Place place = Place.of(path);
         if (place.node() == null) {
-            throw new IOException(place.why());
+            throw new IOException(Vm.perhapsInterned(place.why()));
         }
         boolean isFree = place.isFree();
         if (isFree) {

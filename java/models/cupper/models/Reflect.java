@@ -280,9 +280,11 @@ final class Reflect {
         if (lengths.length == 0) {
             throw mismatch();
         }
+        // The JVM checks the lengths before the type.
         for (int length : lengths) {
-            Array.newInstance(element, length);
+            Array.newInstance(byte.class, Math.min(length, 0));
         }
+        Array.newInstance(element, 0);
         return newArrays(element, lengths, 0);
     }
 

@@ -250,6 +250,10 @@ pub fn ensure_capacity(analyser: &mut Analyser, mut call: Invocation) -> Step {
 
 pub fn set_length(analyser: &mut Analyser, mut call: Invocation) -> Step {
     let length = analyser.argument(&mut call, 1)?;
+    // With two bytes for each character, the JDK's own arithmetic overflows.
+    if call.state.numbers.range(&length).hi >= 1 << 30 {
+        analyser.fail(&mut call, Exception::IllegalArgument)?;
+    }
     resize(analyser, call, length)
 }
 

@@ -8,7 +8,7 @@ use crate::program::descriptor::Storage;
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{ObjId, Step, Stop, Value, Vm, attachment};
+use crate::vm::{Frame, ObjId, Step, Stop, Value, Vm, attachment};
 
 macro_rules! method {
     ($name:literal) => {
@@ -330,9 +330,21 @@ fn trim_to_size(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 /// The JDK returns the literal for an empty builder, but an empty concatenation, which comes here too, is a new string.
 fn to_string(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let builder = vm.non_null(args[0])?;
+    if is_being_changed(vm, builder) {
+        return Err(Stop::unsupported("the text of a StringBuffer that is being changed"));
+    }
     if vm.all_sized(args) && vm.storage_of(builder)?.1 != Some(0.into()) {
         return Ok(Reply::Bytecode);
     }
     let text = vm.text(builder.into())?;
     reply(vm.string_from(text))
+}
+
+/// A `StringBuffer` caches its text, and goes on giving one that was asked for during a change. A term has no cache.
+fn is_being_changed(vm: &Vm, builder: ObjId) -> bool {
+    let (thread, class) = (&vm.state.thread, vm.callee.class);
+    let changes_it = |frame: &Frame| {
+        frame.method.class == class && thread.registers.get(frame.base as usize) == Some(&builder.into())
+    };
+    vm.program.class(class).name == "java/lang/StringBuffer" && thread.frames.iter().any(changes_it)
 }

@@ -45,7 +45,7 @@ impl Vm<'_> {
         let (Value::Ref(bytes), count) = self.storage_of(id).ok()? else { return None };
         let array = self.array(bytes).ok().filter(|array| array.rest.is_none())?;
         let used = match (count, array.length) {
-            (Some(Value::Int(count)), Value::Int(_)) => 2 * count as usize,
+            (Some(Value::Int(count)), Value::Int(_)) => 2 * usize::try_from(count).ok()?,
             (None, Value::Int(length)) => length as usize,
             _ => return None,
         };
