@@ -46,7 +46,7 @@ def load(processes: int) -> Iterator[None]:
 
 
 def outcomes(tools: Tools, setting: Setting, commands: Sequence[Sequence[Word]], data: Path) -> dict[str, Record]:
-    records = []
+    records: list[Record] = []
     with load(2 if setting.loaded else 0), tempfile.TemporaryDirectory() as scratch:
         for command in commands:
             out = Path(scratch, "out.jsonl")
