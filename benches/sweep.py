@@ -66,21 +66,21 @@ class Sweep:
     def file(self, method: Method) -> Path:
         return self.results / f"{digest(f'{method.jar} {method}'.encode())}.json"
 
-    def verify(self, server: Server, method: Method, *flags: Word) -> Record:
-        words = [method.jar, "--entry", method.entry, "--property=no-runtime-exception", "--timeout", self.limit]
+    def verify(self, server: Server, method: Method, limit: float, *flags: Word) -> Record:
+        words = [method.jar, "--entry", method.entry, "--property=no-runtime-exception", "--timeout", limit]
         words += self.flags
-        ran = self.tools.verify(*map(str, words), *flags, server=server, prefix=("timeout", self.limit + GRACE_SECONDS))
+        ran = self.tools.verify(*map(str, words), *flags, server=server, prefix=("timeout", limit + GRACE_SECONDS))
         crash = {"verdict": "crash", "reason": f"exit code {ran.code}", "detail": ran.errors, "findings": []}
         return ran.records()[0] if ran.output else crash
 
     def check(self, server: Server, method: Method) -> None:
         if server.process.poll() is not None:
             return
-        record = self.verify(server, method) | {"tests": ""}
-        # Asking for tests holds the provers back, so only a violation is run again with that flag.
+        record = self.verify(server, method, self.limit) | {"tests": ""}
+        # Asking for tests takes time from the search, so only a violation is run again with that flag, and for longer.
         if record["verdict"] == "violation":
             with tempfile.TemporaryDirectory() as folder:
-                again = self.verify(server, method, "--emit-tests", folder)
+                again = self.verify(server, method, 4 * self.limit, "--emit-tests", folder)
                 again["tests"] = "".join(file.read_text() for file in Path(folder).rglob("*CupperTest.java"))
             record = again if again["verdict"] == "violation" else record
         self.file(method).write_text(json.dumps(record))

@@ -48,7 +48,7 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Module.implIsExportedOrOpen", Java("Loaders.exposes")),
     ("jdk/internal/reflect/Reflection.<clinit>", SKIPPED),
     ("jdk/internal/reflect/Reflection.filterFields", Rust(unfiltered)),
-    ("jdk/internal/reflect/Reflection.filterMethods", Rust(unfiltered_methods)),
+    ("jdk/internal/reflect/Reflection.filterMethods", Java("Reflect.visibleMethods")),
     ("jdk/internal/reflect/Reflection.registerMethodsToFilter", super::NOTHING),
     ("jdk/internal/reflect/Reflection.registerFieldsToFilter", super::NOTHING),
     ("jdk/internal/reflect/Reflection.getCallerClass", Rust(caller_class)),
@@ -300,12 +300,4 @@ fn find(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 fn module_name(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let name = vm.program.module_of(this(vm, args)?.id);
     reply(name.map_or(Ok(Value::NULL), |name| interned(vm, name))?)
-}
-
-/// The JDK hides a method of only this class.
-fn unfiltered_methods(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    if this(vm, args)?.name == "sun/misc/Unsafe" {
-        return Err(Stop::unsupported("reflection on the methods of sun.misc.Unsafe"));
-    }
-    reply(args[1])
 }

@@ -9,6 +9,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 
 /** The checks and conversions of core reflection. Messages differ between JDKs, so they are any string or null. */
@@ -273,6 +275,20 @@ final class Reflect {
 
     static void setDouble(Field field, Object receiver, double value) throws IllegalAccessException {
         set(field, receiver, value, double.class);
+    }
+
+    /** The JDK hides a method of only one class. */
+    static Method[] visibleMethods(Class<?> type, Method[] methods) {
+        if (Loaders.isProgram(type) || !type.getName().equals("sun.misc.Unsafe")) {
+            return methods;
+        }
+        List<Method> visible = new ArrayList<>();
+        for (Method method : methods) {
+            if (!method.getName().equals("getUnsafe")) {
+                visible.add(method);
+            }
+        }
+        return visible.toArray(new Method[0]);
     }
 
     static Object newArrays(Class<?> element, int[] lengths) {
