@@ -13,7 +13,7 @@ from pathlib import Path
 import suite
 from harness import Record, Tools, Word, run, table
 
-COMPARED = ("verdict", "reason", "detail", "findings", "proof", "assumptions")
+ANSWER = ("verdict", "reason", "findings", "proof", "assumptions")
 
 
 @dataclass
@@ -75,7 +75,7 @@ def main() -> None:
     for jar, pattern in args.methods:
         commands.append(["verify", jar, "--entry", pattern, "--property=no-runtime-exception", *effort])
 
-    rows: list[Sequence[object]] = [("Setting", "Jobs", "Ended by effort", "Other outcome", "Other work", "Seconds")]
+    rows: list[Sequence[object]] = [("Setting", "Jobs", "Ended by effort", "Other answer", "Other work", "Seconds")]
     first: dict[str, Record] = {}
     with tempfile.TemporaryDirectory(dir=tools.work) as scratch:
         data = Path(scratch)
@@ -84,10 +84,10 @@ def main() -> None:
             records = outcomes(tools, setting, commands, data)
             first = first or records
             work = {job: record["statistics"]["effort"] for job, record in records.items()}
-            differing = [job for job in first if any(first[job][key] != records[job][key] for key in COMPARED)]
+            differing = [job for job in first if any(first[job][key] != records[job][key] for key in ANSWER)]
             drifting = [job for job in first if first[job]["statistics"]["effort"] != work[job]]
             for job in {*differing, *drifting}:
-                print(f"{setting.name}: {job} differs in {'outcome' if job in differing else 'work'}", file=sys.stderr)
+                print(f"{setting.name}: {job} differs in {'answer' if job in differing else 'work'}", file=sys.stderr)
             spent = sum(effort >= float(args.effort) for effort in work.values())
             seconds = round(sum(record["wall_seconds"] for record in records.values()))
             rows.append((setting.name, len(records), spent, len(differing), len(drifting), seconds))
