@@ -51,9 +51,7 @@ impl Context {
         match (self.entry.coverage(), self.left_out()) {
             (Coverage::Uncalled(unknown), _) => unknown.clone(),
             _ if !self.is_reached() && paths > 0 => {
-                let ran_out = format!(" before the {} ran out, so first try more of that", self.limit());
-                let cause = self.shared.dropped.get().map(|gap| format!(": {gap}"));
-                let cause = cause.or((stopped.reason == Reason::Timeout).then_some(ran_out)).unwrap_or_default();
+                let cause = self.shared.dropped.get().map(|gap| format!(": {gap}")).unwrap_or_default();
                 at_entry(Reason::Unsupported, format!("no call reached it{cause}"))
             }
             (_, Some(rest)) if is_proved => {
