@@ -59,6 +59,10 @@ impl Context {
     }
 
     fn confirm_model(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
+        if let Some(length) = state.inputs.iter().find_map(|read| read.excessive_length(&self.machine.terms, model)) {
+            let detail = format!("a failure needs an argument of {length} elements, which is too long to replay");
+            return Err(Unknown { reason: Reason::Memory, detail, location: self.location(state) });
+        }
         let witness = self.witness(state, model);
         let (class, method) = (&self.entry.class, &self.entry.method);
         let (classpath, property) = (&self.spec.classpath, self.spec.property);

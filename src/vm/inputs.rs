@@ -6,7 +6,7 @@ use crate::job::{InputSource, InputValue};
 use crate::program::descriptor::Storage;
 use crate::term::{Const, Model, Sort, Term, Terms};
 
-/// A replay continues with zeros where its inputs end.
+/// The longest array that a witness can hold.
 const MOST_ELEMENTS: i64 = 1 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,15 @@ pub struct Read {
 }
 
 impl Read {
+    /// The length of an array that the model's path reads, if `evaluate` cannot give all its elements.
+    pub fn excessive_length(&self, terms: &Terms, model: &Model) -> Option<i64> {
+        let length = match self.count? {
+            Value::Sym(count) => terms.eval(model, count).as_i64(),
+            count => count.key().1 as i64,
+        };
+        (length > MOST_ELEMENTS && self.guard.is_none_or(|guard| terms.holds(model, guard))).then_some(length)
+    }
+
     /// The values under a model: none if the model's path does not read them, and at most `MOST_ELEMENTS`.
     pub fn evaluate(&self, terms: &Terms, model: &Model) -> Vec<InputValue> {
         let evaluate = |value| match value {
