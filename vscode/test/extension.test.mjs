@@ -22,13 +22,21 @@ async function written(name) {
   throw new Error(`${name} was not written`);
 }
 
+/** The editor closes the menu whenever its file's marks change, so it is opened until it stays. */
 async function quickFix(title) {
-  await editor.line("reference.substring(0, dash)").click({ position: { x: 200, y: 5 } });
-  await editor.page.keyboard.press("Control+.");
   const action = editor.page.locator(".action-widget .monaco-list-row", { hasText: title });
-  // The menu takes no click until the pointer has moved.
-  await action.hover({ force: true });
-  await action.click();
+  for (let triesLeft = 40; ; triesLeft--) {
+    await editor.page.keyboard.press("Escape");
+    await editor.line("reference.substring(0, dash)").click({ position: { x: 200, y: 5 } });
+    await editor.page.keyboard.press("Control+.");
+    try {
+      // The menu takes no click until the pointer has moved.
+      await action.hover({ force: true, timeout: 3000 });
+      return await action.click({ timeout: 3000 });
+    } catch (closed) {
+      if (triesLeft === 0) throw closed;
+    }
+  }
 }
 
 test("a file shows its finding, the failing values, lenses and proofs, and offers fixes", async () => {
