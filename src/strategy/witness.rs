@@ -59,7 +59,7 @@ impl Context {
     }
 
     fn confirm_model(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
-        if let Some(length) = state.inputs.iter().find_map(|read| read.excessive_length(&self.machine.terms, model)) {
+        if let Some(length) = self.excessive_length(state, model) {
             let detail = format!("a failure needs an argument of {length} elements, which is too long to replay");
             return Err(Unknown { reason: Reason::Memory, detail, location: self.location(state) });
         }
@@ -102,6 +102,11 @@ impl Context {
         let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(program, witness) };
         self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank, code, script });
         Ok(())
+    }
+
+    /// The length of an array among the inputs that is too long for a witness, if there is one.
+    pub(super) fn excessive_length(&self, state: &State, model: &Model) -> Option<i64> {
+        state.inputs.iter().find_map(|read| read.excessive_length(&self.machine.terms, model))
     }
 
     /// Where the exception of a replay comes from. The interpreter knows that exactly if the JVM failed as it did.
