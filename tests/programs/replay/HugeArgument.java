@@ -1,8 +1,12 @@
 // no-runtime-exception: unknown memory
-// entry: HugeArgument.twice
+// entry: HugeArgument.take
 // effort: 0.5
 public class HugeArgument {
-    public static int twice(byte[] bytes) {
-        return 1 / (bytes.length >> 30 ^ 1);
+    private boolean isOpen;
+
+    public void open() { isOpen = true; }
+
+    public int take(byte[] bytes) {
+        return isOpen ? 1 / (bytes.length >> 30 ^ 1) : 0;
     }
 }
