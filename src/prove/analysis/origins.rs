@@ -8,6 +8,9 @@ use crate::program::ir::{Code, Handler};
 use crate::program::{ClassId, Site};
 use crate::vm::{LARGE_ARRAY, LONGEST_ARRAY, is_implicit};
 
+/// The most causes that are followed from one exception. Those that may wrap each other have exponentially many chains.
+const MOST_CAUSES: usize = 2000;
+
 impl Analyser<'_> {
     pub fn sites_on_stack(&self) -> Vec<Site> {
         let own = self.stack.iter().rev().map(|frame| Site { method: frame.method, pc: frame.pc });
@@ -29,8 +32,14 @@ impl Analyser<'_> {
         Ok(())
     }
 
-    /// `None` if its cause is not tracked.
+    /// `None` if its causes are not tracked, or are too many.
     fn origin(&self, state: &AbstractState, object: Object, depth: usize) -> Option<Origin> {
+        let mut left = MOST_CAUSES;
+        self.origin_within(state, object, depth, &mut left)
+    }
+
+    fn origin_within(&self, state: &AbstractState, object: Object, depth: usize, left: &mut usize) -> Option<Origin> {
+        *left = left.checked_sub(1)?;
         let (class, construction) = (self.sites.of(object).class, self.constructions.get(&object.site()));
         let mut causes = Vec::new();
         let field =
@@ -39,7 +48,7 @@ impl Analyser<'_> {
             let others = state.target(state.cell(object, cause.slot as usize + 1))?.objects;
             for other in others.into_iter().filter(|other| other.site() != object.site()) {
                 self.is_known_cause(other).then_some(())?;
-                causes.push(self.origin(state, other, depth - 1)?);
+                causes.push(self.origin_within(state, other, depth - 1, left)?);
             }
         }
         let stack = construction.cloned().unwrap_or_default();
