@@ -106,11 +106,7 @@ pub fn engine_spec(spec: &api::JobSpec, program: &Program, classpath: Classpath)
     Spec {
         classpath,
         entry: Some(spec.entry.clone()).filter(|entry| !entry.is_empty()),
-        property: match spec.property() {
-            api::Property::NoRuntimeException => Property::NoRuntimeException,
-            api::Property::TestPasses => Property::TestPasses,
-            api::Property::ValidAssert | api::Property::Unspecified => Property::ValidAssert,
-        },
+        property: super::convert::property(spec.property()).unwrap_or(Property::ValidAssert),
         features: disabled.fold(Features::default(), Features::without),
         memory_bytes: spec.limits.unwrap_or_default().memory_bytes(),
         effort: spec.limits.unwrap_or_default().effort.map(crate::job::Work::of_effort),
