@@ -14,7 +14,9 @@ use super::{connected, print, until_interrupted, warn};
 use crate::api;
 use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about, read_baseline};
 use crate::report::text::{Printer, count, printable};
-use crate::report::{Context, Finished, PROPERTIES, Verdict, findings, graphml, json, junit, next_step, sarif, short};
+use crate::report::{
+    Context, Finished, PROPERTIES, Verdict, findings, graphml, is_about_class, json, junit, next_step, sarif, short,
+};
 
 /// Above this many jobs a run is a sweep, whose exploration trees nobody looks at.
 const FEW_JOBS: usize = 2;
@@ -35,10 +37,11 @@ pub struct Args {
     /// Sources, class files, jars, wars, folders of them, a built Maven or Gradle project, or a task definition
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// valid-assert, no-runtime-exception, test-passes or a .prp file [default: the first two]
+    /// valid-assert, no-runtime-exception, no-deadlock, no-data-race, thread-safe, test-passes or a .prp file [default:
+    /// the first two]
     #[arg(long, value_name = "NAME|FILE", value_parser = Goal::parse)]
     property: Option<Goal>,
-    /// CLASS.METHOD, or a pattern such as 'com.acme.*' [default: main, or without one every public method]
+    /// CLASS.METHOD, CLASS for thread-safe, or a pattern such as 'com.acme.*' [default: main, or without one every public method]
     #[arg(long, value_name = "METHOD")]
     entry: Vec<String>,
     /// Check that the JUnit tests pass, for all values of their parameters; --entry chooses among them
@@ -144,6 +147,9 @@ async fn plan(
         for pattern in args.entry.iter().map(String::as_str).chain(args.entry.is_empty().then_some("")) {
             let names = match are_tests(goals) {
                 true => names(service.tests(&program, pattern).await?),
+                false if goals.iter().all(|goal| is_about_class(goal.property)) => {
+                    classes(service, &program, pattern).await?
+                }
                 false => resolve(service, &program, pattern, &args.code.stub).await?,
             };
             entries.extend(names.into_iter().map(Some));
@@ -176,6 +182,15 @@ async fn plan(
 fn names(listing: api::ListEntriesResponse) -> Vec<String> {
     listing.warnings.iter().for_each(|warning| warn(&printable(warning)));
     listing.entries.into_iter().map(|entry| entry.name).collect()
+}
+
+/// The classes that have a public method which a pattern stands for. A name is a class's own.
+async fn classes(service: &Service, program: &api::Program, pattern: &str) -> Result<Vec<String>> {
+    if !pattern.is_empty() && !pattern.contains('*') {
+        return Ok(vec![pattern.into()]);
+    }
+    let listing = service.entries(program, if pattern.is_empty() { "*" } else { pattern }, &[]).await?;
+    Ok(listing.entries.into_iter().filter_map(|entry| Some(entry.location?.class_name)).collect())
 }
 
 async fn resolve(service: &Service, program: &api::Program, pattern: &str, stubs: &[String]) -> Result<Vec<String>> {

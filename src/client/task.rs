@@ -29,13 +29,13 @@ impl Goal {
 
     /// From a property's name or file.
     pub fn parse(name: &str) -> Result<Self> {
-        let mut known = PROPERTIES.into_iter().chain([Property::TestPasses]);
-        if let Some(property) = known.find(|&property| property_name(property) == name) {
+        let known = (1..).map_while(|number| Property::try_from(number).ok());
+        if let Some(property) = known.clone().find(|&property| property_name(property) == name) {
             return Ok(Self::of(property));
         }
         let path = Path::new(name);
         if extension(path) != "prp" && !path.is_file() {
-            return Err("expected valid-assert, no-runtime-exception, test-passes or a .prp file".into());
+            return Err(format!("expected {} or a .prp file", known.map(property_name).collect::<Vec<_>>().join(", ")));
         }
         Self::read(path)?.ok_or_else(|| format!("{name}: Cupper does not check this property"))
     }

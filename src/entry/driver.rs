@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::plan::{Plan, Step, Way};
 use super::source::{self, Control, Optional, Source};
 use super::witness::{Story, Token};
 use crate::engine::Engine;
 use crate::job::{Argument, Classpath, Deadline, File, Input, Location, Reason, Witness};
 use crate::program::{Class, ClassId, Program, Site};
+use crate::vm::threads::ThreadId;
 use crate::vm::{State, Value};
 
 /// javac reports errors of one kind at a time.
@@ -30,12 +33,35 @@ pub fn compile(
     classpath: &Classpath,
     deadline: &Deadline,
 ) -> Result<Vec<File>, (Reason, String)> {
-    let mut attempts = 0;
-    loop {
-        let (source, name) = (Source::of(plan, package), format!("{}.java", source::CLASS));
-        tracing::trace!("{}", source.text);
-        let file = File { name: name.clone(), bytes: source.text.into_bytes().into() };
-        let errors = match engine.compiler.compile(&[file], classpath, None, deadline) {
+    let mut optional = FxHashMap::<usize, Optional>::default();
+    compile_until_accepted(engine, classpath, deadline, |lines| {
+        for rejected in lines.iter().map(|line| optional.get(line).copied()).collect::<Option<Vec<_>>>()? {
+            match rejected {
+                Optional::Way(maker, index) => plan[maker].ways[index] = Way::Rejected,
+                Optional::Step(maker, index) => plan.steps_mut(maker)[index] = Step::Rejected,
+            }
+        }
+        let source = Source::of(plan, package);
+        optional = source.optional;
+        Some(source.text)
+    })
+}
+
+/// `write` gives the driver's source without the lines of its last that javac has rejected, if it can do without them.
+pub fn compile_until_accepted(
+    engine: &Engine,
+    classpath: &Classpath,
+    deadline: &Deadline,
+    mut write: impl FnMut(&[usize]) -> Option<String>,
+) -> Result<Vec<File>, (Reason, String)> {
+    let (name, mut errors) = (format!("{}.java", source::CLASS), String::new());
+    for attempt in 0..MOST_COMPILATIONS {
+        let number = |line: &str| line.strip_prefix(&name)?.split(':').nth(1)?.parse::<usize>().ok();
+        let rejected: Vec<_> = errors.lines().filter_map(number).collect();
+        let Some(text) = (attempt == 0 || !rejected.is_empty()).then(|| write(&rejected)).flatten() else { break };
+        tracing::trace!("{text}");
+        let file = File { name: name.clone(), bytes: text.into_bytes().into() };
+        errors = match engine.compiler.compile(&[file], classpath, None, deadline) {
             Ok(classes) => return Ok(classes),
             Err(_) if deadline.passed() => {
                 return Err((Reason::Timeout, "the time ran out while its call was compiled".into()));
@@ -43,22 +69,10 @@ pub fn compile(
             Err(errors) => errors.to_string(),
         };
         tracing::debug!("javac rejects a driver: {errors}");
-        attempts += 1;
-        let number = |line: &str| line.strip_prefix(&name)?.split(':').nth(1)?.parse::<usize>().ok();
-        let rejected: Option<Vec<_>> =
-            errors.lines().filter_map(number).map(|line| source.optional.get(&line)).collect();
-        let Some(rejected) = rejected.filter(|rejected| !rejected.is_empty() && attempts < MOST_COMPILATIONS) else {
-            let first = errors.lines().next().unwrap_or_default();
-            let cause = first.split_once("error: ").map_or(first, |(_, cause)| cause);
-            return Err((Reason::Unsupported, format!("Java code cannot call it: {cause}")));
-        };
-        for optional in rejected {
-            match *optional {
-                Optional::Way(maker, index) => plan[maker].ways[index] = Way::Rejected,
-                Optional::Step(maker, index) => plan.steps_mut(maker)[index] = Step::Rejected,
-            }
-        }
     }
+    let first = errors.lines().next().unwrap_or_default();
+    let cause = first.split_once("error: ").map_or(first, |(_, cause)| cause);
+    Err((Reason::Unsupported, format!("Java code cannot call it: {cause}")))
 }
 
 impl Driver {
@@ -77,9 +91,11 @@ impl Driver {
 
     /// Whether a state is making a value or changing one, and not running the entry on them.
     pub fn is_preparing(&self, program: &Program, state: &State) -> bool {
-        let own = state.thread.frames.iter().filter(|frame| frame.method.class == self.class);
+        let frames = &state.stack_of(ThreadId::ENTRY).frames;
+        let own = frames.iter().filter(|frame| frame.method.class == self.class);
         let mut names = own.map(|frame| &program.method(frame.method).name);
-        !names.any(|name| name == source::CALL) || names.any(|name| name.starts_with(source::MAKE))
+        !frames.is_empty()
+            && (!names.any(|name| name == source::CALL) || names.any(|name| name.starts_with(source::MAKE)))
     }
 
     /// How many steps, elements of collections and nested values a state has had so far.

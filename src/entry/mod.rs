@@ -5,6 +5,7 @@
 
 mod all;
 mod api;
+mod concurrent;
 mod coverage;
 mod driver;
 mod getters;
@@ -12,6 +13,7 @@ mod list;
 mod options;
 mod plan;
 mod reach;
+mod samples;
 mod script;
 mod select;
 mod source;
@@ -23,7 +25,8 @@ use std::sync::Arc;
 
 pub use all::{Entries, Selection};
 use api::Api;
-pub use api::Client;
+pub use api::{Client, is_value};
+pub use concurrent::is_meant_for_threads;
 pub use coverage::Coverage;
 use driver::Driver;
 pub use getters::getters;
@@ -38,7 +41,7 @@ use crate::intent::Intent;
 use crate::job::{
     Assumptions, Classpath, Deadline, Feature, File, Input, Location, Property, Reason, Spec, Unknown, Verdict, Witness,
 };
-use crate::program::{Method, MethodId, Program, Site};
+use crate::program::{Class, Method, MethodId, Program, Site};
 use crate::vm::{State, Stubs};
 
 /// Without all of these, no driver is built.
@@ -75,6 +78,8 @@ enum Caller {
     Launcher(String),
     Driver(Box<Driver>),
     TestRunner,
+    /// The entry is a class, which is called from two threads.
+    Threads(concurrent::Calls),
     /// The launcher then does nothing.
     Nobody,
 }
@@ -113,6 +118,9 @@ impl Entry {
         if spec.property == Property::TestPasses {
             return Self::of_test(&program, spec).map(|entry| (program, entry));
         }
+        if spec.property == Property::ThreadSafe {
+            return Self::of_class(engine, &program, spec, deadline);
+        }
         let method = select::one(&program, spec.entry.as_deref())?;
         let warnings = options::check(&program, spec, method)?;
         let is_main = select::main_of(&program, program.class(method.id.class)).is_some_and(|it| it.id == method.id);
@@ -135,22 +143,63 @@ impl Entry {
         let (class, index) = (program.class(method.id.class), method.id.index);
         let driver = format!("{}/{}", class.package(), source::CLASS);
         let (owner, program) = (&class.name, engine.program(&spec.classpath)?);
-        let load = |name: &str| program.load(name).map(|id| program.class(id)).map_err(|error| error.to_string());
-        let method = program.method(MethodId { class: load(owner)?.id, index });
-        let start = |class, name| load(class)?.method(name, "()V").ok_or(format!("{class} has no method {name}"));
+        let method = program.method(MethodId { class: loaded(&program, owner)?.id, index });
         let entry = match built {
             Ok(Built { plan, coverage, assumptions, .. }) => {
-                let start = start(driver.trim_start_matches('/'), source::RUN)?;
+                let start = start_of(&program, &driver, source::RUN)?;
                 let entry = Self::new(&program, method, start, is_main, spec)?;
                 let driver = Driver::new(plan, program.class(start.id.class));
                 Self { caller: Caller::Driver(driver.into()), coverage, assumptions, ..entry }
             }
             Err(unknown) => {
-                let entry = Self::new(&program, method, start("cupper/Arbitrary", "drop")?, is_main, spec)?;
+                let entry =
+                    Self::new(&program, method, start_of(&program, "cupper/Arbitrary", "drop")?, is_main, spec)?;
                 Self { coverage: Coverage::Uncalled(unknown), ..entry }
             }
         };
         Ok((program, Self { warnings, ..entry }))
+    }
+
+    fn of_class(
+        engine: &Engine,
+        program: &Program,
+        spec: &mut Spec,
+        deadline: &Deadline,
+    ) -> Result<(Program, Self), String> {
+        let name = spec.entry.as_deref().ok_or("thread-safe is about a class; name one with --entry CLASS")?;
+        let class = select::class_named(program, name)?;
+        let index = class
+            .methods
+            .iter()
+            .position(|it| it.name == select::CONSTRUCTOR)
+            .ok_or(format!("{name} is an interface"))?;
+        let mut api = Api::new(program, &class.methods[index]);
+        if Client::Anywhere.can_name(program, class) {
+            api.client = Client::Anywhere;
+        }
+        let unsupported = |why| (Reason::Unsupported, format!("no client can call it: {why}"));
+        let built = concurrent::Calls::of(&api, class).map_err(unsupported).and_then(|mut calls| {
+            let write = |lines: &[usize]| calls.leave_out(lines).ok().map(|()| calls.source(api.package));
+            driver::compile_until_accepted(engine, &spec.classpath, deadline, write).map(|classes| (calls, classes))
+        });
+        if let Ok((_, classes)) = &built {
+            spec.classpath.classes.splice(0..0, classes.iter().cloned());
+        }
+        let (driver, program) = (format!("{}/{}", api.package, source::CLASS), engine.program(&spec.classpath)?);
+        let target = &loaded(&program, &class.name)?.methods[index];
+        let (start, caller, coverage) = match built {
+            Ok((calls, _)) => (
+                start_of(&program, &driver, source::RUN)?,
+                Caller::Threads(calls),
+                Coverage::Bounded(concurrent::BOUND),
+            ),
+            Err((reason, detail)) => {
+                let unknown = Unknown { reason, detail, location: Some(program.location(target.id, 0)) };
+                (start_of(&program, "cupper/Arbitrary", "drop")?, Caller::Nobody, Coverage::Uncalled(unknown))
+            }
+        };
+        let entry = Self::new(&program, target, start, false, spec)?;
+        Ok((program, Self { name: class.binary_name(), has_open_world: false, caller, coverage, ..entry }))
     }
 
     fn of_test(program: &Program, spec: &Spec) -> Result<Self, String> {
@@ -202,7 +251,7 @@ impl Entry {
     fn driver(&self) -> Option<&Driver> {
         match &self.caller {
             Caller::Driver(driver) => Some(driver),
-            Caller::Launcher(_) | Caller::TestRunner | Caller::Nobody => None,
+            Caller::Launcher(_) | Caller::TestRunner | Caller::Threads(_) | Caller::Nobody => None,
         }
     }
 
@@ -217,6 +266,7 @@ impl Entry {
 
     pub fn is_driver(&self, at: &Location) -> bool {
         self.driver().is_some_and(|driver| driver.contains(at))
+            || matches!(self.caller, Caller::Threads(_)) && at.class.ends_with(source::CLASS)
     }
 
     /// What an input that is read here decides, if it is no value.
@@ -245,9 +295,18 @@ impl Entry {
             Caller::Driver(driver) => driver.present(witness),
             Caller::TestRunner => tests::present(program, self.target, witness),
             Caller::Launcher(call) => Witness { call: call.clone(), ..witness },
+            Caller::Threads(calls) => calls.present(witness),
             Caller::Nobody => witness,
         }
     }
+}
+
+fn loaded<'p>(program: &'p Program, name: &str) -> Result<&'p Class, String> {
+    program.load(name.trim_start_matches('/')).map(|id| program.class(id)).map_err(|error| error.to_string())
+}
+
+fn start_of<'p>(program: &'p Program, class: &str, name: &str) -> Result<&'p Method, String> {
+    loaded(program, class)?.method(name, "()V").ok_or(format!("{class} has no method {name}"))
 }
 
 /// Plans and compiles a driver, unless the entry is a `main` that needs none.

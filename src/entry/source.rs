@@ -17,7 +17,7 @@ pub const CALL: &str = "call";
 /// What the names of the methods begin with that make values.
 pub const MAKE: &str = "make";
 
-const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
+pub const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
 
 /// The driver's methods that read an input which is no value, each named as its variant.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumString)]

@@ -73,11 +73,11 @@ impl<'a> Hooks<'a> {
             }
         }
         let watch = match property {
-            Property::NoRuntimeException | Property::TestPasses => None,
             Property::ValidAssert => Some(Watch {
                 error_class: editor.add_class("java/lang/AssertionError")?,
                 hook: editor.add_method(HOOKS, "thrown", "(Ljava/lang/AssertionError;)Ljava/lang/Throwable;")?,
             }),
+            _ => None,
         };
         Ok(Self { file, editor, factories, watch })
     }

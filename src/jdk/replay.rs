@@ -19,6 +19,7 @@ use super::scratch::Scratch;
 use crate::job::{Classpath, Deadline, InputSource, InputValue, Location, Property, SettingKind, Witness};
 use crate::program::ClassFile;
 
+const UNFORCED: u8 = b'U';
 const MAX_IDLE: usize = 2;
 /// Bounds what the JDK's own caches and the class metadata can grow to.
 const MAX_RUNS: u32 = 1000;
@@ -29,7 +30,8 @@ const LAUNCH: Launch = Launch {
     // The JVM reads its boot path natively, which saves about a quarter of its start.
     path_option: "-Xbootclasspath/a:",
     // From JDK 18 on, reflection would otherwise boot `java.lang.invoke` to call the entry.
-    flags: &["-Djdk.reflect.useNativeAccessorOnly=true", "--enable-preview"],
+    // Pools are as large as the interpreter's.
+    flags: &["-Djdk.reflect.useNativeAccessorOnly=true", "--enable-preview", "-XX:ActiveProcessorCount=2"],
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,8 +50,6 @@ pub struct Replay<'a> {
     pub method: &'a str,
     /// For a test, the method of `cupper.Tests` that runs it.
     pub runner: Option<&'a str>,
-    /// Whether the JVM shuts down after the entry, so that its hooks run.
-    pub shuts_down: bool,
     pub property: Property,
     /// Each source of inputs has its own queue, and yields zeros once that is empty.
     pub witness: &'a Witness,
@@ -71,6 +71,9 @@ pub enum Replayed {
 pub enum Divergence {
     #[strum(to_string = "{0}")]
     OutOfMemory(String),
+    /// The JVM did not keep to the schedule.
+    #[strum(to_string = "{0}")]
+    Unforced(String),
     #[strum(to_string = "{0}")]
     Other(String),
 }
@@ -126,7 +129,7 @@ impl Replayer {
         if replay.witness.uses_files {
             return self.run_in_scratch(replay, &classes, deadline).unwrap_or(Replayed::Unavailable);
         }
-        let mut host = self.take(|_| true);
+        let mut host = self.take(|host| host.runs == 0 || replay.witness.schedule.is_none());
         loop {
             let used = host.as_ref().is_ok_and(|host| host.runs > 0);
             let replayed = match host {
@@ -203,7 +206,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn converse(&mut self, link: &mut Link) -> io::Result<Replayed> {
-        self.reusable &= self.replay.witness.settings.is_empty();
+        self.reusable &= self.replay.witness.settings.is_empty() && self.replay.witness.schedule.is_none();
         link.send(&request(self.replay))?;
         let replayed = loop {
             match link.byte()? {
@@ -221,6 +224,7 @@ impl Run<'_> {
                 }
                 SUCCESS => break read_failure(link)?,
                 OUT_OF_MEMORY => break Replayed::Diverged(Divergence::OutOfMemory(link.text()?)),
+                UNFORCED => break Replayed::Diverged(Divergence::Unforced(link.text()?)),
                 FAILURE => break Replayed::diverged(link.text()?),
                 _ => return Err(ErrorKind::InvalidData.into()),
             }
@@ -244,7 +248,10 @@ impl Run<'_> {
 fn request(replay: &Replay) -> Message {
     let mut message = Message::default();
     message.field(replay.class).field(replay.method).field(replay.runner.unwrap_or_default());
-    message.raw(&[u8::from(replay.property == Property::ValidAssert), u8::from(replay.shuts_down)]);
+    message.raw(&[u8::from(replay.property == Property::ValidAssert), u8::from(replay.witness.shuts_down)]);
+    message.raw(&[u8::from(replay.property == Property::NoRuntimeException)]);
+    let gates = replay.witness.schedule.as_ref().map_or(&[][..], |schedule| &schedule.gates);
+    gates.iter().fold(message.count(gates.len()), |message, line| message.field(line));
     for source in [InputSource::Nondet, InputSource::Clock, InputSource::Random] {
         let inputs = || replay.witness.inputs.iter().filter(|input| input.source == source);
         message.count(inputs().count());

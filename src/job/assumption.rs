@@ -39,6 +39,9 @@ pub enum Assumption {
     PrintingSucceeds,
     NoModelFrames,
     ThreadIdsFromOne,
+    LongWaitsExpireLast,
+    TwoProcessors,
+    NoOtherThreads,
     ShortEncodedText,
     NoReflectiveWrites,
     GenericTypes,
@@ -89,6 +92,9 @@ impl fmt::Display for Assumption {
             Self::PrintingSucceeds => "printing succeeds",
             Self::NoModelFrames => "stack traces lack the frames of the JDK methods that are modelled",
             Self::ThreadIdsFromOne => "thread ids count from one",
+            Self::LongWaitsExpireLast => "a wait of a second or more expires only when no other thread can run",
+            Self::TwoProcessors => "the machine has two processors",
+            Self::NoOtherThreads => "the entry's thread group has only the threads that the program starts",
             Self::NoReflectiveWrites => {
                 "no caller or library makes objects or sets fields by reflection or deserialisation"
             }

@@ -27,6 +27,10 @@ pub mod cost {
     /// To read one element of an array or a string, in a loop of Rust.
     pub const ELEMENT: Work = Work(1);
     pub const FORK: Work = Work(3_000);
+    /// To switch to a thread and weigh its turn against the earlier ones.
+    pub const TURN: Work = Work(1_500);
+    /// To check one access for races.
+    pub const ACCESS: Work = Work(80);
     pub const TERM_LOOKUP: Work = Work(60);
     pub const NEW_TERM: Work = Work(250);
     /// To evaluate a term, or to pass it in a walk.

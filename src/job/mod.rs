@@ -8,6 +8,7 @@ pub mod literal;
 pub mod memory;
 pub mod meter;
 mod outcome;
+mod schedule;
 mod spec;
 mod test;
 
@@ -16,5 +17,6 @@ pub use event::*;
 pub use feature::*;
 pub use meter::Work;
 pub use outcome::*;
+pub use schedule::{Action, Fault, Schedule, Turn};
 pub use spec::*;
 pub use test::*;

@@ -79,6 +79,8 @@ pub struct Input {
 pub enum Confirmation {
     Jvm,
     Interpreter,
+    /// The interpreter has run it exactly, on a schedule that could not be forced on the JVM.
+    Unforced,
 }
 
 /// A parameter of the entry method; the receiver is called `this`.
@@ -106,6 +108,9 @@ pub struct Witness {
     pub uses_files: bool,
     /// Whether the arguments of a parameterised test are none of its own rows.
     pub beyond_rows: bool,
+    /// Whether the JVM shuts down after the entry, so that its hooks run.
+    pub shuts_down: bool,
+    pub schedule: Option<super::Schedule>,
 }
 
 impl Witness {
@@ -143,7 +148,7 @@ pub enum Rank {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Finding {
-    /// The binary name of the throwable's class.
+    /// The binary name of the throwable's class, or a [`Fault`](super::Fault).
     pub exception: String,
     pub message: Option<String>,
     /// The innermost frame of the program's own code.
@@ -170,6 +175,7 @@ pub enum Reason {
     Divergence,
     Bounded,
     Unsupported,
+    DataRace,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -187,6 +193,7 @@ pub enum ProofMethod {
     Induction,
     Summaries,
     ClassInvariants,
+    Confinement,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -12,6 +12,9 @@ pub enum Property {
     ValidAssert,
     NoRuntimeException,
     TestPasses,
+    NoDeadlock,
+    NoDataRace,
+    ThreadSafe,
 }
 
 /// A file of a job, under the name that messages call it by.

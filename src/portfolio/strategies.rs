@@ -3,6 +3,7 @@
 use crate::entry::Coverage;
 use crate::job::{Feature, Property, Work};
 use crate::prove::analysis::{Analysis, Tier};
+use crate::prove::confinement::Confinement;
 use crate::prove::induction::Induction;
 use crate::prove::objects::Objects;
 use crate::search::{Fuzzer, PathSearch};
@@ -52,10 +53,19 @@ pub const STRATEGIES: &[Row] = &[
     Row {
         lane: LaneId::First,
         start: Work::ZERO,
+        weight: 1,
+        role: Role::Prover,
+        scope: Scope::AllClients,
+        is_wanted: |cx| cx.spec.property == Property::ThreadSafe && cx.has(Feature::StaticAnalysis),
+        make: || Box::new(Confinement),
+    },
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
         weight: 4,
         role: Role::Prover,
         scope: Scope::AllClients,
-        is_wanted: |cx| cx.has(Feature::ClassInvariants) && cx.spec.stubs.is_empty() && cx.entry.client.is_some(),
+        is_wanted: |cx| cx.has(Feature::ClassInvariants) && can_analyse(cx) && cx.entry.client.is_some(),
         make: || Box::new(Objects::default()),
     },
     Row {
@@ -142,9 +152,13 @@ fn fuzzes(cx: &Context) -> bool {
     cx.has(Feature::Exploration) && cx.has(Feature::Fuzzing)
 }
 
-/// The analysis knows nothing of stubs and tests.
 fn analyses(cx: &Context) -> bool {
-    cx.has(Feature::StaticAnalysis) && cx.spec.stubs.is_empty() && cx.spec.property != Property::TestPasses
+    cx.has(Feature::StaticAnalysis) && can_analyse(cx)
+}
+
+/// The analysis knows nothing of stubs, tests and threads.
+fn can_analyse(cx: &Context) -> bool {
+    cx.spec.stubs.is_empty() && matches!(cx.spec.property, Property::ValidAssert | Property::NoRuntimeException)
 }
 
 impl Row {

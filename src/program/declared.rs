@@ -56,6 +56,11 @@ impl Class {
         (0..count).map(is_nullable).collect()
     }
 
+    /// Whether the class has an annotation of this simple name, from any package.
+    pub fn is_marked(&self, name: &str) -> bool {
+        !self.annotated(&self.file.attributes, &[name]).is_empty()
+    }
+
     /// The classes of the annotations that reflection finds on a member with these attributes.
     pub fn annotations(&self, attributes: &[Attribute]) -> Vec<String> {
         let search = AnnotationSearch { class: self, names: &[], found: Vec::new() };

@@ -7,7 +7,9 @@ use crate::api;
 use crate::program::reliance::LIBRARIES;
 
 /// Exceptions that hardly anybody means to let out.
-const SLIPS: [&str; 7] = [
+const SLIPS: [&str; 9] = [
+    "Deadlock",
+    "NotLinearizable",
     "AssertionError",
     "NullPointerException",
     "IndexOutOfBoundsException",
@@ -63,7 +65,10 @@ impl Context {
     /// Whether a job has no answer, and no comment excuses that.
     pub fn fails_strictly(&self, job: &Finished) -> bool {
         let place = job.outcome.unknown.iter().flat_map(|unknown| &unknown.location);
-        job.reason().is_some() && !self.is_ignored(place)
+        // No search covers every number of threads and calls.
+        let is_bounded = job.outcome.unknown.as_ref().is_some_and(|unknown| unknown.reason() == api::Reason::Bounded);
+        let is_expected = is_bounded && job.spec.property() == api::Property::ThreadSafe;
+        job.reason().is_some() && !is_expected && !self.is_ignored(place)
     }
 
     pub fn standing(&self, finding: &api::Finding) -> Standing {

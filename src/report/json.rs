@@ -83,6 +83,7 @@ fn finding(finding: &api::Finding, context: &Context) -> Value {
         "inputs": witness.arguments.iter().map(argument).chain(witness.inputs.iter().map(input)).collect::<Value>(),
         "call": Some(witness.call).filter(|call| !call.is_empty()),
         "steps": witness.steps,
+        "schedule": witness.schedule.as_ref().map(schedule),
         "uses_files": witness.uses_files,
         "beyond_rows": witness.beyond_rows,
         "confirmation": word(finding.confirmation().as_str_name(), "CONFIRMATION_"),
@@ -92,6 +93,13 @@ fn finding(finding: &api::Finding, context: &Context) -> Value {
         "changed": context.changed.bears_on(finding),
         "ignored": context.standing(finding) == Standing::Ignored,
     })
+}
+
+fn schedule(schedule: &api::Schedule) -> Value {
+    let action =
+        |one: &api::schedule::Action| json!({ "location": one.location.as_ref().map(location), "text": one.text });
+    let turn = |one: &api::schedule::Turn| json!({ "thread": one.thread, "actions": one.actions.iter().map(action).collect::<Value>() });
+    json!({ "threads": schedule.threads, "turns": schedule.turns.iter().map(turn).collect::<Value>() })
 }
 
 fn input(input: &api::Input) -> Value {

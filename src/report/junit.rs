@@ -4,7 +4,7 @@ mod imports;
 mod names;
 mod seal;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 pub use seal::is_unedited;
 
@@ -24,6 +24,19 @@ const SUPPORT: [(&str, &str); 2] = [
         "org/sosy_lab/sv_benchmarks/ObjectFactory.java",
         include_str!("../../java/verifier/org/sosy_lab/sv_benchmarks/ObjectFactory.java"),
     ),
+];
+
+/// What tests need to force a schedule, and to call a class from two threads.
+const SCHEDULE_SUPPORT: [(&str, &str); 5] = [
+    ("cupper/schedule/Gates.java", include_str!("../../java/host/cupper/schedule/Gates.java")),
+    ("cupper/schedule/Insertions.java", include_str!("../../java/host/cupper/schedule/Insertions.java")),
+    ("cupper/schedule/Reproduction.java", include_str!("junit/Reproduction.java")),
+    ("cupper/schedule/Runner.java", include_str!("../../java/host/cupper/schedule/Runner.java")),
+    ("cupper/schedule/Schedule.java", include_str!("../../java/host/cupper/schedule/Schedule.java")),
+];
+const CLASS_SUPPORT: [(&str, &str); 2] = [
+    ("cupper/Linearizable.java", include_str!("../../java/verifier/cupper/Linearizable.java")),
+    ("cupper/NotLinearizable.java", include_str!("../../java/verifier/cupper/NotLinearizable.java")),
 ];
 
 const ASSERTIONS: &str = "assertArrayEquals assertDoesNotThrow assertEquals assertFalse assertNotNull assertNull \
@@ -60,11 +73,11 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
     let all: Vec<_> = jobs.iter().flat_map(|job| &job.outcome.tests).map(|test| &test.covers[..]).collect();
     let (needed, mut numbers) = (job::fewest(&all), 0..);
     let mut classes: BTreeMap<&str, Vec<Test>> = BTreeMap::new();
-    let mut reads_verifier = false;
-    for outcome in jobs.iter().map(|job| &job.outcome) {
+    let mut support = BTreeSet::new();
+    for job @ Finished { outcome, .. } in jobs {
         let numbered = outcome.tests.iter().zip(&mut numbers);
         let chosen: Vec<_> = numbered.filter(|(_, number)| needed.binary_search(number).is_ok()).collect();
-        let Some((owner, method)) = owner_and_method(&outcome.entry) else { continue };
+        let Some((owner, method)) = owner_and_method(job) else { continue };
         let findings = outcome.findings.iter().filter_map(|finding| of_finding(method, finding));
         let others = chosen.into_iter().filter_map(|(test, _)| {
             let run = test.run.as_ref()?;
@@ -72,11 +85,13 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
             Some(Test { method, run, shows: test.shows.clone(), statements, is_finding: false })
         });
         for test in findings.chain(others).filter(|test| can_repeat(test.run)) {
-            reads_verifier |= supply(&test.run.inputs).is_some();
+            support.extend(SUPPORT.iter().filter(|_| supply(&test.run.inputs).is_some()));
+            support.extend(SCHEDULE_SUPPORT.iter().filter(|_| test.run.schedule.is_some()));
+            support.extend(CLASS_SUPPORT.iter().filter(|_| test.run.call.contains("cupper.Linearizable")));
             classes.entry(owner).or_default().push(test);
         }
     }
-    let support = SUPPORT.iter().filter(|_| reads_verifier).map(|&(path, text)| (path.into(), text.into()));
+    let support = support.into_iter().map(|&(path, text)| (path.into(), text.into()));
     let files =
         classes.into_iter().map(|(owner, tests)| file(&Class::of(owner, "CupperTest"), PASSING, tests)).chain(support);
     files.map(|(path, text): (String, String)| (path, seal::seal(&text))).collect()
@@ -84,8 +99,9 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
 
 /// The name and the text of a class with one test, which fails as the finding does. `is_free` chooses among names.
 pub fn failing(job: &Finished, finding: &api::Finding, is_free: impl Fn(&str) -> bool) -> Option<(String, String)> {
-    let (owner, method) = owner_and_method(&job.outcome.entry)?;
-    let run = finding.witness.as_ref().filter(|run| can_repeat(run) && run.inputs.is_empty())?;
+    let (owner, method) = owner_and_method(job)?;
+    let run =
+        finding.witness.as_ref().filter(|run| can_repeat(run) && run.inputs.is_empty() && run.schedule.is_none())?;
     let statements = if run.steps.is_empty() { vec![format!("{};", run.call)] } else { run.steps.clone() };
     let shows = format!("throws no {}", finding.exception.rsplit(['.', '$']).next()?);
     let numbers = std::iter::once(String::new()).chain((2..).map(|number: u32| number.to_string()));
@@ -95,8 +111,11 @@ pub fn failing(job: &Finished, finding: &api::Finding, is_free: impl Fn(&str) ->
     Some((class.name, text))
 }
 
-fn owner_and_method(entry: &str) -> Option<(&str, &str)> {
-    let (owner, method) = entry.split('(').next()?.rsplit_once('.')?;
+fn owner_and_method(job: &Finished) -> Option<(&str, &str)> {
+    if super::is_about_class(job.spec.property()) {
+        return Some((&job.outcome.entry, "calls"));
+    }
+    let (owner, method) = job.outcome.entry.split('(').next()?.rsplit_once('.')?;
     Some((owner, if method == "<init>" { "constructor" } else { method }))
 }
 
@@ -113,7 +132,13 @@ fn of_finding<'a>(method: &'a str, finding: &'a api::Finding) -> Option<Test<'a>
     let setup = supply(&run.inputs).into_iter().chain(earlier.iter().cloned()).collect();
     let exception = java_escape(finding.exception.encode_utf16());
     let is_random = run.inputs.iter().any(|input| input.source() == InputSource::Random);
-    let statements = if is_random { hope(setup, call, &exception) } else { expect(setup, call, &exception) };
+    let statements = match &run.schedule {
+        // Nothing makes a test fail every time on a schedule that cannot be forced.
+        Some(_) if is_random || finding.confirmation() != api::Confirmation::Jvm => return None,
+        Some(schedule) => force(run, schedule, &exception),
+        None if is_random => hope(setup, call, &exception),
+        None => expect(setup, call, &exception),
+    };
     let simple = finding.exception.rsplit(['.', '$']).next().unwrap_or_default();
     let shows = format!("fails with {simple}: at {}", finding.location.as_ref().map(frame).unwrap_or_default());
     Some(Test { method, run, shows, statements, is_finding: true })
@@ -130,6 +155,38 @@ fn expect(mut setup: Vec<String>, call: &str, exception: &str) -> Vec<String> {
         setup.push(format!("assertEquals(\"{exception}\", thrown.getClass().getName());"));
     }
     setup
+}
+
+/// The calls are in a class of their own, which is loaded afresh with the program's.
+fn force(run: &api::Witness, schedule: &api::Schedule, exception: &str) -> Vec<String> {
+    let exception = if run.call.contains("cupper.Linearizable") && exception != "Deadlock" {
+        "cupper.NotLinearizable"
+    } else {
+        exception
+    };
+    let alone = run.steps.is_empty() || run.call.contains("cupper.Linearizable");
+    let calls =
+        supply(&run.inputs).into_iter().chain(if alone { vec![format!("{};", run.call)] } else { run.steps.clone() });
+    let story = super::schedule_actions(schedule).map(|(thread, action)| {
+        let line = action.location.as_ref().map_or(0, |at| at.line);
+        format!(
+            "// {}",
+            java_escape(format!("{thread}, line {line}: {}", action.text.replace('"', "'")).encode_utf16())
+        )
+    });
+    let gates = schedule
+        .gates
+        .iter()
+        .map(|line| format!("        \"{}\",", java_escape(line.encode_utf16()).replace("\\073", ";")));
+    let mut statements: Vec<_> = story.collect();
+    statements.extend(["class Calls {".into(), "    void run() throws Throwable {".into()]);
+    statements.extend(calls.map(|statement| format!("        {statement}")));
+    statements.extend(["    }", "}", "String[] schedule = {"].map(String::from));
+    statements.extend(gates);
+    statements.push("};".into());
+    statements
+        .push(format!("assertEquals(\"{exception}\", cupper.schedule.Reproduction.failureOf(Calls.class, schedule));"));
+    statements
 }
 
 /// A test cannot seed the program's random numbers, so it tries many times, and is skipped if it has no luck.

@@ -9,6 +9,7 @@ pub mod json;
 pub mod junit;
 pub mod junit_xml;
 pub mod sarif;
+mod schedule;
 pub mod short;
 mod sources;
 pub mod text;
@@ -18,6 +19,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use findings::ChangedCode;
+pub use schedule::actions as schedule_actions;
 pub use sources::Sources;
 
 use crate::api::{self, Property};
@@ -128,6 +130,11 @@ pub enum Verdict {
     Error,
 }
 
+/// Whether the entry of such a job is a class, and not a method.
+pub fn is_about_class(property: Property) -> bool {
+    property == Property::ThreadSafe
+}
+
 pub fn property_name(property: Property) -> String {
     word(property.as_str_name(), "PROPERTY_")
 }
@@ -160,6 +167,7 @@ pub fn next_step(reason: api::Reason) -> &'static str {
         }
         api::Reason::PrecisionLoss => "pass the value in as a parameter, or leave its source out with --stub",
         api::Reason::Divergence => "report this as a bug in Cupper, and meanwhile leave the call out with --stub",
+        api::Reason::DataRace => "fix the race, which --property no-data-race shows step by step",
         api::Reason::Cancelled => "submit the job again",
     }
 }
@@ -220,7 +228,9 @@ pub fn sentence(finding: &api::Finding, entry: &str) -> String {
         calls if calls.len() > SHOWN => format!(" after {} statements", calls.len() - 1),
         calls => format!(" in: {}", calls.join(" ")),
     };
-    format!("{}, when {entry} runs{inputs}{calls}", headline(finding))
+    let turns = schedule::of(finding).map(|schedule| schedule.turns.len()).filter(|&turns| turns > 1);
+    let turns = turns.map(|turns| format!(", on a schedule of {turns} turns"));
+    format!("{}, when {entry} runs{inputs}{calls}{}", headline(finding), turns.unwrap_or_default())
 }
 
 /// What goes between the quotes of a Java string, in ASCII.

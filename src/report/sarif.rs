@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::findings::{self, Found, Standing};
-use super::{Context, Finished, Sources, Verdict, property_name, sentence};
+use super::{Context, Finished, Sources, Verdict, property_name, schedule, sentence};
 use crate::api::{self, Property};
 
 /// GitHub shows no more results than this, and takes a file of at most 10 MB once compressed.
@@ -19,6 +19,9 @@ const RULES: &[(Property, &str, &str)] = &[
     (Property::ValidAssert, "FailingAssertion", "An assertion can fail."),
     (Property::NoRuntimeException, "UncaughtRuntimeException", "A RuntimeException can leave the method."),
     (Property::TestPasses, "FailingTest", "A test can fail."),
+    (Property::NoDeadlock, "Deadlock", "Threads can wait for ever."),
+    (Property::NoDataRace, "DataRace", "Two threads can access a variable in no order, and one writes it."),
+    (Property::ThreadSafe, "NotThreadSafe", "Calls from two threads can give results that no order of them gives."),
 ];
 const HELP: &str = "The message has the inputs and calls that fail. Fix the code, or reject such inputs on purpose. \
     If they cannot occur, `cupper check` heeds the comment `// cupper: ignore REASON` on the line or the method.";
@@ -71,10 +74,27 @@ fn result(&Found { job, finding, standing }: &Found, context: &Context) -> Value
         "stacks": [{ "frames": frames.collect::<Value>() }],
         "partialFingerprints": { "cupper/v1": fingerprint, "primaryLocationLineHash": format!("{fingerprint}:1") },
     });
-    if let steps @ [_, ..] = &flow(finding, context)[..] {
+    if let Some(schedule) = schedule::of(finding) {
+        result["codeFlows"] = json!([{ "threadFlows": thread_flows(schedule, context) }]);
+    } else if let steps @ [_, ..] = &flow(finding, context)[..] {
         result["codeFlows"] = json!([{ "threadFlows": [{ "locations": steps }] }]);
     }
     result
+}
+
+/// A flow for each thread, whose steps are numbered across all of them.
+fn thread_flows(schedule: &api::Schedule, context: &Context) -> Value {
+    let actions: Vec<_> = schedule::actions(schedule).zip(1..).take(MOST_FRAMES).collect();
+    let flow = |name: &String| {
+        let step = |&((_, action), order): &((&str, &api::schedule::Action), usize)| {
+            let mut place = file_location(&action.location.clone().unwrap_or_default(), context);
+            place["message"] = message(&format!("{name} {}", action.text));
+            json!({ "location": place, "executionOrder": order })
+        };
+        let steps: Vec<_> = actions.iter().filter(|((thread, _), _)| thread == name).map(step).collect();
+        (!steps.is_empty()).then(|| json!({ "id": name, "locations": steps }))
+    };
+    schedule.threads.iter().collect::<std::collections::BTreeSet<_>>().into_iter().filter_map(flow).collect()
 }
 
 /// The calls from the entry to the failure, as far as they lie in the program's sources.

@@ -7,11 +7,12 @@ use console::{style, truncate_str};
 
 use super::findings::{self, Found, Standing};
 use super::text::{count, printable};
-use super::{Context, Finished, Verdict, assignments, comments, frame, headline, sequence};
+use super::{Context, Finished, Verdict, assignments, comments, frame, headline, schedule, sequence};
 use crate::api::{self, Reason};
 
 const WIDTH: usize = 200;
 const MOST_STATEMENTS: usize = 12;
+const MOST_ACTIONS: usize = 16;
 const MOST_REASONS: usize = 3;
 
 /// `advice` says what would help a job that is unknown for a reason.
@@ -85,6 +86,11 @@ fn finding(&Found { job, finding, .. }: &Found, context: &Context) -> Vec<String
     lines.extend(
         statements.iter().map(|statement| format!("      > {}", printable(&unqualified(statement, &location)))),
     );
+    let mut story = schedule::lines(finding);
+    if let Some(hidden @ 2..) = story.len().checked_sub(MOST_ACTIONS) {
+        story.splice(1..=hidden, [format!("({hidden} earlier steps, which --format json lists)")]);
+    }
+    lines.extend(story.iter().map(|line| format!("        {}", one_line(line))));
     lines.push(String::new());
     lines
 }

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use console::style;
 
-use super::{Context, Finished, Verdict, assignments, frame, headline, sequence, word};
+use super::{Context, Finished, Verdict, assignments, frame, headline, schedule, sequence, word};
 use crate::api;
 
 const MAX_INPUTS: usize = 40;
+const MAX_ACTIONS: usize = 80;
 const MAX_FRAMES: usize = 16;
 
 /// Reports job after job, and tells each finding and each error once.
@@ -87,6 +88,7 @@ impl<'a> Printer<'a> {
         self.quote(&location);
         self.list("calls:", sequence(finding).to_vec(), MAX_INPUTS);
         self.list("inputs:", assignments(finding), MAX_INPUTS);
+        self.list("schedule:", schedule::lines(finding), MAX_ACTIONS);
         self.list("stack:", finding.stack.iter().map(|one| format!("at {}", frame(one))).collect(), MAX_FRAMES);
         if finding.rank() == api::Rank::Low {
             self.say("low rank: it is thrown on purpose, for a value that the entry computes");
@@ -94,9 +96,9 @@ impl<'a> Printer<'a> {
         if finding.witness.as_ref().is_some_and(|witness| witness.beyond_rows) {
             self.say("these values are none of the test's own rows");
         }
-        self.say(match finding.confirmation() {
-            api::Confirmation::Jvm => "confirmed on a real JVM",
-            _ => "checked by the interpreter only: a replay could not be confined",
+        self.say(&match schedule::unconfirmed(finding) {
+            None => "confirmed on a real JVM".into(),
+            Some(cause) => format!("checked by the interpreter only: {cause}"),
         });
         self.lines.push(String::new());
     }

@@ -6,6 +6,7 @@ mod build;
 mod changes;
 mod graph;
 mod plan;
+mod threads;
 
 pub use budget::{Attempt, Budget, Closeness, Ending};
 pub use build::Build;

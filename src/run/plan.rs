@@ -1,13 +1,14 @@
 //! The jobs of a run.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use rustc_hash::FxHashSet;
 
 use super::changes::source_of;
 use super::graph::Graph;
+use super::threads::Starters;
 use super::{Build, Changes, Closeness, Code};
-use crate::entry::{Entries, Listing, Selection};
+use crate::entry::{Entries, Listing, Selection, is_meant_for_threads};
 use crate::job::Property;
 use crate::program::{Class, Flags, Program};
 
@@ -58,7 +59,8 @@ impl Plan {
         let helpers = compared.changed.iter().filter(|&&method| !program.method(method).flags.has(Flags::PUBLIC));
         let with_changed_helper: FxHashSet<_> = helpers.map(|method| method.class).collect();
 
-        let mut targets = Vec::new();
+        let (starters, mut targets) = (Starters::of(program, &graph), Vec::new());
+        let mut classes: BTreeMap<String, Closeness> = BTreeMap::new();
         for (entry, method) in entries.methods {
             let class = method.id.class;
             let closeness = match &compared.affected {
@@ -69,13 +71,31 @@ impl Plan {
                 _ if near.contains(&class) => Closeness::Affected,
                 _ => Closeness::Apart,
             };
-            let properties = match scope.property {
+            let mut properties = match scope.property {
+                Some(Property::ThreadSafe) => Vec::new(),
                 Some(property) => vec![property],
                 None if asserting.contains(&class) => vec![Property::ValidAssert, Property::NoRuntimeException],
                 None => vec![Property::NoRuntimeException],
             };
+            if scope.property.is_none() && starters.includes(method) {
+                properties.extend([Property::NoDeadlock, Property::NoDataRace]);
+            }
+            let is_wanted = scope.property.is_none_or(|property| property == Property::ThreadSafe);
+            if is_wanted
+                && !method.is_static()
+                && method.name != "<init>"
+                && is_meant_for_threads(program, program.class(class))
+            {
+                let closest = classes.entry(program.class(class).binary_name()).or_insert(closeness);
+                *closest = closeness.min(*closest);
+            }
             targets.extend(properties.into_iter().map(|property| Target { entry: entry.clone(), property, closeness }));
         }
+        targets.extend(classes.into_iter().map(|(entry, closeness)| Target {
+            entry,
+            property: Property::ThreadSafe,
+            closeness,
+        }));
         Ok(Self { targets, code: compared.code, warnings: entries.warnings })
     }
 }

@@ -6,6 +6,7 @@ mod fuzz;
 mod merging;
 mod paths;
 mod subsume;
+mod threads;
 
 pub use fuzz::Fuzzer;
 pub use paths::PathSearch;

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::frontier::{self, Frontier, Promise};
 use super::merging::Plan;
 use super::subsume::Explored;
+use super::threads::Schedules;
 use crate::job::{BranchKind, Event, Feature, PathEnd, Proof, ProofMethod, Pruning, Reason, Unknown, Work, meter};
 use crate::solver::{Answer, Effort};
 use crate::strategy::fork::{Manner, Path};
@@ -59,6 +60,9 @@ pub struct PathSearch {
     /// The work that has gone into the unsettled paths, which is kept level with that for the others.
     settling: Work,
     following: Work,
+    /// The paths that have started threads, and the work that has gone into them, which is kept level too.
+    schedules: Schedules,
+    scheduling: Work,
     /// How often each side of each branch was reached.
     seen: FxHashMap<(Site, bool), u32>,
     /// The first reason why the job cannot be safe.
@@ -80,7 +84,8 @@ impl Strategy for PathSearch {
             if (self.merging || self.summarising) && self.gap.is_some() {
                 return Progress::Exhausted;
             }
-            if self.frontier.len() == 0 && self.unsettled.is_empty() {
+            let has_paths = self.frontier.len() > 0 || !self.unsettled.is_empty();
+            if !has_paths && self.schedules.len() == 0 {
                 return self.conclude(cx);
             }
             if began >= until || cx.is_over() {
@@ -91,6 +96,13 @@ impl Strategy for PathSearch {
                     (format!("{} paths filled the job's memory", self.frontier.len()), self.place(cx));
                 self.gap.get_or_insert(Unknown { reason: Reason::Memory, detail, location });
                 return Progress::Exhausted;
+            }
+            // New paths wait while many are being scheduled, so that each of those gets somewhere.
+            let share = self.following * self.schedules.len() as u64;
+            if self.schedules.len() > 0 && (!has_paths || self.scheduling <= share) {
+                self.schedules.work(cx);
+                self.scheduling += meter::reading() - began;
+                continue;
             }
             let settles = !self.unsettled.is_empty() && self.settling <= self.following;
             if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
@@ -107,27 +119,30 @@ impl Strategy for PathSearch {
         if self.merging || self.summarising {
             return None;
         }
-        self.gap.clone().or_else(|| self.bounded(cx)).or_else(|| match (self.frontier.len(), self.unsettled.first()) {
-            (0, Some(first)) => Some(Unknown {
-                reason: Reason::Solver,
-                detail: "the solver could not tell whether a failing path is feasible".into(),
-                location: cx.location(&first.path.state),
-            }),
-            (0, None) => None,
-            (open, _) => Some(Unknown {
-                reason: Reason::Timeout,
-                detail: format!(
-                    "the {} ran out with {open} open {}",
-                    cx.limit(),
-                    if open == 1 { "path" } else { "paths" }
-                ),
-                location: self.place(cx),
-            }),
+        let gap = self.gap.clone().or(self.schedules.tally.gap.clone());
+        gap.or_else(|| self.unscheduled(cx)).or_else(|| self.bounded(cx)).or_else(|| {
+            match (self.frontier.len(), self.unsettled.first()) {
+                (0, Some(first)) => Some(Unknown {
+                    reason: Reason::Solver,
+                    detail: "the solver could not tell whether a failing path is feasible".into(),
+                    location: cx.location(&first.path.state),
+                }),
+                (0, None) => None,
+                (open, _) => Some(Unknown {
+                    reason: Reason::Timeout,
+                    detail: format!(
+                        "the {} ran out with {open} open {}",
+                        cx.limit(),
+                        if open == 1 { "path" } else { "paths" }
+                    ),
+                    location: self.place(cx),
+                }),
+            }
         })
     }
 
     fn frontier(&self) -> usize {
-        self.frontier.len() + self.unsettled.len()
+        self.frontier.len() + self.unsettled.len() + self.schedules.len()
     }
 }
 
@@ -146,6 +161,8 @@ impl PathSearch {
             unsettled,
             settling,
             following,
+            schedules: Schedules::default(),
+            scheduling: Work::ZERO,
             seen,
             gap: None,
             may_return: false,
@@ -156,6 +173,12 @@ impl PathSearch {
 
     pub fn summarising() -> Self {
         Self { summarising: true, ..Self::new(false) }
+    }
+
+    fn unscheduled(&self, cx: &Context) -> Option<Unknown> {
+        let (location, runs) = (cx.location(&self.schedules.paths().next()?.state), self.schedules.tally.runs);
+        let detail = format!("nothing fails in {runs} schedules, and the {} ran out before the rest", cx.limit());
+        Some(Unknown { reason: Reason::Bounded, detail, location })
     }
 
     /// If every open path has a large input, the smaller ones are covered.
@@ -178,11 +201,12 @@ impl PathSearch {
     }
 
     fn conclude(&self, cx: &Context) -> Progress {
-        if self.gap.is_some() || cx.error.is_some() || !cx.findings.is_empty() {
+        let tally = &self.schedules.tally;
+        if self.gap.is_some() || tally.gap.is_some() || cx.error.is_some() || !cx.findings.is_empty() {
             return Progress::Covered;
         }
         let proof = Proof { method: ProofMethod::Exploration, invariants: Vec::new() };
-        Progress::Proved { proof, may_return: self.may_return }
+        Progress::Proved { proof, may_return: self.may_return || tally.may_return }
     }
 
     /// Follows a region's paths. Those still under way when its work is done go to the frontier; returns whether
@@ -215,6 +239,10 @@ impl PathSearch {
                 }
                 Stop::Loop if self.explored.contains(cx, &path) => self.prune(cx, &path, Pruning::Duplicate),
                 Stop::Paused | Stop::Loop | Stop::Redirected => region.pending.push(path),
+                Stop::Threads if self.merging || self.summarising => {
+                    self.note_gap(cx, &path, Reason::Unsupported, "threads".into())
+                }
+                Stop::Threads => self.schedules.add(cx, path),
                 Stop::Arrived => region.arrived.push(path),
                 stop => self.end(cx, path, stop),
             }
@@ -325,8 +353,7 @@ impl PathSearch {
                 }
             },
             Stop::Error(error) => {
-                let place = cx.location(&path.state).map(|at| format!(" (needed at {}:{})", at.file, at.line));
-                cx.error.get_or_insert(format!("{error}{}", place.unwrap_or_default()));
+                cx.note_error(&path.state, &error);
                 PathEnd::Unknown
             }
             Stop::Gap(gap) => {

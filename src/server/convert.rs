@@ -91,10 +91,40 @@ impl From<job::Setting> for api::Input {
 
 impl From<job::Witness> for api::Witness {
     fn from(witness: job::Witness) -> Self {
-        let job::Witness { inputs, arguments, call, steps, extent: _, settings, uses_files, beyond_rows } = witness;
+        let job::Witness {
+            inputs,
+            arguments,
+            call,
+            steps,
+            extent: _,
+            settings,
+            uses_files,
+            beyond_rows,
+            shuts_down: _,
+            schedule,
+        } = witness;
         let arguments = arguments.into_iter().map(|job::Argument { name, java }| api::Argument { name, java });
         let inputs = [each(inputs), each(settings)].concat();
-        Self { inputs, arguments: arguments.collect(), call, steps, uses_files, beyond_rows }
+        Self {
+            inputs,
+            arguments: arguments.collect(),
+            call,
+            steps,
+            uses_files,
+            beyond_rows,
+            schedule: schedule.map(Into::into),
+        }
+    }
+}
+
+impl From<job::Schedule> for api::Schedule {
+    fn from(job::Schedule { threads, turns, gates }: job::Schedule) -> Self {
+        let action = |job::Action { location, text }| api::schedule::Action { location: Some(location.into()), text };
+        let turn = |job::Turn { thread, actions }| api::schedule::Turn {
+            thread: thread as u32,
+            actions: actions.into_iter().map(action).collect(),
+        };
+        Self { threads, turns: turns.into_iter().map(turn).collect(), gates }
     }
 }
 
@@ -107,7 +137,7 @@ impl From<job::Finding> for api::Finding {
             location: Some(location.into()),
             stack: each(stack),
             witness: Some(witness.into()),
-            confirmation: same_variant!(confirmation, Confirmation => Confirmation: Jvm, Interpreter),
+            confirmation: same_variant!(confirmation, Confirmation => Confirmation: Jvm, Interpreter, Unforced),
             rank: same_variant!(rank, Rank => Rank: Normal, Low),
             code,
             script: each(script),
@@ -137,7 +167,7 @@ impl From<job::Proof> for api::Proof {
     fn from(job::Proof { method, invariants }: job::Proof) -> Self {
         let invariant = |job::Invariant { location, text }| api::Invariant { location: Some(location.into()), text };
         Self {
-            method: same_variant!(method, ProofMethod => ProofMethod: Exploration, StaticAnalysis, Induction, Summaries, ClassInvariants),
+            method: same_variant!(method, ProofMethod => ProofMethod: Exploration, StaticAnalysis, Induction, Summaries, ClassInvariants, Confinement),
             invariants: invariants.into_iter().map(invariant).collect(),
         }
     }
@@ -146,7 +176,7 @@ impl From<job::Proof> for api::Proof {
 impl From<job::Unknown> for api::Unknown {
     fn from(job::Unknown { reason, detail, location }: job::Unknown) -> Self {
         let reason = same_variant!(reason, Reason => Reason:
-            Timeout, Memory, Solver, ContextLoss, PrecisionLoss, Divergence, Bounded, Unsupported);
+            Timeout, Memory, Solver, ContextLoss, PrecisionLoss, Divergence, Bounded, Unsupported, DataRace);
         Self { location: location.map(Into::into), ..Self::of(reason.try_into().unwrap_or_default(), detail) }
     }
 }
@@ -285,11 +315,14 @@ pub fn property(property: api::Property) -> Option<job::Property> {
         api::Property::ValidAssert => Some(job::Property::ValidAssert),
         api::Property::NoRuntimeException => Some(job::Property::NoRuntimeException),
         api::Property::TestPasses => Some(job::Property::TestPasses),
+        api::Property::NoDeadlock => Some(job::Property::NoDeadlock),
+        api::Property::NoDataRace => Some(job::Property::NoDataRace),
+        api::Property::ThreadSafe => Some(job::Property::ThreadSafe),
     }
 }
 
 pub fn api_property(property: job::Property) -> i32 {
-    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException, TestPasses)
+    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException, TestPasses, NoDeadlock, NoDataRace, ThreadSafe)
 }
 
 pub fn timestamp(microseconds: i64) -> Timestamp {

@@ -36,6 +36,7 @@ impl Context {
         match (self.entry.coverage(), self.shared.dropped.get()) {
             (Coverage::Uncalled(unknown), _) => Some(unknown.detail.clone()),
             (Coverage::Partial(omission), _) => Some(omission.to_string()),
+            (Coverage::Bounded(bound), _) => Some((*bound).into()),
             (Coverage::Complete, gap) => gap.map(|gap| format!("an earlier call could not be followed: {gap}")),
         }
     }

@@ -63,13 +63,18 @@ impl Context {
         (!self.is_preparing(&state)).then_some((state, throwable))
     }
 
-    /// The program's methods and resources that the failing run on these inputs uses. Empty if the job's questions
-    /// are not recorded, or the interpreter does not get to the failure.
+    /// The program's methods and resources that the failing run on these inputs uses; see [`Context::with_code`].
     pub(super) fn code_run(&mut self, inputs: Vec<InputValue>) -> Vec<String> {
+        self.with_code(|cx| Recording::current().and_then(|_| cx.failing_run(inputs, LONGEST_TRACED))).1
+    }
+
+    /// The result of a run, with the program's methods and resources that it uses. There are none if the job's
+    /// questions are not recorded, or the run has no result.
+    pub fn with_code<T>(&mut self, run: impl FnOnce(&mut Self) -> Option<T>) -> (Option<T>, Vec<String>) {
         if Recording::current().is_none() {
-            return Vec::new();
+            return (run(self), Vec::new());
         }
-        let (failed, questions) = reliance::apart(|| self.failing_run(inputs, LONGEST_TRACED));
+        let (failed, questions) = reliance::apart(|| run(self));
         reliance::note_all(&questions);
         let names = |question| match question {
             Question::Code(method) if !method.class.contains(DRIVER) => vec![method.lasting()],
@@ -77,7 +82,7 @@ impl Context {
             _ => Vec::new(),
         };
         let names: BTreeSet<_> = questions.into_iter().filter(|_| failed.is_some()).flat_map(names).collect();
-        names.into_iter().collect()
+        (failed, names.into_iter().collect())
     }
 
     /// A failing run whose inputs are simpler than those of one that failed after `length` instructions.

@@ -13,7 +13,7 @@ use crate::job::{
 };
 
 use crate::program::ir::Pc;
-use crate::program::{MethodId, Program};
+use crate::program::{LinkError, MethodId, Program};
 use crate::solver::{Answer, Answers, Effort, Query, Solver};
 use crate::term::{Model, PathCondition, Term};
 use crate::vm::{Machine, OnReturn, State, Stop, Value};
@@ -150,6 +150,11 @@ impl Context {
         if !self.findings.iter().any(is_same) {
             self.findings.insert(self.findings.partition_point(|known| known.rank <= new.rank), new);
         }
+    }
+
+    pub fn note_error(&mut self, state: &State, error: &LinkError) {
+        let place = self.location(state).map(|at| format!(" (needed at {}:{})", at.file, at.line));
+        self.error.get_or_insert(format!("{error}{}", place.unwrap_or_default()));
     }
 
     pub fn has(&self, feature: Feature) -> bool {

@@ -8,12 +8,15 @@ mod context;
 pub mod examples;
 pub mod fork;
 pub mod names;
+mod schedule;
 mod shorten;
+pub mod values;
 mod witness;
 
 pub use background::Background;
 pub use concrete::script;
 pub use context::{Context, Steering};
+pub use schedule::{Scheduled, Shown};
 
 use crate::job::{Proof, Unknown, Work};
 

@@ -14,7 +14,7 @@ const RUN_COST: u64 = 2_000;
 impl Context {
     /// A concrete run that fails in the same way with fewer of them, if there is one.
     pub fn shorten(&mut self, state: &State, model: &Model, throwable: ObjId) -> Option<(State, ObjId)> {
-        if self.entry.extent(state) == 0 || self.excessive_length(state, model).is_some() {
+        if self.entry.extent(state) == 0 || self.check_length(state, model).is_err() {
             return None;
         }
         let failure = self.failure(state, throwable);

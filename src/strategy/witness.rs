@@ -18,6 +18,13 @@ const MATH_RETRIES: usize = 8;
 /// How many pieces of one size are tried, to shorten a string.
 const MOST_CUTS: usize = 32;
 
+/// A failure as the JVM or the interpreter has seen it.
+pub(super) struct Observed {
+    pub exception: String,
+    pub message: Option<String>,
+    pub stack: Vec<Location>,
+}
+
 impl Context {
     /// Turns a violation on a feasible path into a finding, or says why it is none.
     pub fn confirm(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
@@ -59,74 +66,104 @@ impl Context {
     }
 
     fn confirm_model(&mut self, state: &State, model: &Model, throwable: ObjId) -> Result<(), Unknown> {
-        if let Some(length) = self.excessive_length(state, model) {
-            let detail = format!("a failure needs an argument of {length} elements, which is too long to replay");
-            return Err(Unknown { reason: Reason::Memory, detail, location: self.location(state) });
-        }
+        self.check_length(state, model)?;
         let witness = self.witness(state, model);
-        let (class, method) = (&self.entry.class, &self.entry.method);
-        let (classpath, property) = (&self.spec.classpath, self.spec.property);
-        meter::charge(cost::REPLAY);
-        let (runner, shuts_down) = (self.entry.runner, state.has_used(&self.machine.program, "ShutdownHooks"));
-        let replay = Replay { classpath, class, method, runner, shuts_down, property, witness: &witness };
-        let (exception, message, mut stack, confirmation) = match self.engine.replayer.replay(&replay, &self.deadline) {
-            Replayed::Failed { exception, message, stack } => (exception, message, stack, Confirmation::Jvm),
+        let (observed, confirmation) = match self.replay(&witness) {
+            Replayed::Failed { exception, message, stack } => {
+                (Observed { exception, message, stack }, Confirmation::Jvm)
+            }
             Replayed::Unavailable if self.fails_exactly(self.values(state, model)) => {
-                let (exception, message, stack) = self.thrown(state, throwable);
-                (exception, message, stack, Confirmation::Interpreter)
+                (self.thrown(state, throwable), Confirmation::Interpreter)
             }
             Replayed::Unavailable => {
                 return Err(self.diverged(state, &Divergence::Other("its replay cannot be confined".into())));
             }
             Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
         };
-        let origin = self.origin_on_jvm(state, throwable, &exception, &stack);
+        let finding = self.finding_of_thrown(state, model, throwable, observed, witness)?;
+        let code = self.code_run(finding.script.clone());
+        self.add_finding(Finding { confirmation, code, ..finding });
+        Ok(())
+    }
+
+    /// Fails if an array among the inputs is too long for a witness.
+    pub fn check_length(&self, state: &State, model: &Model) -> Result<(), Unknown> {
+        let Some(length) = state.inputs.iter().find_map(|read| read.excessive_length(&self.machine.terms, model))
+        else {
+            return Ok(());
+        };
+        let detail = format!("a failure needs an argument of {length} elements, which is too long to replay");
+        Err(Unknown { reason: Reason::Memory, detail, location: self.location(state) })
+    }
+
+    pub(super) fn replay(&self, witness: &Witness) -> Replayed {
+        meter::charge(cost::REPLAY);
+        let replay = Replay {
+            classpath: &self.spec.classpath,
+            class: &self.entry.class,
+            method: &self.entry.method,
+            runner: self.entry.runner,
+            property: self.spec.property,
+            witness,
+        };
+        self.engine.replayer.replay(&replay, &self.deadline)
+    }
+
+    /// Fails if the exception that was observed is intended.
+    pub(super) fn finding_of_thrown(
+        &mut self,
+        state: &State,
+        model: &Model,
+        throwable: ObjId,
+        observed: Observed,
+        witness: Witness,
+    ) -> Result<Finding, Unknown> {
+        let origin = self.origin_on_jvm(state, throwable, &observed);
         let (program, intent) = (&self.machine.program, &self.entry.intent);
-        if property == Property::NoRuntimeException
+        if self.spec.property == Property::NoRuntimeException
             && origin.as_ref().is_none_or(|origin| intent.excuse(program, origin).is_some())
         {
-            return Err(self.diverged(state, &Divergence::Other(format!("the program threw an intended {exception}"))));
+            let how = format!("the program threw an intended {}", observed.exception);
+            return Err(self.diverged(state, &Divergence::Other(how)));
         }
         let is_refusal = origin.is_some_and(|origin| intent.is_refusal(program, &origin));
-        let rank = if is_refusal { Rank::Low } else { Rank::Normal };
+        Ok(self.finding(state, model, observed, witness, if is_refusal { Rank::Low } else { Rank::Normal }))
+    }
+
+    /// The caller has yet to say how it was confirmed, and what code it runs.
+    pub(super) fn finding(
+        &self,
+        state: &State,
+        model: &Model,
+        observed: Observed,
+        witness: Witness,
+        rank: Rank,
+    ) -> Finding {
+        let (Observed { exception, message, mut stack }, program) = (observed, &self.machine.program);
         stack.retain(|at| !self.entry.is_driver(at));
-        if property == Property::TestPasses {
+        if self.spec.property == Property::TestPasses {
             let is_programs = |at: &Location| class_at(program, at).is_some_and(|class| !program.is_library(class));
             stack.truncate(stack.iter().rposition(is_programs).map_or(0, |last| last + 1));
         }
         let at_entry = || self.entry.runner.map(|_| program.location(self.entry.target, 0));
         let location = self.place_in(&stack).or_else(at_entry).or_else(|| self.location(state)).unwrap_or_default();
-        let script = self.values(state, model);
-        let code = self.code_run(script.clone());
-        let program = &self.machine.program;
         let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(program, witness) };
-        self.add_finding(Finding { exception, message, location, stack, witness, confirmation, rank, code, script });
-        Ok(())
-    }
-
-    /// The length of an array among the inputs that is too long for a witness, if there is one.
-    pub(super) fn excessive_length(&self, state: &State, model: &Model) -> Option<i64> {
-        state.inputs.iter().find_map(|read| read.excessive_length(&self.machine.terms, model))
+        let (confirmation, code, script) = (Confirmation::Interpreter, Vec::new(), self.values(state, model));
+        Finding { exception, message, location, stack, witness, confirmation, rank, code, script }
     }
 
     /// Where the exception of a replay comes from. The interpreter knows that exactly if the JVM failed as it did.
-    fn origin_on_jvm(
-        &mut self,
-        state: &State,
-        throwable: ObjId,
-        exception: &str,
-        stack: &[Location],
-    ) -> Option<Origin> {
-        let (expected, _, expected_stack) = self.thrown(state, throwable);
-        if expected == exception && expected_stack.first() == stack.first() {
+    fn origin_on_jvm(&mut self, state: &State, throwable: ObjId, observed: &Observed) -> Option<Origin> {
+        let expected = self.thrown(state, throwable);
+        if expected.exception == observed.exception && expected.stack.first() == observed.stack.first() {
             return self.machine.vm(&mut state.clone()).origin(throwable).ok();
         }
-        Origin::of_trace(&self.machine.program, exception, stack)
+        Origin::of_trace(&self.machine.program, &observed.exception, &observed.stack)
     }
 
     /// What tells one failure from another: the class of its throwable, and the innermost place in the program.
-    pub(super) fn failure(&mut self, state: &State, throwable: ObjId) -> (String, Option<Location>) {
-        let (exception, _, stack) = self.thrown(state, throwable);
+    pub fn failure(&mut self, state: &State, throwable: ObjId) -> (String, Option<Location>) {
+        let Observed { exception, stack, .. } = self.thrown(state, throwable);
         (exception, self.place_in(&stack))
     }
 
@@ -140,7 +177,7 @@ impl Context {
     /// Whether there already is a finding of this kind at this place, with no more earlier calls.
     pub fn is_found(&mut self, state: &State, throwable: ObjId) -> bool {
         !self.findings.is_empty() && {
-            let (exception, _, stack) = self.thrown(state, throwable);
+            let Observed { exception, stack, .. } = self.thrown(state, throwable);
             let extent = self.entry.extent(state);
             self.findings.iter().any(|known| {
                 let own = stack.iter().find(|at| at.class == known.location.class);
@@ -149,7 +186,7 @@ impl Context {
         }
     }
 
-    fn diverged(&self, state: &State, how: &Divergence) -> Unknown {
+    pub(super) fn diverged(&self, state: &State, how: &Divergence) -> Unknown {
         let (reason, detail) = match state.approximated {
             _ if self.deadline.passed() => (Reason::Timeout, "the time ran out while a failure was replayed".into()),
             _ if matches!(how, Divergence::OutOfMemory(_)) => {
@@ -162,7 +199,7 @@ impl Context {
     }
 
     /// The class, message and stack of a throwable as the interpreter has them.
-    fn thrown(&mut self, state: &State, throwable: ObjId) -> (String, Option<String>, Vec<Location>) {
+    pub(super) fn thrown(&mut self, state: &State, throwable: ObjId) -> Observed {
         let (mut state, property) = (state.clone(), self.spec.property);
         let vm = self.machine.vm(&mut state);
         let class = vm.class_of(throwable).map(|class| vm.program.class(class).binary_name()).unwrap_or_default();
@@ -172,13 +209,19 @@ impl Context {
         };
         let sites: Vec<Site> = match property {
             Property::ValidAssert => vm.state.thread.visible_sites(vm.program).collect(),
-            Property::NoRuntimeException | Property::TestPasses => vm.trace_of(throwable).to_vec(),
+            _ => vm.trace_of(throwable).to_vec(),
         };
-        (class, message, sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect())
+        let stack = sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect();
+        Observed { exception: class, message, stack }
     }
 
     pub(super) fn witness(&self, state: &State, model: &Model) -> Witness {
-        Witness { uses_files: state.has_used(&self.machine.program, "Disk"), ..Witness::of(self.inputs(state, model)) }
+        let has_used = |model| state.has_used(&self.machine.program, model);
+        Witness {
+            uses_files: has_used("Disk"),
+            shuts_down: has_used("ShutdownHooks"),
+            ..Witness::of(self.inputs(state, model))
+        }
     }
 
     pub(super) fn inputs(&self, state: &State, model: &Model) -> Vec<Input> {
@@ -198,7 +241,7 @@ impl Context {
     }
 
     /// Another model of the path, with inputs that are as small and plain as a little work makes them.
-    pub(super) fn shrink(&mut self, state: &State, model: Model) -> Model {
+    pub fn shrink(&mut self, state: &State, model: Model) -> Model {
         let inputs = state.inputs.iter().filter_map(|read| match read.value {
             Value::Sym(term) | Value::Text(term) => Some(term),
             _ => None,

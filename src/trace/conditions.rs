@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::values;
 use crate::program::descriptor::{Signature, Storage};
 use crate::program::ir::{Arg, BinaryOp, Call, Code, Cond, Dispatch, Insn, Reg};
+use crate::strategy::values;
 use crate::vm::{Frame, Value, Vm};
 
 /// A longer expression is shown as its value.

@@ -3,7 +3,6 @@
 //! A search's own path would not do, since a merged state stands for many runs.
 
 mod conditions;
-mod values;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -14,7 +13,7 @@ use self::conditions::Expressions;
 use crate::engine::Engine;
 use crate::job::{Deadline, InputValue, Location, Spec, Verdict, limits};
 use crate::program::{ClassId, MethodId, Site};
-use crate::strategy::{Context, script};
+use crate::strategy::{Context, script, values};
 use crate::vm::{Frame, Stop, Vm};
 
 /// A longer run keeps this many steps at its start and at its end.
@@ -95,6 +94,7 @@ fn follow(cx: &mut Context, failure: &Failure, omitted: Range<u64>) -> Result<(u
     };
     match stop {
         Stop::Violation(throwable) if is_expected(throwable) => Ok((recorder.progress.count, recorder.progress.steps)),
+        Stop::Threads => Err("the failing run has threads, whose steps are in the finding's schedule".into()),
         _ => Err("the failing run depends on something that the interpreter cannot repeat".into()),
     }
 }

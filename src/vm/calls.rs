@@ -42,7 +42,7 @@ impl<'a> Vm<'a> {
             Ok(Some(result)) => Ok(self.deliver(call, base, result)),
             Ok(None) => Ok(Next::Frame),
             Err(stop) => {
-                if matches!(stop, Stop::Branch(..) | Stop::Assume(_)) {
+                if matches!(stop, Stop::Branch(..) | Stop::Assume(_) | Stop::Switch | Stop::Blocked(_)) {
                     self.state.variables = variables;
                 }
                 Err(stop)
@@ -83,7 +83,12 @@ impl<'a> Vm<'a> {
     fn call_model(&mut self, method: &'a Method, args: &[Value]) -> Step<Option<Value>> {
         self.callee = method.id;
         let reply = match models::model_of(self.program, method) {
-            Some(Model::Rust(model)) => model(self, args)?,
+            Some(Model::Rust(model)) => {
+                if self.has_threads() {
+                    self.before_model(method, args)?;
+                }
+                model(self, args)?
+            }
             Some(Model::Java(name)) => self.java_model(name, args)?,
             Some(Model::JavaIn(class)) => {
                 let model = models::counterpart(self.program, class, method).ok_or_else(|| self.ill_typed())?;

@@ -22,6 +22,9 @@ impl Vm<'_> {
     /// instruction runs again afterwards, so call it before changing the state.
     #[inline]
     pub fn initialised(&mut self, class: ClassId) -> Step<ObjId> {
+        if self.has_threads() && class.is_user() {
+            self.await_class(class)?;
+        }
         match self.state.init(class) {
             Init::Begun(statics) => Ok(statics),
             _ => self.initialise(class),
@@ -40,6 +43,9 @@ impl Vm<'_> {
         }
         self.prepare(class)?;
         self.push_frame(self.session.known.initialise, &[Value::Int(class.0 as i32)], OnReturn::Retry)?;
+        if self.has_threads() {
+            self.hold_class(class, self.state.thread.frames.len());
+        }
         Err(Stop::Redirected)
     }
 
@@ -51,7 +57,7 @@ impl Vm<'_> {
             _ => return Ok(None),
         }
         for parent in self.program.initialised_before(class) {
-            if self.initialise_without_code(parent)?.is_none() {
+            if self.is_late(parent) || self.initialise_without_code(parent)?.is_none() {
                 return Ok(None);
             }
         }

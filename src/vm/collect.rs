@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::state::Implied;
+use super::threads::Threads;
 use super::{Frame, Heap, Init, Inputs, ObjId, Registers, Session, Step, Stop, Value, Visitor, Vm};
 use crate::job::{Reason, limits, meter};
 use crate::term::PathCondition;
@@ -67,6 +68,10 @@ impl Visitor for Marker<'_> {
 
     fn result(&mut self, result: Option<Value>) -> Option<()> {
         self.reach(result.as_slice())
+    }
+
+    fn threads(&mut self, threads: Option<&Threads>) -> Option<()> {
+        self.reach(&threads.iter().flat_map(|threads| threads.roots()).collect::<Vec<_>>())
     }
 
     fn path(&mut self, _: &PathCondition, _: &Implied) -> Option<()> {

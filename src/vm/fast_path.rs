@@ -21,16 +21,23 @@ struct FastPath<'a> {
 }
 
 impl Vm<'_> {
-    /// Returns the first instruction from `pc` on that it has not run.
+    /// Returns the first instruction from `pc` on that it has not run. Without `HEAP` that is also any that reads or
+    /// writes a field or an element.
     #[inline(never)]
-    pub(super) fn fast_path(&mut self, insns: &[Insn], class: ClassId, base: usize, mut pc: Pc) -> Pc {
+    pub(super) fn fast_path<const HEAP: bool>(
+        &mut self,
+        insns: &[Insn],
+        class: ClassId,
+        base: usize,
+        mut pc: Pc,
+    ) -> Pc {
         let State { thread: Thread { frames, registers, .. }, heap, classes, rendezvous, .. } = &mut *self.state;
         let loops = heap.headroom >= 0 && meter::reading() < self.pause_at && !self.session.mode.stops_at_loops(class);
         let (mut count, limit) = (self.session.instructions, if loops { self.limit } else { 0 });
         let rendezvous = rendezvous.pc.filter(|_| rendezvous.depth == frames.len());
         let (program, registers) = (self.program, &mut registers[base..]);
         let mut fast = FastPath { program, class, registers, heap, classes, rendezvous };
-        while let Some(next) = fast.step(&insns[pc as usize], pc, count < limit) {
+        while let Some(next) = fast.step::<HEAP>(&insns[pc as usize], pc, count < limit) {
             (pc, count) = (next, count + 1);
         }
         self.session.instructions = count;
@@ -51,8 +58,10 @@ fn copy(value: &Value) -> Option<Value> {
 impl FastPath<'_> {
     /// Changes nothing unless it returns the next instruction.
     #[inline(always)]
-    fn step(&mut self, insn: &Insn, pc: Pc, may_loop: bool) -> Option<Pc> {
+    fn step<const HEAP: bool>(&mut self, insn: &Insn, pc: Pc, may_loop: bool) -> Option<Pc> {
         match *insn {
+            Insn::Load { .. } | Insn::Store { .. } if !HEAP => return None,
+            _ if !HEAP && insn.field().is_some() => return None,
             Insn::Move { dst, src } => self.set(dst, self.get(src)?)?,
             Insn::Number { dst, value: Number::Long(value) } => self.set(dst, Value::Long(value))?,
             Insn::Binary { op, ty: Ty::Int, dst, a, b } => {

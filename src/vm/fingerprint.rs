@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::threads::Threads;
 use super::{Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, Registers, State, Value, Visitor};
 use crate::term::{PathCondition, Term};
 
@@ -87,6 +88,11 @@ impl Visitor for Walk<'_> {
 
     fn result(&mut self, result: Option<Value>) -> Option<()> {
         self.value(result.unwrap_or(Value::Unset))
+    }
+
+    /// What happens before what would have to count too, and the state does not hold that.
+    fn threads(&mut self, threads: Option<&Threads>) -> Option<()> {
+        threads.is_none().then_some(())
     }
 
     /// What is implied adds nothing to the path.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::threads::Threads;
 use super::{
     Array, Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, Object, Read, Registers, State, Value, Visitor, Vm,
 };
@@ -102,6 +103,10 @@ impl Visitor for Merger<'_> {
 
     fn result(&mut self, result: Option<Value>) -> Option<()> {
         (self.vm.state.thread.result.is_none() && result.is_none()).then_some(())
+    }
+
+    fn threads(&mut self, threads: Option<&Threads>) -> Option<()> {
+        (threads.is_none() && !self.vm.has_threads()).then_some(())
     }
 
     /// The paths were joined before the walk, which needs their guard.

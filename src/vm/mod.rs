@@ -31,6 +31,7 @@ mod state;
 mod step;
 mod stubs;
 mod thread;
+pub mod threads;
 mod throw;
 mod value;
 mod visit;
@@ -80,6 +81,14 @@ pub enum Stop {
     AssumptionFailed,
     /// This throwable breaks the property.
     Violation(ObjId),
+    /// The state is about to start a thread or to wait. From here on it runs in [turns](threads::Turn).
+    Threads,
+    /// The turn is over, and the thread is at a scheduling point.
+    Switch,
+    /// The thread cannot take its turn.
+    Blocked(Box<threads::Wait>),
+    /// The thread is to wake one of so many waiters.
+    Pick(usize),
     /// The path cannot be followed any further.
     Gap(Box<(Reason, String)>),
     /// The program is malformed or incomplete.

@@ -100,6 +100,7 @@ pub struct Session {
     /// Whether some state has called a method that has a summary.
     pub met_summary: bool,
     pub coverage: Option<Box<super::RunCoverage>>,
+    pub turn: super::threads::Turn,
     alternatives: Vec<Alternatives>,
     /// Recent virtual calls: the receiver's class, the method named and the method selected.
     selections: Vec<Option<(ClassId, MethodId, MethodId)>>,
@@ -121,6 +122,7 @@ impl Session {
             parts: 0,
             met_summary: false,
             coverage: None,
+            turn: Default::default(),
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rpds::{RedBlackTreeMapSync, VectorSync};
 
+use super::threads::Threads;
 use super::{Heap, ObjId, Read, Thread};
 use crate::program::ir::Pc;
 use crate::program::{ClassId, Program, Site};
@@ -17,7 +18,7 @@ pub type Inputs = VectorSync<Read>;
 pub enum Init {
     #[default]
     NotBegun,
-    /// Done or under way, which with one thread is the same. The object holds the static fields.
+    /// Done or under way, which only other threads can tell apart. The object holds the static fields.
     Begun(ObjId),
     Failed,
 }
@@ -33,7 +34,10 @@ pub struct Rendezvous {
 
 #[derive(Clone, Default)]
 pub struct State {
+    /// The current thread.
     pub thread: Thread,
+    /// `None` until the path first starts a thread or waits.
+    pub threads: Option<Box<Threads>>,
     pub heap: Heap,
     /// By class id.
     pub classes: Arc<Vec<Init>>,
@@ -74,6 +78,6 @@ impl State {
     }
 
     pub fn stack_bytes(&self) -> usize {
-        size_of::<Self>() + self.thread.bytes()
+        size_of::<Self>() + self.thread.bytes() + self.threads.as_deref().map_or(0, Threads::bytes)
     }
 }

@@ -25,10 +25,14 @@ pub(super) enum Next {
 
 impl Vm<'_> {
     pub fn run(&mut self, fuel: u64) -> Stop {
+        self.metered(fuel, Self::run_frames)
+    }
+
+    pub(super) fn metered(&mut self, fuel: u64, run: impl FnOnce(&mut Self) -> Stop) -> Stop {
         let before = self.session.instructions;
         self.limit = before.saturating_add(fuel);
         self.pause_at = meter::reading() + (WORK_PER_FUEL * fuel).max(LEAST_WORK);
-        let mut stop = self.run_frames();
+        let mut stop = run(self);
         if let Stop::Gap(gap) = &mut stop {
             gap.1.extend(self.way_past(gap.0));
         }
@@ -62,7 +66,7 @@ impl Vm<'_> {
 
     /// Runs between frames and once in each round of a loop.
     #[inline]
-    fn housekeeping(&mut self) -> Step<()> {
+    pub(super) fn housekeeping(&mut self) -> Step<()> {
         if self.state.heap.headroom < 0 {
             self.collect_garbage()?;
         }
@@ -82,7 +86,7 @@ impl Vm<'_> {
             match self.session.coverage.is_some() && class.is_user() {
                 _ if IS_SINGLE => {}
                 true => self.cover(super::Site { method: frame.method, pc }, &insns[pc as usize], base),
-                false => pc = self.fast_path(insns, class, base, pc),
+                false => pc = self.fast_path::<true>(insns, class, base, pc),
             }
             self.session.instructions += 1;
             meter::charge(cost::GENERAL_STEP);
@@ -123,7 +127,7 @@ impl Vm<'_> {
     }
 
     #[inline(always)]
-    fn step(&mut self, insn: &Insn, class: ClassId, base: usize, pc: Pc) -> Step<Next> {
+    pub(super) fn step(&mut self, insn: &Insn, class: ClassId, base: usize, pc: Pc) -> Step<Next> {
         let program = self.program;
         let (dst, value) = match *insn {
             Insn::Move { dst, src } => (dst, self.get(base, src)),
@@ -268,7 +272,7 @@ impl Vm<'_> {
         Ok(switch.default)
     }
 
-    /// With one thread a monitor is always free; it is recorded for `wait`, `notify` and `holdsLock`.
+    /// Records a monitor for `wait`, `notify` and `holdsLock`. Waiting for it is up to `threads/`.
     fn monitor(&mut self, enter: bool, object: Value) -> Step<()> {
         let object = Value::Ref(self.reference(object)?);
         if enter {

@@ -11,6 +11,9 @@ pub const LONGEST_ARRAY: i32 = i32::MAX - 2;
 /// A longer array may not fit a default heap.
 pub const LARGE_ARRAY: i32 = 1 << 20;
 
+/// What the driver of a class throws for results that no order of its calls gives.
+const NOT_LINEARIZABLE: &str = "cupper/NotLinearizable";
+
 /// Whether the JVM's checks throw this class or a subclass. Where one fails often, the JIT throws a single instance
 /// with no message or trace.
 pub fn is_implicit(program: &Program, class: ClassId) -> bool {
@@ -177,7 +180,11 @@ impl Vm<'_> {
             }
         }
         let breaks = match self.session.property {
-            Property::ValidAssert => models::run_shutdown_hook(self, "runAndHalt").map(|()| false)?,
+            Property::ValidAssert | Property::NoDeadlock | Property::NoDataRace => {
+                models::check_no_handler(self)?;
+                models::run_shutdown_hook(self, "runAndHalt").map(|()| false)?
+            }
+            Property::ThreadSafe => program.class(thrown).name == NOT_LINEARIZABLE,
             Property::NoRuntimeException => {
                 program.is_subtype(thrown, self.session.known.runtime_exception) && !self.excuse(throwable)?
             }

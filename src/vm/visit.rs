@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::state::Implied;
+use super::threads::Threads;
 use super::{Frame, Heap, Init, Inputs, State, Thread, Value};
 use crate::program::ir::Reg;
 use crate::program::{Flags, Program};
@@ -19,6 +20,7 @@ pub trait Visitor {
     fn frame(&mut self, frame: &Frame, registers: Registers) -> Option<()>;
     fn monitors(&mut self, monitors: &[Value]) -> Option<()>;
     fn result(&mut self, result: Option<Value>) -> Option<()>;
+    fn threads(&mut self, threads: Option<&Threads>) -> Option<()>;
     fn path(&mut self, path: &PathCondition, implied: &Implied) -> Option<()>;
     fn inputs(&mut self, inputs: &Inputs, variables: u32) -> Option<()>;
     fn precision(&mut self, approximated: Option<&'static str>, guessed: Option<&'static str>) -> Option<()>;
@@ -52,6 +54,7 @@ impl State {
         // The rendezvous is an order to the interpreter, which its giver sets before each run.
         let Self {
             thread,
+            threads,
             heap,
             classes,
             hashes,
@@ -67,6 +70,7 @@ impl State {
         visitor.heap(heap)?;
         visitor.hashes(*hashes)?;
         thread.visit(program, visitor)?;
+        visitor.threads(threads.as_deref())?;
         visitor.path(path, implied)?;
         visitor.inputs(inputs, *variables)?;
         visitor.precision(*approximated, *guessed)
@@ -75,12 +79,21 @@ impl State {
 
 impl Thread {
     fn visit(&self, program: &Program, visitor: &mut impl Visitor) -> Option<()> {
-        let Self { frames, registers, monitors, result } = self;
-        let ends = frames.iter().skip(1).map(|callee| callee.base as usize).chain([registers.len()]);
-        for (frame, end) in frames.iter().zip(ends) {
-            visitor.frame(frame, Registers { program, frame, values: &registers[frame.base as usize..end] })?;
-        }
+        let Self { frames: _, registers: _, monitors, result } = self;
+        self.frames_with_registers(program).try_for_each(|(frame, registers)| visitor.frame(frame, registers))?;
         visitor.monitors(monitors)?;
         visitor.result(*result)
+    }
+
+    pub(super) fn frames_with_registers<'a>(
+        &'a self,
+        program: &'a Program,
+    ) -> impl Iterator<Item = (&'a Frame, Registers<'a>)> {
+        let ends = self.frames.iter().skip(1).map(|callee| callee.base as usize).chain([self.registers.len()]);
+        let values = |frame: &Frame, end| &self.registers[frame.base as usize..end];
+        self.frames
+            .iter()
+            .zip(ends)
+            .map(move |(frame, end)| (frame, Registers { program, frame, values: values(frame, end) }))
     }
 }

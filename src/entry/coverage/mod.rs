@@ -21,6 +21,8 @@ pub enum Coverage {
     Complete,
     /// With the first thing that was found to be left out.
     Partial(Omission),
+    /// It makes so many calls and no more, as the text says.
+    Bounded(&'static str),
     /// There is no driver, for this reason.
     Uncalled(Unknown),
 }

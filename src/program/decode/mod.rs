@@ -44,6 +44,15 @@ pub fn decode(class: &Class, method: &Method) -> Parsed<Code> {
     decode_body(class, method, &body).map(|(code, _)| code)
 }
 
+impl super::Program {
+    /// The offset of the bytecode that an instruction comes from.
+    pub fn bytecode_offset(&self, site: super::Site) -> Option<u32> {
+        let (class, method) = (self.class(site.method.class), self.method(site.method));
+        let body = class.file.body(&method.attributes).ok()??;
+        decode_body(class, method, &body).ok()?.1.offsets.get(site.pc as usize).copied()
+    }
+}
+
 pub fn decode_body(class: &Class, method: &Method, body: &Body) -> Parsed<(Code, Layout)> {
     let Body { max_stack, max_locals, bytes, ref raws, ref catches, ref attributes } = *body;
     let after_jumps = raws.windows(2).filter(|pair| pair[0].ends_block()).map(|pair| pair[1].at);

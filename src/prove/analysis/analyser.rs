@@ -245,7 +245,9 @@ impl<'p> Analyser<'p> {
         let own_code = self.stack.last().is_some_and(|frame| frame.method.class.is_user());
         let (class, counts, violates) = match self.property {
             Property::ValidAssert => ("java/lang/AssertionError", own_code || !self.are_jdks(&state, &throwable), true),
-            Property::TestPasses => return self.decline("it knows nothing of tests"),
+            Property::TestPasses | Property::NoDeadlock | Property::NoDataRace | Property::ThreadSafe => {
+                return self.decline("it knows nothing of tests and threads");
+            }
             Property::NoRuntimeException => {
                 ("java/lang/RuntimeException", true, !sheltered && !self.may_leave(&state, &throwable)?)
             }

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::program::descriptor::Storage;
 use crate::strategy::Context;
 use crate::term::{PathCondition, Sort, Term};
+use crate::vm::threads::Threads;
 use crate::vm::{
     Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, OnReturn, Registers, Site, State, Step, Stop, Value,
     Visitor,
@@ -174,6 +175,11 @@ impl Visitor for Walk<'_> {
         self.push(Token::Count(monitors.len()));
         monitors.iter().for_each(|&monitor| self.value(monitor, None));
         Some(())
+    }
+
+    /// A proof ends where a second thread would begin.
+    fn threads(&mut self, threads: Option<&Threads>) -> Option<()> {
+        threads.is_none().then_some(())
     }
 
     /// A path is cut only while it runs, and a summary takes the result itself.

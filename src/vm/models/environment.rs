@@ -16,7 +16,7 @@ pub const MODELS: &[Row] = &[
     ("java/lang/StrictMath.random", Rust(random)),
     ("java/util/Random.<init>()V", Rust(seed)),
     ("java/util/UUID.randomUUID", Java("Chance.uuid")),
-    ("java/lang/Runtime.availableProcessors", Java("Chance.processors")),
+    ("java/lang/Runtime.availableProcessors", Rust(processors)),
     ("java/lang/Runtime.freeMemory", Java("Chance.memory")),
     ("java/lang/Runtime.totalMemory", Java("Chance.memory")),
     ("java/lang/Runtime.maxMemory", Java("Chance.memory")),
@@ -41,7 +41,7 @@ pub const MODELS: &[Row] = &[
 
 pub const NOT_REPLAYED: &str = "a clock, random number or setting that the replay does not supply";
 
-const START_OF_2026: i64 = 1_767_225_600_000;
+pub const START_OF_2026: i64 = 1_767_225_600_000;
 
 const NETWORK: Model = GivesUp(|vm| lost(vm, "the network"));
 const NATIVE_CODE: Model = GivesUp(|vm| lost(vm, "a native library"));
@@ -68,8 +68,35 @@ fn long_from(vm: &mut Vm, source: InputSource, replayed: bool) -> Step<Value> {
     Ok(vm.arbitrary(Storage::Long))
 }
 
+/// Whether a class of the JDK reads the clock only to know how long to wait.
+fn times_waits(class: &str) -> bool {
+    let waits = ["java/util/concurrent/", "java/util/Timer", "java/lang/Thread"].iter().any(|it| class.starts_with(it));
+    waits && !class.ends_with("/ThreadLocalRandom")
+}
+
+/// Code that makes threads gets a fixed number. The rest of the JDK asks only in order to spread contention.
+fn processors(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
+    const POOLS: [&str; 4] = [
+        "java/lang/Thread",
+        "java/util/concurrent/Executors",
+        "java/util/concurrent/ForkJoinPool",
+        "java/util/concurrent/ThreadPoolExecutor",
+    ];
+    let caller = vm.program.class(vm.caller().ok_or_else(|| vm.ill_typed())?.class);
+    if POOLS.contains(&&*caller.name) || caller.id.is_user() && caller.file.has_any_name(&POOLS) {
+        vm.rely_on(Assumption::TwoProcessors);
+        return reply(2);
+    }
+    if caller.id.is_user() { vm.java_model("Chance.processors", &[]) } else { reply(1) }
+}
+
 fn clock(vm: &mut Vm, _: &[Value]) -> Step<Reply> {
     const DATED: [&str; 6] = ["Instant", "LocalDate", "LocalTime", "LocalDateTime", "OffsetDateTime", "ZonedDateTime"];
+    if vm.caller().is_some_and(|caller| times_waits(&vm.program.class(caller.class).name)) {
+        vm.need_threads()?;
+        let (nanos, is_nanos) = (vm.time(), vm.program.method(vm.callee).name == "nanoTime");
+        return reply(if is_nanos { nanos } else { START_OF_2026 + nanos / 1_000_000 });
+    }
     let call = vm.program.method(vm.program_call());
     let class = &*vm.program.class(call.id.class).name;
     // It reads the clock to pick the century of two-digit years, and a symbolic date would fork thousands of times.

@@ -49,9 +49,7 @@ fn identity_hash(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     if id.is_null() {
         return reply(0);
     }
-    let representative =
-        if vm.is_string(id) { super::text::identity::representative } else { super::boxes::representative };
-    let id = representative(vm, id)?;
+    let id = super::identity(vm, id)?;
     if !initialising_jdk(vm) {
         vm.rely_on(Assumption::FixedIdentityHashes);
     }
@@ -71,6 +69,8 @@ pub fn initialising_jdk(vm: &Vm) -> bool {
 
 fn clone(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let id = vm.non_null(args[0])?;
+    let size = vm.array(id).map_or(Value::Int(vm.object(id)?.values().len() as i32), |array| array.length);
+    vm.access_range(id, Value::Int(0), size, false)?;
     meter::allocate::<u8>(vm.object(id)?.bytes());
     let copy = Object { hash: 0, ..vm.object(id)?.clone() };
     if !vm.program.is_subtype(copy.class, vm.program.load("java/lang/Cloneable")?) {
@@ -84,6 +84,8 @@ fn array_copy(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     vm.check_demands(args)?;
     let (from, to) = (vm.reference(args[0])?, vm.reference(args[2])?);
     let (from_at, to_at, count) = (args[1], args[3], args[4]);
+    vm.access_range(from, from_at, count, false)?;
+    vm.access_range(to, to_at, count, true)?;
     let ((source, storage), (target, _)) = (vm.element_type(vm.class_of(from)?)?, vm.element_type(vm.class_of(to)?)?);
     if storage == Storage::Ref && !vm.program.is_subtype(source, target) {
         // The elements before the first one that does not fit are copied.

@@ -2,9 +2,9 @@
 
 use super::Model::{Java, Rust};
 use super::{NOTHING, Reply, Row, reply};
-use crate::program::Shape;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{BinaryOp, Cond, Ty};
+use crate::program::{Flags, Shape};
 use crate::vm::{Body, Init, ObjId, Step, Stop, Value, Vm};
 
 pub const MODELS: &[Row] = &[
@@ -50,7 +50,7 @@ pub enum Place {
     },
 }
 
-/// With one thread, the memory orders are all alike, and a weak compare-and-set has no reason to fail.
+/// Every memory order but the plain one is taken as volatile, and a weak compare-and-set does not fail without cause.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Access {
     Get,
@@ -88,7 +88,38 @@ impl Access {
         }
     }
 
+    /// Tells the other threads, if there are any.
+    fn log(self, vm: &mut Vm, place: Place, is_write: bool) -> Step<()> {
+        const ORDERS: [&str; 4] = ["Volatile", "Acquire", "Release", "Opaque"];
+        const WEAK: [&str; 5] = ["Acquire", "Release", "Opaque", "Plain", "lazySet"];
+        if !vm.has_threads() {
+            return Ok(());
+        }
+        let ends_with_any =
+            |method, words: &[&str]| words.iter().any(|it| vm.program.method(method).name.ends_with(it));
+        let (call, is_atomic) = (vm.program_call(), !matches!(self, Self::Get | Self::Set));
+        let is_declared_volatile = |object, slot| {
+            let class = vm.class_of(object).ok()?;
+            let is_static = vm.state.init(class) == Init::Begun(object);
+            let field = vm.program.find_field(class, &|it| it.slot as usize == slot && it.is_static() == is_static)?;
+            Some(field.flags.has(Flags::VOLATILE) && vm.program.class(call.class).name == "java/lang/reflect/Field")
+        };
+        let is_volatile = is_atomic
+            || ends_with_any(vm.callee, &ORDERS)
+            || matches!(place, Place::Field(object, slot) if is_declared_volatile(object, slot) == Some(true));
+        if ends_with_any(call, &WEAK) && !vm.program.method(call).name.starts_with("try") {
+            vm.guess("the effect of a memory order that is weaker than volatile");
+        }
+        match place {
+            Place::Field(object, slot) => vm.access_for_caller(object, Value::Int(slot as i32), is_write, is_volatile),
+            Place::Element(array, index) | Place::Bytes { array, first: index, .. } => {
+                vm.access_for_caller(array, index, is_write, is_volatile)
+            }
+        }
+    }
+
     pub fn apply(self, vm: &mut Vm, place: Place, storage: Storage, operands: &[Value]) -> Step<Reply> {
+        self.log(vm, place, self == Self::Set)?;
         let old = if self == Self::Set { Value::Unset } else { read(vm, place, storage)? };
         let new = match self {
             Self::Get => None,
@@ -101,6 +132,7 @@ impl Access {
         };
         if let Some(new) = new {
             let new = vm.narrow(new, storage)?;
+            (self != Self::Set).then(|| self.log(vm, place, true)).transpose()?;
             write(vm, place, storage, new)?;
         }
         match self {

@@ -32,6 +32,7 @@ mod handles;
 mod invokers;
 mod lang;
 mod locale;
+mod locks;
 mod logging;
 mod maps;
 mod math;
@@ -39,6 +40,7 @@ mod members;
 mod memory;
 mod printing;
 mod random;
+mod references;
 mod resources;
 mod security;
 mod serial;
@@ -56,7 +58,7 @@ use std::sync::LazyLock;
 pub use lang::check_thrown;
 use rustc_hash::FxHashMap;
 pub use text::{Concrete, Pooling, reveal as reveal_text};
-pub use threads::run_shutdown_hook;
+pub use threads::{check_no_handler, run_shutdown_hook};
 
 use super::{ObjId, Step, Stop, Value, Vm};
 use crate::program::{Flags, Method, MethodId, Program, descriptor};
@@ -75,6 +77,7 @@ const TOPICS: &[&[Row]] = &[
     invokers::MODELS,
     lang::MODELS,
     locale::MODELS,
+    locks::MODELS,
     logging::MODELS,
     maps::MODELS,
     math::MODELS,
@@ -82,6 +85,7 @@ const TOPICS: &[&[Row]] = &[
     memory::MODELS,
     printing::MODELS,
     random::MODELS,
+    references::MODELS,
     resources::MODELS,
     security::MODELS,
     serial::MODELS,
@@ -189,6 +193,11 @@ pub fn counterpart(program: &Program, models: &str, method: &Method) -> Option<M
     let class = program.class(program.load(&format!("cupper/models/{models}")).ok()?);
     let named = class.methods.iter().filter(|model| model.name == name && !model.flags.has(Flags::PRIVATE));
     named.filter(|model| model.is_static() && name != "<clinit>").find(is_counterpart).map(|model| model.id)
+}
+
+/// The object that stands for all that are one with `id` on a real JVM, and has their identity hash and monitor.
+pub fn identity(vm: &mut Vm, id: ObjId) -> Step<ObjId> {
+    if vm.is_string(id) { text::identity::representative(vm, id) } else { boxes::representative(vm, id) }
 }
 
 /// The condition that two objects of one class, with different ids, are one object on a real JVM.

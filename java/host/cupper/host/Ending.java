@@ -13,6 +13,14 @@ record Ending(int kind, String exception, String text, List<StackTraceElement> s
         return new Ending(Wire.FAILURE, null, how, List.of());
     }
 
+    static Ending unforced() {
+        return new Ending(Wire.UNFORCED, null, "the JVM did not keep to the schedule", List.of());
+    }
+
+    static Ending deadlocked() {
+        return new Ending(Wire.SUCCESS, "Deadlock", null, List.of());
+    }
+
     static Ending threw(Throwable thrown) {
         int kind = thrown instanceof OutOfMemoryError ? Wire.OUT_OF_MEMORY : Wire.FAILURE;
         return new Ending(kind, null, "the program threw ".concat(shorten(thrown.toString())), List.of());

@@ -1,5 +1,6 @@
 package cupper.host;
 
+import cupper.schedule.Schedule;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,9 +12,12 @@ import java.util.Collections;
 import java.util.Enumeration;
 import java.util.List;
 
-/** Loads the program's classes, with assertions on. It sees the JDK and, of the harness, only {@link Hooks}. */
+/** Loads the program's classes, with assertions on. It sees the JDK and, of the harness, only the hooks. */
 final class ProgramLoader extends ClassLoader {
     static final String NAME = "program";
+
+    /** Null for a run without threads. */
+    volatile Schedule schedule;
 
     private final Wire wire;
     private boolean closed;
@@ -33,12 +37,15 @@ final class ProgramLoader extends ClassLoader {
     protected synchronized Class<?> findClass(String name) throws ClassNotFoundException {
         if (name.equals(Hooks.class.getName())) {
             return Hooks.class;
+        } else if (schedule != null && name.equals(Schedule.class.getName())) {
+            return Schedule.class;
         }
         try {
             byte[] bytes = closed ? new byte[0] : wire.findClass(name);
             if (bytes.length == 0) {
                 throw new ClassNotFoundException(name);
             }
+            bytes = schedule == null ? bytes : schedule.instrument(name, bytes);
             return defineClass(name, bytes, 0, bytes.length);
         } catch (IOException lost) {
             throw new ClassNotFoundException(name, lost);

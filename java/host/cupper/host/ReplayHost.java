@@ -38,15 +38,11 @@ public final class ReplayHost {
                 System.setProperty((String) readInput(wire), (String) readInput(wire));
             }
             Run.current = run;
-            // The JVM's own main thread does not have the literal for its name.
-            Thread thread = new Thread(null, run, new String("main"), STACK_BYTES);
-            thread.setContextClassLoader(loader);
-            thread.start();
-            Ending ending = run.awaitEnding();
-            thread.join(UNWIND_MILLIS);
+            Ending ending = run.start(STACK_BYTES);
+            boolean hasUnwound = run.awaitThread(UNWIND_MILLIS);
             loader.close();
             ending.write(wire);
-            wire.out.writeBoolean(!thread.isAlive() && Runtime.getRuntime().totalMemory() <= IDLE_HEAP_BYTES);
+            wire.out.writeBoolean(hasUnwound && Runtime.getRuntime().totalMemory() <= IDLE_HEAP_BYTES);
             wire.out.flush();
         }
     }

@@ -1,17 +1,20 @@
 package cupper.host;
 
+import cupper.schedule.Schedule;
 import java.io.IOException;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 
 /** One run of a program on given inputs. Its first ending counts. */
-final class Run implements Runnable {
+final class Run implements Runnable, Thread.UncaughtExceptionHandler {
     static volatile Run current;
 
     /** Unwinds a program whose run has ended. */
@@ -36,6 +39,10 @@ final class Run implements Runnable {
     /** The property is valid-assert. */
     private final boolean assertions;
     private final boolean shutsDown;
+    /** Whether a runtime exception that leaves any thread breaks the property. */
+    private final boolean watchesThreads;
+    /** Null for a run without threads. */
+    private final Schedule schedule;
     private volatile Thread thread;
     private Ending ending;
 
@@ -46,11 +53,58 @@ final class Run implements Runnable {
         runner = wire.readText();
         assertions = wire.in.readBoolean();
         shutsDown = wire.in.readBoolean();
+        watchesThreads = wire.in.readBoolean();
+        List<String> gates = new ArrayList<>();
+        for (int left = wire.in.readInt(); left > 0; left--) {
+            gates.add(wire.readText());
+        }
+        schedule = gates.isEmpty() ? null : new Schedule(gates);
+        loader.schedule = schedule;
+    }
+
+    /** Starts the entry's thread, and returns once the run has an ending. */
+    Ending start(long stackBytes) throws InterruptedException {
+        ThreadGroup group = Thread.currentThread().getThreadGroup();
+        // The program may count the threads of its group.
+        group = schedule == null ? group : new ThreadGroup(group.getParent(), new String("main"));
+        // The JVM's own main thread does not have the literal for its name.
+        thread = new Thread(group, this, new String("main"), stackBytes);
+        thread.setContextClassLoader(loader);
+        if (schedule == null) {
+            thread.start();
+            return awaitEnding();
+        }
+        Thread.setDefaultUncaughtExceptionHandler(this);
+        Schedule.Result result = schedule.follow(thread);
+        if (result == Schedule.Result.FOLLOWED) {
+            end(Ending.diverged("the program kept to the schedule and did not fail"));
+        }
+        end(result == Schedule.Result.LOST ? Ending.unforced() : Ending.deadlocked());
+        return awaitEnding();
+    }
+
+    /** Whether the entry's thread has ended within this time. */
+    boolean awaitThread(long millis) throws InterruptedException {
+        thread.join(schedule == null ? millis : 1);
+        return !thread.isAlive();
+    }
+
+    @Override
+    public void uncaughtException(Thread other, Throwable thrown) {
+        if (watchesThreads && thrown instanceof RuntimeException && schedule.isInLastTurn()) {
+            end(Ending.failed(thrown, thrown.getStackTrace(), loader));
+        }
+    }
+
+    /** With a schedule, other threads may go on after the entry, and only its last turn fails. */
+    private void endEntry(Ending candidate) {
+        if (schedule == null || candidate.exception() != null && schedule.isInLastTurn()) {
+            end(candidate);
+        }
     }
 
     @Override
     public void run() {
-        thread = Thread.currentThread();
         try {
             if (runner.isEmpty()) {
                 invoke(Class.forName(className, true, loader));
@@ -59,21 +113,21 @@ final class Run implements Runnable {
                 method.invoke(null, loader.loadClass(className), methodName);
             }
             shutDown();
-            end(Ending.diverged("the program returned normally"));
+            endEntry(Ending.diverged("the program returned normally"));
         } catch (InvocationTargetException wrapper) {
             Throwable thrown = wrapper.getCause();
             // An AssertionError gets this far if the JDK threw it for the program, as orElseThrow does.
             if (!runner.isEmpty() || (assertions ? thrown instanceof AssertionError : thrown instanceof RuntimeException)) {
-                end(Ending.failed(thrown, thrown.getStackTrace(), loader));
+                endEntry(Ending.failed(thrown, thrown.getStackTrace(), loader));
             } else {
                 shutDown();
-                end(Ending.threw(thrown));
+                endEntry(Ending.threw(thrown));
             }
         } catch (Throwable thrown) {
-            end(Ending.threw(thrown));
+            endEntry(Ending.threw(thrown));
         } finally {
             // The program's own getMessage or getStackTrace may have thrown.
-            end(Ending.diverged("the program's exception cannot be described"));
+            endEntry(Ending.diverged("the program's exception cannot be described"));
         }
     }
 
@@ -143,11 +197,14 @@ final class Run implements Runnable {
     synchronized void end(Ending candidate) {
         if (ending == null) {
             ending = candidate;
+            if (schedule != null) {
+                schedule.stop(null);
+            }
             notifyAll();
         }
     }
 
-    synchronized Ending awaitEnding() throws InterruptedException {
+    private synchronized Ending awaitEnding() throws InterruptedException {
         while (ending == null) {
             wait();
         }

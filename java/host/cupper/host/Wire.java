@@ -22,6 +22,7 @@ final class Wire {
     static final int SUCCESS = 'S';
     static final int FAILURE = 'F';
     static final int OUT_OF_MEMORY = 'M';
+    static final int UNFORCED = 'U';
 
     final DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)));
     final DataOutputStream out =

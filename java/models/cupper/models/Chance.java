@@ -51,13 +51,8 @@ final class Chance {
         return new UUID(Vm.anyLong() & ~0xF000L | 0x4000, Vm.anyLong() >>> 2 | Long.MIN_VALUE);
     }
 
-    /** The JDK asks only in order to spread contention, of which one thread has none. */
-    static int processors(Runtime runtime) {
-        return Loaders.isProgram(Vm.caller()) ? Math.max(Vm.anyInt(), 1) : 1;
-    }
-
-    static int parallelism() {
-        return processors(null);
+    static int processors() {
+        return Math.max(Vm.anyInt(), 1);
     }
 
     static long memory(Runtime runtime) {

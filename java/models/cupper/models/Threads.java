@@ -1,13 +1,12 @@
 package cupper.models;
 
-/** The main thread, which no other can wake. */
+/** The object of the main thread, and the body of each other one. */
 final class Threads {
     /** JVMTI's flags for alive and runnable. */
     private static final int RUNNING = 5;
 
     private static Thread main;
     private static long lastId;
-    private static boolean permit;
 
     private Threads() {}
 
@@ -49,34 +48,25 @@ final class Threads {
         }
     }
 
-    static void await(Object monitor, long millis) throws InterruptedException {
-        if (millis >= 0) {
-            checkOwner(monitor);
+    /** All that a started thread does. */
+    static void run(Thread thread) {
+        try {
+            thread.run();
+        } catch (Throwable thrown) {
+            uncaught(thrown);
+            handle(thread, thrown);
         }
-        sleep(millis);
-        if (millis == 0) {
-            throw endless();
+        Vm.call("java/lang/Thread.exit", thread);
+    }
+
+    private static void handle(Thread thread, Throwable thrown) {
+        try {
+            thread.getUncaughtExceptionHandler().uncaughtException(thread, thrown);
+        } catch (Throwable ignored) {
+            return;
         }
     }
 
-    static void checkOwner(Object monitor) {
-        if (!Thread.holdsLock(monitor)) {
-            throw new IllegalMonitorStateException(Vm.perhapsInterned("current thread is not owner"));
-        }
-    }
-
-    static void park(Object unsafe, boolean absolute, long time) {
-        if (!permit && !current().isInterrupted() && !absolute && time == 0) {
-            throw endless();
-        }
-        permit = false;
-    }
-
-    static void unpark(Object unsafe, Object thread) {
-        permit |= thread == main;
-    }
-
-    private static Error endless() {
-        return Vm.unsupported("waiting for a second thread");
-    }
+    /** Ends the path if the throwable breaks the property. */
+    private static native void uncaught(Throwable thrown);
 }

@@ -1,0 +1,1 @@
+//! The reduced search against one that tries every order.
