@@ -184,3 +184,22 @@ test("a job that ran out of time is searched for longer, and one without a tree 
   const { spec } = await server.api.waitJob({ id: await server.newestJob() });
   assert.deepEqual([spec?.limits?.effort, spec?.limits?.treeEvents], [0.2, 20_000n]);
 });
+
+test("a finding with threads shows their turns side by side", async () => {
+  const source = `public class Tally {
+    static volatile int count;
+    public static void main(String[] args) throws InterruptedException {
+        Thread other = new Thread(() -> count++, "other");
+        other.start();
+        count++;
+        other.join();
+        assert count == 2;
+    }
+}`;
+  await open(`jobs/${await server.submitJob({ "Tally.java": source })}`);
+  const schedule = page.getByRole("table", { name: "Schedule" });
+  assert.deepEqual((await texts(schedule.locator("th"))).sort(), ["main", "other"]);
+  assert.equal((await texts(schedule.locator("code"))).filter((text) => text === "reads count = 0").length, 2);
+  await schedule.getByRole("button", { name: "Tally.java:4" }).first().click();
+  await inView("new Thread");
+});

@@ -175,7 +175,13 @@ impl<'a> Interpreter<'a> {
 
     fn advance(&mut self, path: &mut Path, mode: Mode) -> Stop {
         let mut mode = crate::vm::Mode::Search { summaries: mode == Mode::Summarised, stop_at_loops: false };
-        self.machine.run(&mut path.state, &mut mode, MOST_INSTRUCTIONS)
+        if path.state.threads.is_none() {
+            match self.machine.run(&mut path.state, &mut mode, MOST_INSTRUCTIONS) {
+                Stop::Threads => self.machine.vm(&mut path.state).begin_threads().unwrap(),
+                stop => return stop,
+            }
+        }
+        super::threads::run(&mut self.machine, &mut path.state, &mut mode)
     }
 
     /// Adds what a stopped path leads to. Fails with the reason if it cannot be followed.

@@ -13,6 +13,7 @@ mod contracts;
 mod interpreter;
 mod jvm;
 mod table;
+mod threads;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -9,6 +9,7 @@ use super::document::{Document, Method};
 use super::{Session, VERIFY_COMMAND};
 use crate::api;
 use crate::report::findings::Standing;
+use crate::report::schedule;
 use crate::report::{Finished, Verdict, assignments, sentence};
 
 const ERROR: u8 = 1;
@@ -73,12 +74,17 @@ pub fn diagnostics(document: &Document) -> Vec<Value> {
     let of_finding = |marked: Marked| {
         let (severity, note) = if marked.is_known { (INFORMATION, " (in the baseline)") } else { (ERROR, "") };
         let message = sentence(marked.finding(), &marked.job.spec.entry) + note;
-        diagnostic(document, marked.line, severity, &marked.job.property(), &message)
+        let mut diagnostic = diagnostic(document, marked.line, severity, &marked.job.property(), &message);
+        if let Some(schedule) = schedule::of(marked.finding()) {
+            diagnostic["relatedInformation"] = turns(document, schedule);
+        }
+        diagnostic
     };
     let mut told = HashSet::new();
     let of_unknown = |job: Arc<Finished>| {
         let line = declaration(document, &job);
-        let (reason, detail) = job.reason().filter(|(reason, _)| told.insert((line, reason.clone())))?;
+        let (reason, detail) =
+            job.reason().filter(|(reason, _)| !job.is_as_far_as_can_be() && told.insert((line, reason.clone())))?;
         let next = match job.next_step() {
             _ if job.may_go_deeper() => ". Next: search deeper, which is a code action".into(),
             step => step.map(|step| format!(". Next: {step}")).unwrap_or_default(),
@@ -87,6 +93,17 @@ pub fn diagnostics(document: &Document) -> Vec<Value> {
         Some(diagnostic(document, line, severity, &reason, &format!("Undecided ({reason}): {detail}{next}")))
     };
     findings(document).into_iter().map(of_finding).chain(document.jobs().into_iter().filter_map(of_unknown)).collect()
+}
+
+/// The actions of a schedule that are in this document, in order.
+fn turns(document: &Document, schedule: &api::Schedule) -> Value {
+    let related = |((thread, action), number): ((&str, &api::schedule::Action), usize)| {
+        let line = action.location.as_ref().filter(|at| document.holds(at))?.line.saturating_sub(1);
+        let position = json!({ "line": line, "character": 0 });
+        let location = json!({ "uri": document.uri, "range": { "start": position, "end": position } });
+        Some(json!({ "location": location, "message": format!("{number}. {thread} {}", action.text) }))
+    };
+    schedule::actions(schedule).zip(1..).filter_map(related).collect()
 }
 
 /// Says why the file could not be checked at all.

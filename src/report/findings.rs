@@ -65,10 +65,7 @@ impl Context {
     /// Whether a job has no answer, and no comment excuses that.
     pub fn fails_strictly(&self, job: &Finished) -> bool {
         let place = job.outcome.unknown.iter().flat_map(|unknown| &unknown.location);
-        // No search covers every number of threads and calls.
-        let is_bounded = job.outcome.unknown.as_ref().is_some_and(|unknown| unknown.reason() == api::Reason::Bounded);
-        let is_expected = is_bounded && job.spec.property() == api::Property::ThreadSafe;
-        job.reason().is_some() && !is_expected && !self.is_ignored(place)
+        job.reason().is_some() && !job.is_as_far_as_can_be() && !self.is_ignored(place)
     }
 
     pub fn standing(&self, finding: &api::Finding) -> Standing {

@@ -167,7 +167,7 @@ fn force(run: &api::Witness, schedule: &api::Schedule, exception: &str) -> Vec<S
     let alone = run.steps.is_empty() || run.call.contains("cupper.Linearizable");
     let calls =
         supply(&run.inputs).into_iter().chain(if alone { vec![format!("{};", run.call)] } else { run.steps.clone() });
-    let story = super::schedule_actions(schedule).map(|(thread, action)| {
+    let story = super::schedule::actions(schedule).map(|(thread, action)| {
         let line = action.location.as_ref().map_or(0, |at| at.line);
         format!(
             "// {}",

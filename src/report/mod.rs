@@ -9,7 +9,7 @@ pub mod json;
 pub mod junit;
 pub mod junit_xml;
 pub mod sarif;
-mod schedule;
+pub mod schedule;
 pub mod short;
 mod sources;
 pub mod text;
@@ -19,7 +19,6 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use findings::ChangedCode;
-pub use schedule::actions as schedule_actions;
 pub use sources::Sources;
 
 use crate::api::{self, Property};
@@ -113,6 +112,12 @@ impl Finished {
     pub fn may_go_deeper(&self) -> bool {
         let reason = self.outcome.unknown.as_ref().map(api::Unknown::reason);
         matches!(reason, Some(api::Reason::Timeout | api::Reason::Solver | api::Reason::Bounded))
+    }
+
+    /// Whether it is a search of a class's calls that has found nothing. None covers every number of threads and calls.
+    pub fn is_as_far_as_can_be(&self) -> bool {
+        let is_bounded = self.outcome.unknown.as_ref().is_some_and(|unknown| unknown.reason() == api::Reason::Bounded);
+        is_bounded && self.spec.property() == Property::ThreadSafe
     }
 
     pub fn next_step(&self) -> Option<&'static str> {

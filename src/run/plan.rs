@@ -10,7 +10,7 @@ use super::threads::Starters;
 use super::{Build, Changes, Closeness, Code};
 use crate::entry::{Entries, Listing, Selection, is_meant_for_threads};
 use crate::job::Property;
-use crate::program::{Class, Flags, Program};
+use crate::program::{Class, Flags, Method, Program};
 
 /// What a run is to check.
 pub struct Scope<'a> {
@@ -41,11 +41,13 @@ impl Plan {
     pub fn of(build: &Build, scope: &Scope) -> Result<Self, String> {
         let program = build.program();
         let mut entries = written(program, &scope.selection, &scope.generated_sources)?;
-        let listed: HashSet<_> = entries.methods.iter().map(|(name, _)| name.as_str()).collect();
-        if let Some(unknown) = scope.entries.iter().filter(|name| !listed.contains(*name)).min() {
+        let class_of = |method: &Method| program.class(method.id.class).binary_name();
+        let listed: HashSet<_> = entries.methods.iter().flat_map(|(name, it)| [name.clone(), class_of(it)]).collect();
+        if let Some(unknown) = scope.entries.iter().filter(|&&name| !listed.contains(name)).min() {
             return Err(format!("{unknown} is no entry of this run"));
         }
-        entries.methods.retain(|(name, _)| scope.entries.is_empty() || scope.entries.contains(name.as_str()));
+        let is_named = |name: &str| scope.entries.is_empty() || scope.entries.contains(name);
+        entries.methods.retain(|(name, method)| is_named(name) || is_named(&class_of(method)));
         if entries.methods.is_empty() {
             let reasons: String = entries.warnings.iter().map(|warning| format!("\n{warning}")).collect();
             return Err(format!("every public method is excluded or generated, so there is nothing to check{reasons}"));
@@ -86,9 +88,10 @@ impl Plan {
                 && method.name != "<init>"
                 && is_meant_for_threads(program, program.class(class))
             {
-                let closest = classes.entry(program.class(class).binary_name()).or_insert(closeness);
+                let closest = classes.entry(class_of(method)).or_insert(closeness);
                 *closest = closeness.min(*closest);
             }
+            properties.retain(|_| is_named(&entry));
             targets.extend(properties.into_iter().map(|property| Target { entry: entry.clone(), property, closeness }));
         }
         targets.extend(classes.into_iter().map(|(entry, closeness)| Target {

@@ -2,7 +2,7 @@
 
 use super::session::Fixed;
 use super::{Attachment, Body, Init, ObjId, Object, OnReturn, Step, Stop, Value, Vm};
-use crate::program::{ClassId, Constant, Shape};
+use crate::program::{ClassId, Constant, Program, Shape};
 
 /// The class that a `Class` object stands for.
 struct Mirrored(ClassId);
@@ -14,6 +14,15 @@ impl Attachment for Mirrored {
 
     fn from_values(values: &[Value]) -> Option<Self> {
         if let [Value::Int(id)] = *values { Some(Self(ClassId(id as u32))) } else { None }
+    }
+}
+
+impl Object {
+    /// The class that it stands for, if it is a `Class` object.
+    pub fn mirrored(&self, program: &Program) -> Option<ClassId> {
+        let Mirrored(class) =
+            self.attachment(program).filter(|_| program.class(self.class).name == "java/lang/Class")?;
+        Some(class)
     }
 }
 
@@ -137,10 +146,6 @@ impl Vm<'_> {
     /// The class that a `Class` object stands for; null throws.
     pub fn mirrored(&mut self, mirror: Value) -> Step<ClassId> {
         let mirror = self.non_null(mirror)?;
-        let object = self.object(mirror)?;
-        match object.attachment(self.program) {
-            Some(Mirrored(class)) if object.class == self.session.known.class => Ok(class),
-            _ => Err(self.ill_typed()),
-        }
+        self.object(mirror)?.mirrored(self.program).ok_or_else(|| self.ill_typed())
     }
 }

@@ -6,12 +6,14 @@ use super::state::Implied;
 use super::threads::Threads;
 use super::{Frame, Heap, Init, Inputs, ObjId, Registers, Session, Step, Stop, Value, Visitor, Vm};
 use crate::job::{Reason, limits, meter};
+use crate::program::Program;
 use crate::term::PathCondition;
 
 /// To find an object and mark it takes as long as to read this many of its values.
 const MARK_COST: usize = 30;
 
 struct Marker<'a> {
+    program: &'a Program,
     session: &'a Session,
     /// Every object of the heap.
     ids: Vec<ObjId>,
@@ -71,7 +73,11 @@ impl Visitor for Marker<'_> {
     }
 
     fn threads(&mut self, threads: Option<&Threads>) -> Option<()> {
-        self.reach(&threads.iter().flat_map(|threads| threads.roots()).collect::<Vec<_>>())
+        let program = self.program;
+        threads
+            .into_iter()
+            .flat_map(Threads::parts)
+            .try_for_each(|(stack, others)| stack.visit(program, self).and(self.reach(&others)))
     }
 
     fn path(&mut self, _: &PathCondition, _: &Implied) -> Option<()> {
@@ -95,7 +101,13 @@ impl Vm<'_> {
         if state.heap.next.0 > u32::MAX / 2 {
             return Err(Stop::gap(Reason::Memory, "one path allocated two billion objects"));
         }
-        let mut marker = Marker { session: self.session, ids: Vec::new(), marks: Vec::new(), pending: Vec::new() };
+        let mut marker = Marker {
+            program: self.program,
+            session: self.session,
+            ids: Vec::new(),
+            marks: Vec::new(),
+            pending: Vec::new(),
+        };
         state.visit(self.program, &mut marker);
         let mut kept = state.stack_bytes();
         while let Some(id) = marker.pending.pop() {

@@ -8,10 +8,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::threads::Threads;
 use super::{Body, Frame, Heap, Implied, Init, Inputs, Machine, ObjId, Registers, State, Value, Visitor};
+use crate::job::meter;
 use crate::term::{PathCondition, Term};
 
 /// A state with more values or terms than this is not worth comparing.
 const LARGEST: usize = 4096;
+/// Each state that is recognised there saves all its schedules.
+const LARGEST_WITH_THREADS: usize = 8 * LARGEST;
+/// To hash a value takes as long as to read this many.
+const VALUE_COST: usize = 30;
 const LONGEST_PATH: usize = 128;
 
 /// Collects what is hashed, for one strong digest at the end.
@@ -40,31 +45,44 @@ struct Walk<'a> {
     terms: Vec<Term>,
     conjuncts: Vec<Term>,
     values: usize,
+    most_values: usize,
 }
 
 impl Machine {
     /// Equal only for states, both descended from `start` and with feasible paths, that can do the same from here on.
     pub fn fingerprint(&self, state: &State, start: &State) -> Option<blake3::Hash> {
+        self.fingerprint_with_objects(state, start).map(|(digest, _)| digest)
+    }
+
+    /// With the objects made since `start`, in an order that is the same for states with the same fingerprint.
+    pub fn fingerprint_with_objects(&self, state: &State, start: &State) -> Option<(blake3::Hash, Vec<ObjId>)> {
         if state.path.len() > LONGEST_PATH || state.thread.registers.len() > LARGEST {
             return None;
         }
         let (out, changed, numbers, objects, terms, conjuncts) = Default::default();
-        let mut walk = Walk { machine: self, start, out, changed, numbers, objects, terms, conjuncts, values: 0 };
-        state.visit(&self.program, &mut walk)?;
-        walk.objects(&state.heap)?;
-        walk.terms()?;
-        Some(blake3::hash(&walk.out.0))
+        let most_values = if state.threads.is_some() { LARGEST_WITH_THREADS } else { LARGEST };
+        let mut walk =
+            Walk { machine: self, start, out, changed, numbers, objects, terms, conjuncts, values: 0, most_values };
+        let walked =
+            state.visit(&self.program, &mut walk).and_then(|()| walk.objects(&state.heap)).and_then(|()| walk.terms());
+        meter::scan(VALUE_COST * walk.values * usize::from(state.threads.is_some()));
+        walked.map(|()| (blake3::hash(&walk.out.0), walk.objects))
     }
 }
 
 impl Visitor for Walk<'_> {
     fn classes(&mut self, classes: &Arc<Vec<Init>>) -> Option<()> {
-        self.add(classes)
+        let own = if Arc::ptr_eq(classes, &self.start.classes) { &[] } else { &classes[..] };
+        let is_new =
+            |&(index, init): &(usize, &Init)| *init != self.start.classes.get(index).copied().unwrap_or_default();
+        self.add(own.iter().enumerate().filter(is_new).collect::<Vec<_>>())
     }
 
     fn heap(&mut self, heap: &Heap) -> Option<()> {
         let mut changed = heap.differences_below(&self.start.heap, self.start.heap.next);
-        changed.retain(|&id| heap.get(id).is_some_and(|object| !self.machine.is_plain_literal(id, object)));
+        let differs =
+            |id, object| !self.machine.is_plain_literal(id, object) && self.start.heap.get(id) != Some(object);
+        changed.retain(|&id| heap.get(id).is_some_and(|object| differs(id, object)));
         self.add(&changed)?;
         self.changed = changed;
         Some(())
@@ -90,9 +108,14 @@ impl Visitor for Walk<'_> {
         self.value(result.unwrap_or(Value::Unset))
     }
 
-    /// What happens before what would have to count too, and the state does not hold that.
+    /// What happens before what is the explorer's to compare.
     fn threads(&mut self, threads: Option<&Threads>) -> Option<()> {
-        threads.is_none().then_some(())
+        let program = &self.machine.program;
+        for (stack, others) in threads.into_iter().flat_map(Threads::parts) {
+            stack.visit(program, self)?;
+            self.monitors(&others)?;
+        }
+        Some(())
     }
 
     /// What is implied adds nothing to the path.
@@ -120,7 +143,7 @@ impl Walk<'_> {
     fn value(&mut self, value: Value) -> Option<()> {
         self.values += 1;
         match value {
-            _ if self.values > LARGEST => None,
+            _ if self.values > self.most_values => None,
             Value::Either(_) => None,
             Value::Sym(term) | Value::Text(term) => {
                 self.terms.push(term);

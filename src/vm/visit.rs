@@ -78,7 +78,7 @@ impl State {
 }
 
 impl Thread {
-    fn visit(&self, program: &Program, visitor: &mut impl Visitor) -> Option<()> {
+    pub(super) fn visit(&self, program: &Program, visitor: &mut impl Visitor) -> Option<()> {
         let Self { frames: _, registers: _, monitors, result } = self;
         self.frames_with_registers(program).try_for_each(|(frame, registers)| visitor.frame(frame, registers))?;
         visitor.monitors(monitors)?;

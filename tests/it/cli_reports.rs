@@ -4,15 +4,9 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::junit_console::JUNIT;
 use crate::support::terminal::run;
 use crate::support::{folder, jvm};
-
-/// Debian's, which `make test` installs. Their manifests name the jars they need.
-const JUNIT: &str = "/usr/share/java/junit-jupiter-api.jar:/usr/share/java/junit-jupiter-engine.jar:\
-    /usr/share/java/junit-platform-console.jar:/usr/share/java/junit-platform-commons.jar:\
-    /usr/share/java/junit-platform-engine.jar:/usr/share/java/junit-platform-launcher.jar:\
-    /usr/share/java/junit-platform-reporting.jar:/usr/share/java/opentest4j.jar:/usr/share/java/picocli.jar:\
-    /usr/share/java/opentest4j-reporting-events.jar:/usr/share/java/opentest4j-reporting-schema.jar";
 
 const EVERY_TYPE: &str = r#"package demo;
 import org.sosy_lab.sv_benchmarks.Verifier;

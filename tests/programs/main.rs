@@ -29,7 +29,7 @@ use serde_json::Value;
 
 use crate::support::{jvm, verify_path};
 
-const PROPERTIES: [&str; 2] = ["valid-assert", "no-runtime-exception"];
+const PROPERTIES: [&str; 5] = ["valid-assert", "no-runtime-exception", "no-deadlock", "no-data-race", "thread-safe"];
 
 fn main() -> ExitCode {
     let entries = walkdir::WalkDir::new("tests/programs").sort_by_file_name().into_iter();

@@ -4,9 +4,12 @@ import { Property } from "../gen/cupper/v1/cupper_pb";
 import type { Settings } from "./draft";
 
 const PROPERTIES = [
-  [Property.UNSPECIFIED, "Exceptions and assertions"],
+  [Property.UNSPECIFIED, "All that apply"],
   [Property.NO_RUNTIME_EXCEPTION, "Exceptions only"],
   [Property.VALID_ASSERT, "Assertions only"],
+  [Property.NO_DEADLOCK, "Deadlocks only"],
+  [Property.NO_DATA_RACE, "Data races only"],
+  [Property.THREAD_SAFE, "Thread safety only"],
 ] as const;
 
 const TEXTS = [

@@ -8,6 +8,7 @@ import { simpleName } from "../parts/format";
 import { Pending } from "../parts/notices";
 import { type Mark, SourceView } from "./source-view";
 import { Steps } from "./steps";
+import { Turns } from "./turns";
 import { Violation } from "./verdict";
 
 interface Props {
@@ -18,8 +19,9 @@ interface Props {
 }
 
 export function FindingView({ jobId, finding, index }: Props): JSX.Element {
+  const schedule = finding.witness?.schedule;
   const { value: trace, error } = useLoad(
-    (signal) => client.getTrace({ id: jobId, index }, { signal }),
+    async (signal) => (schedule ? undefined : client.getTrace({ id: jobId, index }, { signal })),
     [jobId, index],
   );
   const [chosenStep, setChosenStep] = useState<number>();
@@ -31,7 +33,7 @@ export function FindingView({ jobId, finding, index }: Props): JSX.Element {
   const step = steps[stepIndex];
   const marks = useMemo<Mark[]>(
     () => [
-      ...steps.map(({ location }): Mark => ({ location, kind: "passed" })),
+      ...[...steps, ...(schedule?.turns.flatMap(({ actions }) => actions) ?? [])].map(({ location }): Mark => ({ location, kind: "passed" })),
       { location: finding.location, kind: "violation", note: simpleName(finding.exception) },
     ],
     [trace, finding],
@@ -59,9 +61,11 @@ export function FindingView({ jobId, finding, index }: Props): JSX.Element {
         <section class="card steps" aria-label="The failing run">
           <header>
             <h2>The failing run</h2>
-            <small>Line by line, on these inputs</small>
+            <small>{schedule ? "Turn by turn" : "Line by line"}, on these inputs</small>
           </header>
-          {trace ? <Steps trace={trace} index={stepIndex} goTo={goTo} show={show} /> : <Pending error={error} />}
+          {schedule && <Turns schedule={schedule} show={show} />}
+          {trace && <Steps trace={trace} index={stepIndex} goTo={goTo} show={show} />}
+          {!schedule && !trace && <Pending error={error} />}
         </section>
       </div>
     </>

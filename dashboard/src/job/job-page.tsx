@@ -9,7 +9,7 @@ import { findingKey } from "../parts/finding";
 import {
   count,
   duration,
-  entryOf,
+  memberOf,
   facts,
   jobTitle,
   parseEntry,
@@ -53,7 +53,7 @@ function Heading({ job, action }: { job: Job; action: Action }): JSX.Element {
     await client.deleteJob({ id });
     go("jobs");
   };
-  const { packageName } = parseEntry(entryOf(job));
+  const { packageName } = parseEntry(memberOf(job));
   return (
     <header class="heading">
       <StatusPill status={jobStatus(job)} />

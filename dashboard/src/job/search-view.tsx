@@ -3,7 +3,7 @@ import { create } from "@bufbuild/protobuf";
 import type { JSX } from "preact";
 import { useMemo, useState } from "preact/hooks";
 import { type Job, type JobSpec, type Location, LocationSchema } from "../gen/cupper/v1/cupper_pb";
-import { entryOf, parseEntry, simpleName } from "../parts/format";
+import { memberOf, parseEntry, simpleName } from "../parts/format";
 import { explain } from "../parts/unknown";
 import type { Exploration } from "./exploration";
 import { type Mark, SourceView } from "./source-view";
@@ -35,7 +35,7 @@ function marksOf({ outcome }: Job, tree: Exploration): Mark[] {
 function firstPlace(job: Job, tree: Exploration): Location | undefined {
   const { findings = [], proof, unknown } = job.outcome ?? {};
   const known = findings[0]?.location ?? unknown?.location ?? proof?.invariants[0]?.location ?? tree.shown?.location;
-  const { className, method } = parseEntry(entryOf(job));
+  const { className, method } = parseEntry(memberOf(job));
   return known ?? (className ? create(LocationSchema, { className, method }) : undefined);
 }
 

@@ -29,12 +29,16 @@ const PROOFS: Partial<Record<ProofMethod, string>> = {
   [ProofMethod.INDUCTION]: "Proved by induction.",
   [ProofMethod.SUMMARIES]: "Proved with method summaries.",
   [ProofMethod.CLASS_INVARIANTS]: "Proved for all objects that the invariants of their classes allow.",
+  [ProofMethod.CONFINEMENT]: "Each call touches mutable state in one critical section of one lock.",
 };
 
 const CLAIMS: Partial<Record<Property, string>> = {
   [Property.VALID_ASSERT]: "No input makes an assertion fail",
   [Property.NO_RUNTIME_EXCEPTION]: "No input lets an unintended RuntimeException escape",
   [Property.TEST_PASSES]: "No input fails the test",
+  [Property.NO_DEADLOCK]: "No input and no schedule deadlocks",
+  [Property.NO_DATA_RACE]: "No input and no schedule has a data race",
+  [Property.THREAD_SAFE]: "Calls from any number of threads act as if they came one after another",
 };
 
 interface Row {

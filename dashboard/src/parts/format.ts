@@ -77,7 +77,10 @@ export const entryOf = ({ spec, outcome }: Job): string => spec?.entry || outcom
 
 export const programName = ({ spec }: Job): string => spec?.labels.name || spec?.program?.files[0]?.name || "";
 
-export const jobTitle = (job: Job): string => entryLabel(entryOf(job)) || programName(job);
+/** The same as the name of a method, which is `*` for a job about a whole class. */
+export const memberOf = (job: Job): string => entryOf(job) + (job.spec?.property === Property.THREAD_SAFE ? ".*" : "");
+
+export const jobTitle = (job: Job): string => entryLabel(memberOf(job)) || programName(job);
 
 /** Whether `text` has each word of `search`, whatever the case. */
 export function matches(text: string, search: string): boolean {

@@ -1,6 +1,6 @@
 // What each reason for unknown means, and the change of settings that may get past it.
 import { type Job, type JobSpec, type Limits, Reason } from "../gen/cupper/v1/cupper_pb";
-import { entryLabel, entryOf, mebibytes, parseEntry } from "./format";
+import { entryLabel, memberOf, mebibytes, parseEntry } from "./format";
 
 export interface Explanation {
   title: string;
@@ -63,6 +63,11 @@ const EXPLANATIONS: Partial<Record<Reason, Explanation>> = {
     advice: "Report this as a bug in Cupper. Meanwhile, stub the method where it happens.",
     change: "stub",
   },
+  [Reason.DATA_RACE]: {
+    title: "The program has a data race",
+    meaning: "With a race, a JVM may do what no order of the threads' steps does.",
+    advice: "Fix the race. The property no-data-race shows it step by step.",
+  },
   [Reason.CANCELLED]: {
     title: "Cancelled",
     meaning: "It was stopped before it had an answer.",
@@ -86,7 +91,7 @@ export interface Remedy {
 }
 
 function methodOf(job: Job): string {
-  const { className, method } = parseEntry(entryOf(job));
+  const { className, method } = parseEntry(memberOf(job));
   return `${className}.${method}`;
 }
 

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Job } from "../gen/cupper/v1/cupper_pb";
-import { count, entryOf, groupBy, memberLabel, parseEntry, propertyName, simpleName } from "../parts/format";
+import { count, memberOf, groupBy, memberLabel, parseEntry, propertyName, simpleName } from "../parts/format";
 import { Branch, LongList } from "../parts/lists";
 import { jobStatus, type Status, StatusIcon } from "../parts/status";
 import { href } from "../route";
@@ -36,7 +36,7 @@ function Methods({ jobs }: { jobs: Job[] }): JSX.Element {
         <li key={job.id}>
           <a href={href(`jobs/${job.id}`)}>
             <StatusIcon status={jobStatus(job)} />
-            <span class="name">{memberLabel(entryOf(job))}</span>
+            <span class="name">{memberLabel(memberOf(job))}</span>
             <small>{propertyName(job.spec?.property)}</small>
           </a>
         </li>
@@ -55,7 +55,7 @@ interface Props {
 
 export function MethodTree({ jobs, expected, placeholder }: Props): JSX.Element {
   const packages = useMemo(() => {
-    const classes = groupBy(jobs, (job) => parseEntry(entryOf(job)).className);
+    const classes = groupBy(jobs, (job) => parseEntry(memberOf(job)).className);
     return groupBy(classes, ([className]) => className.slice(0, -simpleName(className).length - 1));
   }, [jobs]);
   const isSmall = expected <= OPEN_JOBS;

@@ -70,14 +70,22 @@ struct Track {
     first: Option<Gate>,
 }
 
+/// The last turns of one thread.
+#[derive(Clone, Copy)]
+struct Streak {
+    thread: ThreadId,
+    has_line: bool,
+    /// Whether it began with a spurious wake-up.
+    is_spurious: bool,
+}
+
 pub struct Gates {
     program: Arc<Program>,
     tracks: Vec<Track>,
     lines: Vec<Line>,
     /// Where the thread was as the running turn began, once that is known.
     began_at: Option<Option<Gate>>,
-    /// The last thread to take a turn, whether its streak has a line, and whether it has woken spuriously.
-    streak: (ThreadId, bool, bool),
+    streak: Streak,
     /// Whether a streak had no gate, so that the JVM may run it earlier.
     pub has_free_streak: bool,
 }
@@ -90,7 +98,7 @@ pub fn is_written(program: &Program, class: ClassId) -> bool {
 impl Gates {
     pub fn new(program: Arc<Program>) -> Self {
         let start = Line { thread: ThreadId::ENTRY, gate: None, until: Until::Resting, is_spurious: false, started: 1 };
-        let (tracks, streak) = (Vec::new(), (ThreadId::ENTRY, true, false));
+        let (tracks, streak) = (Vec::new(), Streak { thread: ThreadId::ENTRY, has_line: true, is_spurious: false });
         Self { program, tracks, lines: vec![start], began_at: None, streak, has_free_streak: false }
     }
 
@@ -114,18 +122,19 @@ impl Gates {
         if matches!(stop, Stop::Blocked(_)) {
             return;
         }
-        if self.streak.0 != thread {
+        if self.streak.thread != thread {
             self.end_streak(vm.state);
-            self.streak = (thread, false, false);
         }
-        self.streak.2 |= wake == Wake::Spurious;
+        if self.streak.thread != thread || wake == Wake::Spurious {
+            self.streak = Streak { thread, has_line: false, is_spurious: wake == Wake::Spurious };
+        }
         let track = self.track(thread);
         let first = began_at.and(track.first);
-        if vm.session.turn.has_passed && first.is_none() {
+        if vm.session.turn.has_passed && first.is_none() || vm.is_awaiting() {
             track.at = None;
         }
-        if let Some(gate) = began_at.flatten().or(first).filter(|_| !self.streak.1) {
-            self.streak.1 = true;
+        if let Some(gate) = began_at.flatten().or(first).filter(|_| !self.streak.has_line) {
+            self.streak.has_line = true;
             self.add(thread, gate, Until::Resting, vm.state);
         }
     }
@@ -135,12 +144,13 @@ impl Gates {
         if let Some(last) = self.lines.iter().rposition(|line| line.thread == thread && line.gate == Some(gate)) {
             self.lines.remove(last);
         }
-        let (is_spurious, started) = (self.streak.0 == thread && self.streak.2, threads(state).ids().count());
+        let (is_spurious, started) =
+            (self.streak.thread == thread && self.streak.is_spurious, threads(state).ids().count());
         self.lines.push(Line { thread, gate: Some(gate), until, is_spurious, started });
     }
 
     fn end_streak(&mut self, state: &State) {
-        let (thread, has_line, _) = self.streak;
+        let Streak { thread, has_line, .. } = self.streak;
         let until = match threads(state).life(thread) {
             Life::Ending | Life::Ended => Until::Ended,
             _ if self.track(thread).at.is_some() => Until::Held,

@@ -16,6 +16,8 @@ mod shorten;
 mod story;
 #[cfg(test)]
 mod tests;
+mod visited;
+mod words;
 
 use std::collections::VecDeque;
 
@@ -30,6 +32,8 @@ use crate::strategy::fork::Path;
 const QUANTUM: Work = Work::millis(1);
 /// After this much work on a path, the reduced search gets most of the rest, unless it cannot make the job safe.
 const EVEN_SHARES: Work = Work::millis(500);
+/// More threads have too many schedules, unless they hardly meet.
+const MANY_THREADS: usize = 6;
 
 /// What the runs so far mean for the verdict, other than findings.
 #[derive(Default)]
@@ -42,6 +46,11 @@ pub struct Tally {
     /// The failures that are findings and those that could not be confirmed, each with its number of earlier calls.
     found: Vec<(report::Signature, usize)>,
     unconfirmed: Vec<(report::Signature, usize)>,
+    /// The runs that have ended with a thread that spins, and how the others have.
+    #[cfg(test)]
+    spinning_runs: u64,
+    #[cfg(test)]
+    outcomes: std::collections::BTreeSet<tests::Outcome>,
 }
 
 impl Tally {
@@ -105,10 +114,10 @@ impl Schedules {
 impl Exploration {
     /// True once every schedule is covered.
     fn work(&mut self, cx: &mut Context, tally: &mut Tally) -> bool {
-        let (began, is_hopeless) = (meter::reading(), tally.gap.is_some());
+        let (began, is_hopeless) = (meter::reading(), tally.gap.is_some() || self.sampler.threads > MANY_THREADS);
         let (search_weight, sample_weight) = match self.searching + self.sampling < EVEN_SHARES {
+            _ if is_hopeless => (1, 3),
             true => (1, 1),
-            false if is_hopeless => (1, 3),
             false => (7, 1),
         };
         let has_time = |cx: &Context| meter::reading() < began + QUANTUM && !cx.is_over();

@@ -1,8 +1,14 @@
 //! Finds accesses that happens-before does not order, with vector clocks. It can undo, for a search that backtracks.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::job::meter;
+use crate::program::ir::Insn;
+use crate::program::{Program, Site};
+use crate::vm::ObjId;
 use crate::vm::threads::{Access, Cell, Order, Part, ThreadId};
 
 /// For each thread, how much of it is in the past.
@@ -56,7 +62,7 @@ impl Race {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Record {
     Of(Cell),
-    OfAnyElement(crate::vm::ObjId),
+    OfAnyElement(ObjId),
 }
 
 enum Undo {
@@ -87,6 +93,42 @@ impl Races {
                 Undo::Accesses(record, accesses) => drop(self.accesses.insert(record, accesses)),
             }
         }
+    }
+
+    /// Equal for two runs if the same later accesses would race with theirs: for each access that some active thread
+    /// is not yet after, it counts the threads that are, and the volatile cells by which one could come to be.
+    pub fn digest(&self, program: &Program, active: &[ThreadId], name: &impl Fn(ObjId) -> Option<ObjId>) -> u128 {
+        meter::scan(8 * self.accesses.len());
+        let named = |cell: Cell| Some(Cell { object: name(cell.object)?, ..cell });
+        let knows = |clock: &Clock, it: &Stamped| it.time <= clock.get(it.thread);
+        let mut knowers: FxHashMap<(ThreadId, u32), Option<u128>> = FxHashMap::default();
+        let mut knowers_of = |it: &Stamped| {
+            *knowers.entry((it.thread, it.time)).or_insert_with(|| {
+                let threads: Vec<_> = active
+                    .iter()
+                    .map(|thread| self.threads.get(thread).is_some_and(|clock| knows(clock, it)))
+                    .collect();
+                let cells =
+                    self.released.iter().filter(|(_, clock)| knows(clock, it)).filter_map(|(&cell, _)| named(cell));
+                threads.contains(&false).then(|| cells.map(wide_hash).fold(wide_hash(&threads), u128::wrapping_add))
+            })
+        };
+        // Only a handle of the program's can access as volatile what is also accessed plainly, and have that count.
+        let may_race = |Access { order, site, .. }: &Access| {
+            let is_call =
+                |site: Site| site.method.class.is_user() && matches!(program.instruction(site), Some(Insn::Invoke(_)));
+            *order != Order::Volatile || site.is_some_and(is_call)
+        };
+        let mut digest = 0_u128;
+        for (record, accesses) in &self.accesses {
+            for it in accesses.iter().filter(|it| may_race(&it.access)) {
+                if let Some((cell, knowers)) = named(it.access.cell).and_then(|cell| Some((cell, knowers_of(it)?))) {
+                    let is_own = matches!(record, Record::Of(_));
+                    digest = digest.wrapping_add(wide_hash((cell, is_own, it.access.is_write, knowers)));
+                }
+            }
+        }
+        digest
     }
 
     /// Adds the accesses of a turn, and returns their races, one for each pair of instructions.
@@ -148,4 +190,13 @@ impl Races {
         }
         racing
     }
+}
+
+/// Sums of these tell sets apart.
+fn wide_hash(value: impl Hash) -> u128 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    let low = hasher.finish();
+    hasher.write_u8(0);
+    u128::from(hasher.finish()) << 64 | u128::from(low)
 }

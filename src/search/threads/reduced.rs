@@ -9,7 +9,8 @@
 
 use super::Tally;
 use super::races::Clock;
-use super::run::{self, Attempt, Cause, Footprint, LONGEST_STREAK, Point, Run, Side, Stall, Taken};
+use super::run::{self, Attempt, Cause, Effect, Footprint, LONGEST_STREAK, Point, Run, Side, Taken};
+use super::visited::{Future, Key, Visited};
 use crate::job::meter;
 use crate::strategy::Context;
 use crate::vm::threads::{ThreadId, Wait, Wake};
@@ -22,8 +23,7 @@ pub struct ReducedSearch {
     nodes: Vec<Node>,
     events: Vec<Event>,
     run: Run,
-    /// False to try every thread at every point, which is what the reduction is tested against.
-    pub reduces: bool,
+    visited: Visited,
 }
 
 struct Node {
@@ -35,6 +35,9 @@ struct Node {
     sleeping: Vec<Sleeper>,
     /// The turn whose sides are being followed.
     current: Option<(Taken, Vec<Side>)>,
+    /// What has come after it so far, and what to keep that under.
+    future: Future,
+    key: Option<Key>,
 }
 
 #[derive(Clone)]
@@ -47,19 +50,34 @@ struct Sleeper {
 
 struct Event {
     thread: ThreadId,
-    footprint: Footprint,
-    reads_clock: bool,
+    effect: Effect,
     /// For each thread, one more than the index of its last event that this one comes after, or is.
     clock: Clock,
 }
 
 impl Node {
-    fn new(point: Point, sleeping: Vec<Sleeper>) -> Self {
-        Self { point, is_new: true, wanted: Vec::new(), tried: 0, sleeping, current: None }
+    fn new(point: Point, sleeping: Vec<Sleeper>, key: Option<Key>) -> Self {
+        Self {
+            point,
+            is_new: true,
+            wanted: Vec::new(),
+            tried: 0,
+            sleeping,
+            current: None,
+            future: Future::default(),
+            key,
+        }
     }
 
     fn sleeps(&self, thread: ThreadId) -> bool {
         self.sleeping.iter().any(|sleeper| sleeper.thread == thread)
+    }
+
+    fn want_all(&mut self) {
+        for thread in self.point.threads().ids() {
+            let is_new = !self.wants(thread) && self.point.threads().is_active(thread);
+            self.wanted.extend(is_new.then_some((thread, Wake::Normal)));
+        }
     }
 
     fn wants(&self, thread: ThreadId) -> bool {
@@ -69,7 +87,8 @@ impl Node {
 
 impl ReducedSearch {
     pub fn new(root: Point) -> Self {
-        Self { nodes: vec![Node::new(root, Vec::new())], events: Vec::new(), run: Run::default(), reduces: true }
+        let visited = Visited::new(root.path.state.clone());
+        Self { nodes: vec![Node::new(root, Vec::new(), None)], events: Vec::new(), run: Run::default(), visited }
     }
 
     /// Takes or tries about one turn. False once the search is complete.
@@ -84,11 +103,10 @@ impl ReducedSearch {
                     self.descend(cx, tally, &taken, side);
                     self.nodes[depth].current = Some((taken, sides));
                 }
-                None if self.reduces => {
+                None => {
                     let (thread, is_optional) = (taken.thread, taken.wake == Wake::Spurious);
-                    node.sleeping.push(Sleeper { thread, footprint: taken.footprint, is_optional });
+                    node.sleeping.push(Sleeper { thread, footprint: taken.effect.footprint, is_optional });
                 }
-                None => {}
             }
         } else if std::mem::take(&mut node.is_new) {
             self.choose_first(cx, tally);
@@ -96,9 +114,18 @@ impl ReducedSearch {
             node.tried += 1;
             _ = self.take(cx, tally, thread, wake) || self.take(cx, tally, thread, Wake::Spurious);
         } else {
-            self.nodes.pop();
+            self.leave();
         }
         true
+    }
+
+    fn leave(&mut self) {
+        let Some(Node { point, mut future, key, .. }) = self.nodes.pop() else { return };
+        point.stalls.iter().for_each(|(thread, stall)| future.add(thread, &stall.footprint));
+        key.into_iter().for_each(|key| self.visited.keep(key, &future));
+        if let Some(parent) = self.nodes.last_mut() {
+            parent.future.absorb(future, &parent.point.path.state);
+        }
     }
 
     fn top(&mut self) -> &mut Node {
@@ -112,7 +139,6 @@ impl ReducedSearch {
         let first = last + usize::from(was_cut || self.run.streak() >= LONGEST_STREAK);
         let mut ready: Vec<_> = self.top().point.ready().collect();
         ready.sort_by_key(|thread| thread.0 < first);
-        let all: Vec<_> = self.top().point.threads().ids().collect();
         let taken = ready.into_iter().find(|&thread| self.take(cx, tally, thread, Wake::Normal));
         let node = self.nodes.last_mut().expect("the search is not complete");
         node.wanted.extend(taken.map(|thread| (thread, Wake::Normal)));
@@ -120,9 +146,8 @@ impl ReducedSearch {
         if taken.is_none() && node.sleeping.iter().all(|sleeper| sleeper.is_optional) {
             node.wanted.extend(self.run.settle(cx, tally, &node.point).into_iter().map(|it| (it, Wake::Timeout)));
         }
-        for thread in all.into_iter().filter(|_| taken.is_none() || !self.reduces) {
-            let wants = !node.wants(thread) && node.point.threads().is_active(thread);
-            node.wanted.extend(wants.then_some((thread, Wake::Normal)));
+        if taken.is_none() {
+            node.want_all();
         }
     }
 
@@ -140,11 +165,8 @@ impl ReducedSearch {
         }
         let (blocked, mut footprint) = match run::attempt(cx, tally, node.point.copy_path(), thread, wake) {
             Attempt::Taken(taken, sides) => match &sides[..] {
-                [only]
-                    if wake == Wake::Spurious
-                        && cx.machine.has_idled(&node.point.path.state, &only.path.state, thread) =>
-                {
-                    (wait, taken.footprint.as_reads())
+                [only] if wake == Wake::Spurious && run::has_idled(cx, &node.point.path, &only.path, thread) => {
+                    (wait, taken.effect.footprint.as_reads())
                 }
                 _ => {
                     node.current = Some((taken, sides));
@@ -171,31 +193,59 @@ impl ReducedSearch {
                 all.join(&event.clock);
                 all
             }),
-            Wake::Normal | Wake::Spurious => self.order(thread, &taken.footprint),
+            Wake::Normal | Wake::Spurious => self.order(thread, &taken.effect.footprint),
         };
         clock.set(thread, index as u32 + 1);
-        self.events.push(Event { thread, footprint: taken.footprint.clone(), reads_clock: taken.reads_clock, clock });
+        self.events.push(Event { thread, effect: taken.effect.clone(), clock });
+        self.nodes[index].future.add(thread, &taken.effect.footprint);
         let node = &self.nodes[index];
         let Some(mut point) = self.run.commit(cx, tally, (taken, side), node.point.stalls.clone()) else { return };
-        let stays_asleep = |it: &&Sleeper| it.thread != thread && !it.footprint.conflicts(&taken.footprint);
-        let sleeping = node.sleeping.iter().filter(stays_asleep).cloned().collect();
+        let stays_asleep = |it: &&Sleeper| it.thread != thread && !it.footprint.conflicts(&taken.effect.footprint);
+        let sleeping: Vec<_> = node.sleeping.iter().filter(stays_asleep).cloned().collect();
         for first in (0..=index).rev().take(self.run.streak().min(LONGEST_SPIN)) {
-            if self.run.note_idling(cx, &self.nodes[first].point, &mut point, || spin(&self.events[first..])) {
+            if self.run.note_idling(cx, &self.nodes[first].point, &mut point, || effect_of(&self.events[first..])) {
                 break;
             }
         }
-        self.nodes.push(Node::new(point, sleeping));
+        let spinning = point.stalls.iter().filter(|(_, stall)| matches!(stall.cause, Cause::Spins { .. }));
+        let asleep = sleeping.iter().map(|sleeper| sleeper.thread).chain(spinning.map(|(thread, _)| thread)).collect();
+        match self.visited.look_up(cx, &mut point, &self.run.races, asleep) {
+            Ok(future) => self.skip(&point, future),
+            Err(key) => self.nodes.push(Node::new(point, sleeping, key)),
+        }
+    }
+
+    /// In the place of following a known state. It is not kept what else its turns come after, so wherever one of
+    /// them could come before an earlier turn, every thread is tried.
+    fn skip(&mut self, point: &Point, future: Future) {
+        for (thread, footprint) in future.by_thread() {
+            meter::scan(4 * self.events.len());
+            let has_started = point.threads().ids().any(|it| it == thread);
+            let clock = if has_started { self.clock_of(thread) } else { Clock::default() };
+            for (index, event) in self.events.iter().enumerate() {
+                if !is_after(&clock, event, index) && event.effect.footprint.conflicts(&footprint) {
+                    self.nodes[index].want_all();
+                }
+            }
+        }
+        let parent = self.top();
+        parent.future.absorb(future, &parent.point.path.state);
+    }
+
+    /// That of its last event, or of the one that has started it.
+    fn clock_of(&self, thread: ThreadId) -> Clock {
+        let own = self.events.iter().rposition(|event| event.thread == thread);
+        let start = || self.nodes.iter().rposition(|node| node.point.threads().ids().all(|it| it != thread));
+        own.or_else(start).map(|index| self.events[index].clock.clone()).unwrap_or_default()
     }
 
     /// The clock of a turn that comes next. For each earlier turn that it could have come before, has that order tried.
     fn order(&mut self, thread: ThreadId, footprint: &Footprint) -> Clock {
         meter::scan(4 * self.events.len());
-        let own = self.events.iter().rposition(|event| event.thread == thread);
-        let start = || self.nodes.iter().rposition(|node| node.point.threads().ids().all(|it| it != thread));
-        let mut clock = own.or_else(start).map(|index| self.events[index].clock.clone()).unwrap_or_default();
+        let mut clock = self.clock_of(thread);
         for index in (0..self.events.len()).rev() {
             let event = &self.events[index];
-            if !is_after(&clock, event, index) && event.footprint.conflicts(footprint) {
+            if !is_after(&clock, event, index) && event.effect.footprint.conflicts(footprint) {
                 self.reverse(index, thread, &clock);
                 clock.join(&self.events[index].clock);
             }
@@ -229,8 +279,8 @@ fn is_after(clock: &Clock, event: &Event, index: usize) -> bool {
     clock.get(event.thread) as usize > index
 }
 
-fn spin(round: &[Event]) -> Stall {
-    let mut footprint = Footprint::default();
-    round.iter().for_each(|event| footprint.extend(&event.footprint));
-    Stall { cause: Cause::Spins { reads_clock: round.iter().any(|event| event.reads_clock) }, footprint }
+fn effect_of(events: &[Event]) -> Effect {
+    let mut effect = Effect::default();
+    events.iter().for_each(|event| effect.extend(&event.effect));
+    effect
 }

@@ -5,15 +5,15 @@ use super::gates::is_written;
 use super::races::{Race, Stamped};
 use super::rerun::{Failed, Planned, Setup};
 use super::run::{Move, threads};
-use super::story::{self, Story};
-use super::{Tally, shorten};
-use crate::job::{Fault, InputValue, Location, Property, Reason, Unknown};
+use super::story::Story;
+use super::{Tally, shorten, words};
+use crate::job::{Fault, InputValue, Location, Property, Reason, Schedule, Unknown};
 use crate::program::Site;
 use crate::solver::{Answer, Effort};
 use crate::strategy::fork::Path;
 use crate::strategy::{Context, Scheduled, Shown};
 use crate::term::Model;
-use crate::vm::threads::{Part, ThreadId};
+use crate::vm::threads::{Awaited, Part, ThreadId};
 use crate::vm::{Init, ObjId, State};
 
 const MOST_EFFORT: u8 = 2;
@@ -53,7 +53,7 @@ fn first_waiter(cx: &Context, state: &State, Deadlock(waits): &Deadlock) -> Opti
     let program = &cx.machine.program;
     let places = waits.iter().filter_map(|&(thread, awaited)| {
         let site = state.stack_of(thread).visible_sites(program).find(|site| is_written(program, site.method.class))?;
-        Some((matches!(awaited, crate::vm::threads::Awaited::End(_)), thread, locate(cx, site)))
+        Some((matches!(awaited, Awaited::End(_)), thread, locate(cx, site)))
     });
     places.min_by_key(|(joins, _, at)| (*joins, earliest(at))).map(|(_, thread, at)| (thread, at))
 }
@@ -79,7 +79,7 @@ pub fn describe_race(cx: &Context, state: &State, race: &Race) -> String {
     let [first, second] = [race.first, race.second].map(|Stamped { thread, access, .. }| {
         let at = access.program_site.or(access.site).map(|site| locate(cx, site)).unwrap_or_default();
         let verb = if access.is_write { "writes" } else { "reads" };
-        (story::name_of(program, state, thread), verb, format!("{}:{}", at.file, at.line))
+        (words::name_of(program, state, thread), verb, format!("{}:{}", at.file, at.line))
     });
     format!(
         "{} {} {what} at {} and {} {} it at {}, and nothing orders the two",
@@ -148,35 +148,61 @@ fn confirm(cx: &mut Context, state: &State, model: &Model, moves: &[Move], wante
         Unknown { reason, detail, location: location.clone() }
     };
     let setup = Setup::new(cx, inputs_by_thread(cx, state, model, moves), wanted).ok_or_else(|| unrepeatable(cx))?;
-    let failed = setup.run(cx, &Planned::of(moves), None).ok_or_else(|| unrepeatable(cx))?;
+    // A model may take other turns on symbolic values than the JDK's code does on concrete ones.
+    let planned = Planned::of(moves);
+    let failed = setup.run(cx, &planned, None).or_else(|| shorten::sample(cx, &setup, planned.len()));
+    let failed = failed.ok_or_else(|| unrepeatable(cx))?;
     let plan = shorten::shorten(cx, &setup, failed).plan;
     let mut story = Story::new(cx.machine.program.clone());
     let (failed, code) = cx.with_code(|cx| setup.run(cx, &plan, Some(&mut story)));
     let Failed { state, failure, plan } = failed.ok_or_else(|| unrepeatable(cx))?;
 
-    let stack_of =
-        |thread| state.stack_of(thread).visible_sites(&cx.machine.program).map(|it| locate(cx, it)).collect();
-    let (shown, ending) = match &failure {
-        Failure::Thrown(throwable) => {
-            let name = setup.wanted.0.rsplit(['.', '$']).next().unwrap_or_default();
-            let ending = (cx.spec.property != Property::ThreadSafe)
-                .then(|| (threads(&state).current(), format!("throws {name}")));
-            (Shown::Thrown(*throwable), Vec::from_iter(ending))
+    let shown = conclude(cx, &state, &failure, &setup.wanted, &mut story);
+    let is_forcible = shorten::unforcible(&plan) == 0 && !story.gates.has_free_streak;
+    let schedule = Schedule { gates: story.gates.lines(&state, &failure), ..story.tell(&state) };
+    tracing::debug!(is_forcible, "the schedule is:\n{}", schedule.gates.join("\n"));
+    cx.confirm_schedule(&state, Scheduled { shown, location, schedule, is_forcible, code })
+}
+
+/// Ends the story with the failure.
+fn conclude(
+    cx: &Context,
+    state: &State,
+    failure: &Failure,
+    (exception, location): &Signature,
+    story: &mut Story,
+) -> Shown {
+    let program = &cx.machine.program;
+    match failure {
+        // The entry's thread only makes the same calls again, one after another.
+        Failure::Thrown(_) if cx.spec.property == Property::ThreadSafe => story.leave_out(ThreadId::ENTRY),
+        Failure::Thrown(_) => {
+            let name = exception.rsplit(['.', '$']).next().unwrap_or_default();
+            story.end_with(state, threads(state).current(), format!("throws {name}"));
+        }
+        Failure::Race(race) => story.end_at_race(race),
+        Failure::Deadlock(_) => {}
+    }
+    match failure {
+        Failure::Thrown(throwable) => Shown::Thrown(*throwable),
+        Failure::Race(race) => {
+            let (message, stack) = (describe_race(cx, state, race), Vec::from_iter(location.clone()));
+            Shown::Fault { fault: Fault::DataRace, message, stack }
         }
         Failure::Deadlock(deadlock) => {
-            let ending = story.describe_deadlock(&state, deadlock);
-            let said = ending
-                .iter()
-                .map(|(thread, text)| format!("{} {text}", story::name_of(&cx.machine.program, &state, *thread)));
-            let stack = first_waiter(cx, &state, deadlock).map(|it| stack_of(it.0)).unwrap_or_default();
-            (Shown::Fault { fault: Fault::Deadlock, message: said.collect::<Vec<_>>().join("; "), stack }, ending)
+            let mut say = |&(thread, awaited): &(ThreadId, Awaited)| {
+                let text = story.words.wait(program, state, thread, awaited);
+                story.end_with(state, thread, text.clone());
+                format!("{} {text}", words::name_of(program, state, thread))
+            };
+            let message = deadlock.0.iter().map(&mut say).collect::<Vec<_>>().join("; ");
+            let sites =
+                first_waiter(cx, state, deadlock).map(|(thread, _)| state.stack_of(thread).visible_sites(program));
+            Shown::Fault {
+                fault: Fault::Deadlock,
+                message,
+                stack: sites.into_iter().flatten().map(|it| locate(cx, it)).collect(),
+            }
         }
-        Failure::Race(race) => {
-            let (message, stack) = (describe_race(cx, &state, race), Vec::from_iter(location.clone()));
-            (Shown::Fault { fault: Fault::DataRace, message, stack }, Vec::new())
-        }
-    };
-    let is_forcible = shorten::unforcible(&plan) == 0 && !story.gates.has_free_streak;
-    let schedule = story.tell(&state, &failure, ending);
-    cx.confirm_schedule(&state, Scheduled { shown, location, schedule, is_forcible, code })
+    }
 }

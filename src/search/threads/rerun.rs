@@ -11,8 +11,6 @@ use crate::term::Model;
 use crate::vm::threads::{Moment, Observer, ThreadId, Wait, Wake};
 use crate::vm::{Frame, Mode, State, Stop, Vm};
 
-/// How often one turn may run out of fuel before the next is taken.
-const MOST_PAUSES: usize = 50;
 /// The turns that a run may take after its plan.
 const MOST_EXTRA_TURNS: usize = 2_000;
 const LONGEST_EXTRA_STREAK: usize = 200;
@@ -24,21 +22,23 @@ pub struct Planned {
     pub wake: Wake,
     /// The waiter that a `notify` in it wakes.
     pub pick: usize,
+    /// How often it goes on after running out of fuel.
+    pub pauses: usize,
     /// Filled in by a run: whether the thread could then go on in the JDK, where a replay cannot stop it.
     pub ends_inside: bool,
 }
 
 impl Planned {
     pub fn plain(thread: ThreadId) -> Self {
-        Self { thread, wake: Wake::Normal, pick: 0, ends_inside: false }
+        Self { thread, wake: Wake::Normal, pick: 0, pauses: 0, ends_inside: false }
     }
 
     pub fn of(moves: &[Move]) -> Vec<Self> {
         let mut plan: Vec<Self> = Vec::new();
         for &Move { thread, wake, is_whole, pick, .. } in moves {
             plan.extend(is_whole.then_some(Self { wake, ..Self::plain(thread) }));
-            if let Some((own, pick)) = plan.iter_mut().rfind(|it| it.thread == thread).zip(pick) {
-                own.pick = pick;
+            if let Some(own) = plan.iter_mut().rfind(|it| it.thread == thread) {
+                (own.pick, own.pauses) = (pick.unwrap_or(own.pick), own.pauses + usize::from(!is_whole));
             }
         }
         plan
@@ -71,15 +71,29 @@ impl Setup {
     }
 
     /// With a story, it runs from the program's very start.
-    pub fn run(&self, cx: &mut Context, plan: &[Planned], mut story: Option<&mut Story>) -> Option<Failed> {
+    pub fn run(&self, cx: &mut Context, plan: &[Planned], story: Option<&mut Story>) -> Option<Failed> {
+        self.run_by(cx, story, |rerun| rerun.follow(plan))
+    }
+
+    /// A run of about so many turns on a random schedule that a replay could force.
+    pub fn run_randomly(&self, cx: &mut Context, rng: &mut fastrand::Rng, turns: usize) -> Option<Failed> {
+        self.run_by(cx, None, |rerun| rerun.follow_randomly(rng, turns))
+    }
+
+    fn run_by(
+        &self,
+        cx: &mut Context,
+        mut story: Option<&mut Story>,
+        follow: impl FnOnce(&mut Rerun) -> Result<(), Failure>,
+    ) -> Option<Failed> {
         let state = match story.as_deref_mut() {
             Some(story) => begin(cx, self.first_inputs.clone(), Some(story))?,
             None => self.start.clone(),
         };
         let modes = self.inputs.iter().cloned().map(script).collect();
         let mut rerun = Rerun { cx, setup: self, state, modes, races: Races::default(), taken: Vec::new(), story };
-        let failure = rerun.follow(plan).err()?;
-        rerun.story.iter_mut().for_each(|story| story.finish(rerun.cx, &rerun.state));
+        let failure = follow(&mut rerun).err()?;
+        rerun.story.iter_mut().for_each(|story| story.gates.finish(rerun.cx, &rerun.state));
         Some(Failed { state: rerun.state, failure, plan: rerun.taken })
     }
 }
@@ -101,7 +115,12 @@ fn begin(cx: &mut Context, inputs: Vec<InputValue>, mut story: Option<&mut Story
             }
         };
         match stop {
-            Stop::Threads => return cx.machine.vm(&mut state).begin_threads().ok().map(|()| state),
+            Stop::Threads => {
+                let mut vm = cx.machine.vm(&mut state);
+                vm.begin_threads().ok()?;
+                story.into_iter().for_each(|story| story.begin(&vm));
+                return Some(state);
+            }
             Stop::Paused => {}
             other => take_any_side(cx, &mut state, &other).then_some(())?,
         }
@@ -133,7 +152,8 @@ impl Rerun<'_> {
         plan.iter().try_for_each(|&planned| self.take(planned).map(drop))?;
         let (mut next, mut passed_over) = (threads(&self.state).current().0, 0);
         self.check_deadlock()?;
-        while self.taken.len() < plan.len() + MOST_EXTRA_TURNS && passed_over < threads(&self.state).ids().count() {
+        let most = self.taken.len() + MOST_EXTRA_TURNS;
+        while self.taken.len() < most && passed_over < threads(&self.state).ids().count() {
             let mut streak = 0;
             while streak < LONGEST_EXTRA_STREAK && self.take(Planned::plain(ThreadId(next)))? {
                 streak += 1;
@@ -142,6 +162,18 @@ impl Rerun<'_> {
             next = (next + 1) % threads(&self.state).ids().count();
         }
         self.check_deadlock()
+    }
+
+    fn follow_randomly(&mut self, rng: &mut fastrand::Rng, turns: usize) -> Result<(), Failure> {
+        let (mut thread, switches_in_ten) = (ThreadId::ENTRY, rng.u8(1..=6));
+        for _ in 0..2 * turns {
+            let has_moved = self.take(Planned::plain(thread))?;
+            let is_inside = self.taken.last().is_some_and(|last| last.ends_inside);
+            if !has_moved || !is_inside && rng.u8(..10) < switches_in_ten {
+                thread = ThreadId(rng.usize(..threads(&self.state).ids().count()));
+            }
+        }
+        self.follow(&[])
     }
 
     fn fail_if_wanted(&mut self, failure: Failure) -> Result<(), Failure> {
@@ -168,7 +200,7 @@ impl Rerun<'_> {
         }
     }
 
-    /// False if the thread cannot take a turn.
+    /// False if the thread cannot take a turn, or gets to no scheduling point.
     fn take(&mut self, planned: Planned) -> Result<bool, Failure> {
         let (thread, known) = (planned.thread, threads(&self.state));
         if self.cx.is_spent() || !known.ids().any(|it| it == thread) || !known.is_active(thread) {
@@ -190,7 +222,7 @@ impl Rerun<'_> {
             }
             let turn = &self.cx.machine.session.turn;
             if !std::mem::replace(&mut is_taken, true) {
-                self.taken.push(Planned { pick: 0, ends_inside: true, ..planned });
+                self.taken.push(Planned { pick: 0, pauses: 0, ends_inside: true, ..planned });
             }
             self.taken.last_mut().into_iter().for_each(|own| own.ends_inside &= !turn.has_reached_program);
             wake = if turn.has_passed { Wake::Normal } else { wake };
@@ -201,8 +233,12 @@ impl Rerun<'_> {
                 .filter(|race| race.counts())
                 .try_for_each(|race| self.fail_if_wanted(Failure::Race(race.into())))?;
             match stop {
-                Stop::Paused if pauses < MOST_PAUSES => pauses += 1,
-                Stop::Switch | Stop::Paused | Stop::Returned | Stop::Uncaught => return Ok(true),
+                Stop::Paused if pauses < planned.pauses => {
+                    pauses += 1;
+                    self.taken.last_mut().into_iter().for_each(|own| own.pauses = pauses);
+                }
+                Stop::Paused => return Ok(false),
+                Stop::Switch | Stop::Returned | Stop::Uncaught => return Ok(true),
                 Stop::Pick(count) => {
                     let pick = planned.pick.min(count - 1);
                     self.state.threads.iter_mut().for_each(|threads| threads.set_pick(thread, pick));

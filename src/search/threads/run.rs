@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::races::{Race, Races};
 use super::report::{self, Failure};
-use super::{Tally, deadlock};
+use super::{Tally, deadlock, words};
 use crate::job::meter::{self, cost};
 use crate::job::{BranchKind, Event, PathEnd, Property, Reason};
 use crate::strategy::Context;
@@ -33,7 +33,11 @@ impl Footprint {
         footprint
     }
 
-    fn add(&mut self, cell: Cell, is_write: bool) {
+    pub fn cells(&self) -> impl Iterator<Item = (Cell, bool)> {
+        self.0.iter().copied()
+    }
+
+    pub fn add(&mut self, cell: Cell, is_write: bool) {
         match self.0.iter_mut().find(|known| known.0 == cell) {
             Some(known) => known.1 |= is_write,
             None => self.0.push((cell, is_write)),
@@ -51,6 +55,21 @@ impl Footprint {
 
     pub fn conflicts(&self, other: &Self) -> bool {
         self.0.iter().any(|(cell, writes)| other.0.iter().any(|other| other.0 == *cell && (*writes || other.1)))
+    }
+}
+
+/// What one turn does, or several.
+#[derive(Clone, Default)]
+pub struct Effect {
+    pub footprint: Footprint,
+    reads_clock: bool,
+    expiries: usize,
+}
+
+impl Effect {
+    pub fn extend(&mut self, other: &Self) {
+        self.footprint.extend(&other.footprint);
+        (self.reads_clock, self.expiries) = (self.reads_clock || other.reads_clock, self.expiries + other.expiries);
     }
 }
 
@@ -83,6 +102,10 @@ pub struct Stalls(Vec<(ThreadId, Arc<Stall>)>);
 impl Stalls {
     pub fn get(&self, thread: ThreadId) -> Option<&Stall> {
         self.0.iter().find(|stall| stall.0 == thread).map(|stall| &*stall.1)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ThreadId, &Stall)> {
+        self.0.iter().map(|(thread, stall)| (*thread, &**stall))
     }
 
     pub fn wait(&self, thread: ThreadId) -> Option<Wait> {
@@ -141,8 +164,7 @@ pub enum Attempt {
 pub struct Taken {
     pub thread: ThreadId,
     pub wake: Wake,
-    pub footprint: Footprint,
-    pub reads_clock: bool,
+    pub effect: Effect,
     /// Whether it ends in the middle of a call of the JDK, where a replay could not stop it.
     pub ends_inside: bool,
     pub is_cut: bool,
@@ -173,8 +195,7 @@ pub fn attempt(cx: &mut Context, tally: &mut Tally, mut path: Box<Path>, thread:
     let taken = Taken {
         thread,
         wake,
-        footprint,
-        reads_clock: turn.reads_clock,
+        effect: Effect { footprint, reads_clock: turn.reads_clock, expiries: turn.advances_clock.into() },
         ends_inside: turn.has_passed && !turn.has_reached_program,
         is_cut: matches!(stop, Stop::Paused),
         is_whole: turn.has_passed || is_new,
@@ -210,7 +231,7 @@ fn sides(cx: &mut Context, tally: &mut Tally, path: Box<Path>, thread: ThreadId,
 #[derive(Default)]
 pub struct Run {
     pub moves: Vec<Move>,
-    races: Races,
+    pub races: Races,
     /// For each move, where its record begins in `races`.
     marks: Vec<usize>,
 }
@@ -257,7 +278,7 @@ impl Run {
         let threads = path.state.threads.as_deref_mut()?;
         pick.into_iter().for_each(|pick| threads.set_pick(thread, pick));
         is_halted.then(|| threads.halt(thread));
-        stalls.0.retain(|(stalled, stall)| *stalled != thread && !stall.footprint.conflicts(&taken.footprint));
+        stalls.0.retain(|(stalled, stall)| *stalled != thread && !stall.footprint.conflicts(&taken.effect.footprint));
         if self.moves.len() >= MOST_TURNS {
             tally.note_gap(cx, &path, Reason::Bounded, format!("nothing fails in a run's first {MOST_TURNS} turns"));
             return None;
@@ -287,23 +308,24 @@ impl Run {
         }
     }
 
-    /// Marks the last thread as spinning if it has idled since `before`, in turns with this footprint.
-    pub fn note_idling(&self, cx: &Context, before: &Point, after: &mut Point, since: impl FnOnce() -> Stall) -> bool {
+    /// Marks the last thread as spinning if it has idled since `before`, in turns with this effect.
+    pub fn note_idling(&self, cx: &Context, before: &Point, after: &mut Point, since: impl FnOnce() -> Effect) -> bool {
         let Some(&Move { thread, .. }) = self.moves.last() else { return false };
-        if !cx.machine.has_idled(&before.path.state, &after.path.state, thread) {
+        if !has_idled(cx, &before.path, &after.path, thread) {
+            return false;
+        }
+        let Effect { mut footprint, reads_clock, expiries } = since();
+        // A thread that has waited for a deadline has yet to see that it has come.
+        if reads_clock && expiries == 1 {
             return false;
         }
         // Nothing has changed for the others either.
         after.stalls = before.stalls.clone();
-        let Stall { cause, footprint } = since();
-        // A thread that was woken for no reason waits as it did before.
-        let cause = before
-            .stalls
-            .wait(thread)
-            .map(|wait| Cause::Waits(Wait { may_be_spurious: false, ..wait }))
-            .unwrap_or(cause);
-        let mut footprint = footprint;
         before.stalls.get(thread).into_iter().for_each(|stall| footprint.extend(&stall.footprint));
+        // A thread that was woken for no reason waits as it did before.
+        let wait = before.stalls.wait(thread).filter(|wait| wait.deadline.is_none());
+        let cause =
+            wait.map_or(Cause::Spins { reads_clock }, |wait| Cause::Waits(Wait { may_be_spurious: false, ..wait }));
         after.stalls.set(thread, cause, footprint);
         true
     }
@@ -327,6 +349,11 @@ impl Run {
         }
         if expiring.is_empty() {
             tally.runs += 1;
+            #[cfg(test)]
+            match point.stalls.iter().any(|(_, stall)| matches!(stall.cause, Cause::Spins { .. })) {
+                true => tally.spinning_runs += 1,
+                false => drop(tally.outcomes.insert(super::tests::outcome(cx, &path.state))),
+            }
             cx.statistics.paths += 1;
             if tally.runs == 1 {
                 cx.emit(|_| Event::PathEnd { node: path.node, end: PathEnd::Returned, location: None });
@@ -336,13 +363,22 @@ impl Run {
     }
 
     fn note_spinning(&self, cx: &Context, tally: &mut Tally, point: &Point, is_final: bool) {
-        let entry_is_stuck = point.threads().is_active(ThreadId::ENTRY) && cx.spec.property == Property::NoDeadlock;
-        for (_, stall) in point.stalls.0.iter().filter(|_| is_final && !has_exited(cx, &point.path.state)) {
+        let entry_is_stuck = point.threads().is_active(ThreadId::ENTRY);
+        let state = &point.path.state;
+        for (thread, stall) in point.stalls.iter().filter(|_| is_final && !has_exited(cx, state)) {
             if matches!(stall.cause, Cause::Spins { reads_clock } if reads_clock || entry_is_stuck) {
-                tally.note_gap(cx, &point.path, Reason::Bounded, "nothing fails, but a thread may poll for ever");
+                let (program, name) = (&cx.machine.program, words::name_of(&cx.machine.program, state, thread));
+                let place = state.stack_of(thread).visible_sites(program).next().map(|it| program.describe(it.method));
+                let detail = format!("nothing fails, but {name} may poll for ever in {}", place.unwrap_or_default());
+                tally.note_gap(cx, &point.path, Reason::Bounded, detail);
             }
         }
     }
+}
+
+/// A branch is progress, even if it has only one side and adds nothing to the path.
+pub fn has_idled(cx: &Context, before: &Path, after: &Path, thread: ThreadId) -> bool {
+    before.node == after.node && cx.machine.has_idled(&before.state, &after.state, thread)
 }
 
 /// Whether a whole program has only daemons left, so that the JVM exits before any long wait expires.

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::Tally;
-use super::run::{self, Attempt, Cause, Footprint, LONGEST_STREAK, Point, Run, Stall, Taken};
+use super::run::{self, Attempt, Cause, Effect, Footprint, LONGEST_STREAK, Point, Run, Taken};
 use crate::strategy::Context;
 use crate::vm::threads::{ThreadId, Wake};
 
@@ -16,6 +16,8 @@ pub struct Sampler {
     rng: Rng,
     /// The turns of the last run.
     length: usize,
+    /// The most threads that a run has had.
+    pub threads: usize,
 }
 
 enum Policy {
@@ -40,7 +42,7 @@ struct Scheduler<'a> {
 
 impl Sampler {
     pub fn new(seed: u64) -> Self {
-        Self { rng: Rng::with_seed(seed), length: 16 }
+        Self { rng: Rng::with_seed(seed), length: 16, threads: 0 }
     }
 
     pub fn sample(&mut self, cx: &mut Context, tally: &mut Tally, root: Point) {
@@ -56,12 +58,13 @@ impl Sampler {
         let mut run = Run::default();
         Scheduler { rng, policy, threads: Vec::new(), is_coarse, unfinished: None }.follow(cx, tally, &mut run, root);
         self.length = run.moves.len();
+        self.threads = run.moves.iter().map(|it| it.thread.0 + 1).fold(self.threads, usize::max);
     }
 }
 
 impl Scheduler<'_> {
     fn follow(&mut self, cx: &mut Context, tally: &mut Tally, run: &mut Run, mut point: Point) -> Option<()> {
-        let mut snapshot: Option<(Point, Stall)> = None;
+        let mut snapshot: Option<(Point, Effect)> = None;
         while !cx.is_over() {
             let (thread, wake) = match self.choose(&point) {
                 Some(thread) => (thread, Wake::Normal),
@@ -81,13 +84,11 @@ impl Scheduler<'_> {
             let streak = run.streak();
             snapshot.take_if(|_| streak == 1);
             if let Some((before, since)) = &mut snapshot {
-                since.footprint.extend(&taken.footprint);
-                since.cause = if taken.reads_clock { Cause::Spins { reads_clock: true } } else { since.cause };
+                since.extend(&taken.effect);
                 run.note_idling(cx, before, &mut point, || since.clone());
             }
             if streak >= FIRST_SNAPSHOT && streak.is_power_of_two() {
-                let since = Stall { cause: Cause::Spins { reads_clock: false }, footprint: Footprint::default() };
-                snapshot = Some((point.clone(), since));
+                snapshot = Some((point.clone(), Effect::default()));
             }
             self.note(taken, run.moves.len(), streak >= LONGEST_STREAK);
         }
@@ -103,6 +104,10 @@ impl Scheduler<'_> {
         let Policy::Places { is_entry_first } = self.policy else {
             return ready.into_iter().max_by(|a, b| self.threads[a.0].0.total_cmp(&self.threads[b.0].0));
         };
+        // All threads begin at the same place, and no other can tell when one leaves it.
+        if let Some(&new) = ready.iter().find(|&&thread| !point.threads().has_run(thread)) {
+            return Some(new);
+        }
         if is_entry_first && ready.first() == Some(&ThreadId::ENTRY) {
             return Some(ThreadId::ENTRY);
         }
@@ -122,9 +127,9 @@ impl Scheduler<'_> {
             }
             Policy::Priorities { .. } => {}
             Policy::PartialOrder => {
-                let affected = self.threads.iter_mut().filter(|other| other.1.conflicts(&taken.footprint));
+                let affected = self.threads.iter_mut().filter(|other| other.1.conflicts(&taken.effect.footprint));
                 affected.for_each(|other| other.0 = self.rng.f64());
-                self.threads[thread.0] = (self.rng.f64(), taken.footprint);
+                self.threads[thread.0] = (self.rng.f64(), taken.effect.footprint);
             }
             Policy::Places { is_entry_first } => *is_entry_first &= !must_yield,
         }

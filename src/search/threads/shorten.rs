@@ -5,7 +5,9 @@ use crate::job::{Work, meter};
 use crate::strategy::Context;
 use crate::vm::threads::Wake;
 
-const BUDGET: Work = Work::millis(400);
+const EDITING: Work = Work::millis(200);
+/// For finding another schedule, if edits leave one that cannot be forced or needs a spurious wake-up.
+const SAMPLING: Work = Work::millis(100);
 /// The most turns by which a switch is moved, to get it out of a call of the JDK.
 const FARTHEST_SHIFT: usize = 12;
 
@@ -30,13 +32,38 @@ pub fn unforcible(plan: &[Planned]) -> usize {
 
 fn cost(plan: &[Planned]) -> Cost {
     let spurious = plan.iter().filter(|turn| turn.wake == Wake::Spurious).count();
-    Cost { unforcible: unforcible(plan), spurious, switches: streaks(plan).len(), turns: plan.len() }
+    Cost {
+        unforcible: unforcible(plan),
+        spurious,
+        switches: streaks(plan).len(),
+        turns: plan.iter().map(|it| 1 + it.pauses).sum(),
+    }
 }
 
-pub fn shorten(cx: &mut Context, setup: &Setup, mut best: Failed) -> Failed {
+pub fn shorten(cx: &mut Context, setup: &Setup, failed: Failed) -> Failed {
     // A long wait expires only where no other thread can run, which an edit would not keep.
-    let ends = meter::reading() + BUDGET;
-    let mut has_improved = best.plan.iter().all(|turn| turn.wake != Wake::Timeout);
+    if failed.plan.iter().any(|turn| turn.wake == Wake::Timeout) {
+        return failed;
+    }
+    let best = edit(cx, setup, failed);
+    let is_plain = unforcible(&best.plan) == 0 && cost(&best.plan).spurious == 0;
+    match (!is_plain).then(|| sample(cx, setup, best.plan.len())).flatten() {
+        Some(other) => std::cmp::min_by_key(best, edit(cx, setup, other), |failed| cost(&failed.plan)),
+        None => best,
+    }
+}
+
+/// Looks for the failure on random schedules of about so many turns.
+pub fn sample(cx: &mut Context, setup: &Setup, turns: usize) -> Option<Failed> {
+    let (mut rng, ends, mut failed) = (fastrand::Rng::with_seed(1), meter::reading() + SAMPLING, None);
+    while failed.is_none() && meter::reading() < ends && !cx.is_spent() {
+        failed = setup.run_randomly(cx, &mut rng, turns);
+    }
+    failed
+}
+
+fn edit(cx: &mut Context, setup: &Setup, mut best: Failed) -> Failed {
+    let (ends, mut has_improved) = (meter::reading() + EDITING, true);
     while std::mem::take(&mut has_improved) {
         let mut index = 0;
         while index < streaks(&best.plan).len() && meter::reading() < ends && !cx.is_spent() {

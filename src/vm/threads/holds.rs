@@ -7,7 +7,7 @@ use crate::vm::{Frame, Init, ObjId, Step, Stop, Value, Vm, models};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Monitor {
-    pub object: ObjId,
+    object: ObjId,
     owner: ThreadId,
     count: i32,
 }
@@ -24,6 +24,22 @@ pub struct Hold {
 enum Held {
     Monitor(ObjId),
     Class(ClassId),
+}
+
+impl Monitor {
+    pub fn values_if_held_by(&self, thread: ThreadId) -> Option<[Value; 2]> {
+        (self.owner == thread).then_some([self.object.into(), Value::Int(self.count)])
+    }
+}
+
+impl Hold {
+    pub fn values(&self) -> [Value; 2] {
+        let held = match self.held {
+            Held::Monitor(object) => object.into(),
+            Held::Class(class) => Value::Int(class.0 as i32),
+        };
+        [Value::Int(self.depth as i32), held]
+    }
 }
 
 impl Threads {

@@ -119,14 +119,28 @@ impl Threads {
         Arc::make_mut(&mut self.members[thread.0])
     }
 
-    /// What it keeps alive, beside the stack of the current thread.
-    pub(super) fn roots(&self) -> impl Iterator<Item = Value> {
-        let of_member = |member: &Arc<Member>| {
-            let Thread { frames, registers, monitors, result } = &member.stack;
-            let objects = frames.iter().filter_map(Frame::throwable).chain([member.object]).map(Value::Ref);
-            registers.iter().chain(monitors).chain(result).copied().chain(objects).collect::<Vec<_>>()
-        };
-        self.members.iter().flat_map(of_member).chain(self.monitors.iter().map(|monitor| monitor.object.into()))
+    /// For each thread its stack, which is empty for the current one, and all else about it as values.
+    pub(super) fn parts(&self) -> impl Iterator<Item = (&Thread, Vec<Value>)> {
+        let Self { current, members, monitors, waiters, late_classes, time: shared_time } = self;
+        members.iter().zip(self.ids()).map(move |(member, id)| {
+            let Member { object, stack, life, has_run, holds, waiting, has_permit, pick, time } = &**member;
+            let number = |number: usize| Value::Int(number as i32);
+            let mut values = vec![(*object).into(), number(*life as usize), (*has_run).into(), (*has_permit).into()];
+            values.extend([
+                (id == *current).into(),
+                (*time).into(),
+                (*shared_time).into(),
+                pick.map_or(Value::Unset, number),
+            ]);
+            values.extend([number(holds.len()), number(late_classes.len())]);
+            values.extend(holds.iter().flat_map(Hold::values));
+            values.extend(waiting.map_or([Value::Unset; 2], Waiting::values));
+            let place = waiters.iter().position(|waiter| waiter.0 == id);
+            let earlier = |place: usize| waiters[..place].iter().filter(|waiter| waiter.1 == waiters[place].1).count();
+            values.extend(place.map_or([Value::Unset; 2], |place| [waiters[place].1.into(), number(earlier(place))]));
+            values.extend(monitors.iter().filter_map(|monitor| monitor.values_if_held_by(id)).flatten());
+            (stack, values)
+        })
     }
 
     pub(super) fn bytes(&self) -> usize {

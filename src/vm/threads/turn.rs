@@ -43,6 +43,8 @@ pub struct Turn {
     /// Whether it has then got to the program's own code.
     pub has_reached_program: bool,
     pub reads_clock: bool,
+    /// Whether a wait has expired in it.
+    pub advances_clock: bool,
     pub grain: Grain,
     pub(super) wake: Wake,
     /// Whether the running instruction is the first, and whether it is a scheduling point.
@@ -72,7 +74,7 @@ impl Machine {
         state.switch_to(thread);
         let turn = &mut self.session.turn;
         turn.accesses.clear();
-        (turn.has_passed, turn.has_reached_program, turn.reads_clock) = (false, false, false);
+        (turn.has_passed, turn.has_reached_program, turn.reads_clock, turn.advances_clock) = Default::default();
         (turn.wake, turn.is_first, turn.is_passing) = (wake, true, false);
         std::mem::swap(&mut self.session.mode, mode);
         let stop = self.vm(state).metered(fuel, |vm| vm.run_turn(&mut observer));

@@ -70,6 +70,12 @@ pub struct Waiting {
     woken: Woken,
 }
 
+impl Waiting {
+    pub fn values(self) -> [Value; 2] {
+        [Value::Int(self.count), Value::Int(self.woken as i32)]
+    }
+}
+
 impl Vm<'_> {
     pub fn block(&mut self, wait: Wait) -> Stop {
         match self.is_atomic() {
@@ -100,7 +106,7 @@ impl Vm<'_> {
             }
             self.threads_mut().time = self.threads().time.max(deadline);
         }
-        self.member_mut().time = deadline;
+        (self.member_mut().time, self.session.turn.advances_clock) = (deadline, true);
         Ok(())
     }
 

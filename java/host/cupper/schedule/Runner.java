@@ -1,11 +1,14 @@
 package cupper.schedule;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.Condition;
 
 /** A thread that has come to a gate of a {@link Schedule}. Written by Cupper. */
 final class Runner implements Comparable<Runner> {
+    private static final int LOOKS_BETWEEN_STACKS = 25;
+
     final Thread thread;
     /** Its number in the schedule, once that is known. */
     int number = -1;
@@ -17,6 +20,10 @@ final class Runner implements Comparable<Runner> {
     private int times;
     /** What it gives up while it is held, if anything. */
     private Object givenUp;
+    /** How many times in a row it was seen to be runnable, and where it last was. */
+    private int runnable;
+    private StackTraceElement[] lastStack;
+    private boolean isStuck;
 
     Runner(Thread thread) {
         this.thread = thread;
@@ -42,14 +49,20 @@ final class Runner implements Comparable<Runner> {
         return gate != null;
     }
 
-    /** A thread that sleeps will go on by itself. */
+    /** A thread that sleeps will go on by itself. One that waits for a class is runnable, but stays where it is. */
     boolean isRunning() {
         Thread.State state = thread.getState();
         if (state == Thread.State.TIMED_WAITING && !isHeld()) {
             StackTraceElement[] stack = thread.getStackTrace();
             return stack.length > 0 && stack[0].getMethodName().startsWith("sleep");
         }
-        return state == Thread.State.RUNNABLE;
+        runnable = state == Thread.State.RUNNABLE ? runnable + 1 : 0;
+        if (runnable > 0 && runnable % LOOKS_BETWEEN_STACKS == 0) {
+            StackTraceElement[] stack = thread.getStackTrace();
+            isStuck = stack.length > 0 && !stack[0].isNativeMethod() && Arrays.equals(stack, lastStack);
+            lastStack = stack;
+        }
+        return runnable > 0 && !(isStuck && runnable >= 2 * LOOKS_BETWEEN_STACKS);
     }
 
     synchronized void release() {

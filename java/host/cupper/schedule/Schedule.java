@@ -36,7 +36,7 @@ public final class Schedule {
     private static final long TURN_MILLIS = 6_000;
     /** For how long threads must be seen to rest, and to be deadlocked. */
     private static final long RESTING_MILLIS = 10;
-    private static final long STUCK_MILLIS = 150;
+    private static final long STUCK_MILLIS = 50;
     /** A pool's worker may never come to the gate at which a rival is expected. */
     private static final long RIVALS_MILLIS = 300;
 

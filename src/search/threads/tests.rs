@@ -1,1 +1,0 @@
-//! The reduced search against one that tries every order.
