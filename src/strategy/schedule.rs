@@ -53,7 +53,7 @@ impl Context {
             }
             Replayed::Unavailable if is_exact => Confirmation::Interpreter,
             Replayed::Diverged(Divergence::Unforced(_)) if is_exact => Confirmation::Unforced,
-            _ if is_exact && !is_forcible => Confirmation::Unforced,
+            _ if is_exact && (!is_forcible || self.deadline.passed()) => Confirmation::Unforced,
             Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
             Replayed::Failed { exception, .. } => {
                 return Err(self.diverged(state, &Divergence::Other(format!("the program threw {exception}"))));

@@ -147,11 +147,18 @@ fn confirm(cx: &mut Context, state: &State, model: &Model, moves: &[Move], wante
         };
         Unknown { reason, detail, location: location.clone() }
     };
-    let setup = Setup::new(cx, inputs_by_thread(cx, state, model, moves), wanted).ok_or_else(|| unrepeatable(cx))?;
-    // A model may take other turns on symbolic values than the JDK's code does on concrete ones.
-    let planned = Planned::of(moves);
-    let failed = setup.run(cx, &planned, None).or_else(|| shorten::sample(cx, &setup, planned.len()));
-    let failed = failed.ok_or_else(|| unrepeatable(cx))?;
+    let (inputs, planned) = (inputs_by_thread(cx, state, model, moves), Planned::of(moves));
+    // Most failures of a schedule need no particular input, and read better with none.
+    let plain = Setup::new(cx, vec![Vec::new()], wanted.clone()).filter(|_| inputs.iter().any(|it| !it.is_empty()));
+    let (setup, failed) = match plain.and_then(|setup| setup.run(cx, &planned, None).map(|failed| (setup, failed))) {
+        Some(plain) => plain,
+        None => {
+            let setup = Setup::new(cx, inputs, wanted).ok_or_else(|| unrepeatable(cx))?;
+            // A model may take other turns on symbolic values than the JDK's code does on concrete ones.
+            let failed = setup.run(cx, &planned, None).or_else(|| shorten::sample(cx, &setup, planned.len()));
+            (setup, failed.ok_or_else(|| unrepeatable(cx))?)
+        }
+    };
     let plan = shorten::shorten(cx, &setup, failed).plan;
     let mut story = Story::new(cx.machine.program.clone());
     let (failed, code) = cx.with_code(|cx| setup.run(cx, &plan, Some(&mut story)));

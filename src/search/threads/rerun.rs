@@ -5,12 +5,14 @@ use super::races::Races;
 use super::report::{Failure, Signature};
 use super::run::{Move, TURN_FUEL, threads};
 use super::story::Story;
-use crate::job::{InputValue, Property};
+use crate::job::{InputValue, Property, Work, meter};
 use crate::strategy::{Context, script};
 use crate::term::Model;
 use crate::vm::threads::{Moment, Observer, ThreadId, Wait, Wake};
 use crate::vm::{Frame, Mode, State, Stop, Vm};
 
+/// On other inputs than those that have failed, a run may never get to its threads.
+const LONGEST_START: Work = Work::millis(3_000);
 /// The turns that a run may take after its plan.
 const MOST_EXTRA_TURNS: usize = 2_000;
 const LONGEST_EXTRA_STREAK: usize = 200;
@@ -101,7 +103,8 @@ impl Setup {
 /// Runs the program until it needs threads.
 fn begin(cx: &mut Context, inputs: Vec<InputValue>, mut story: Option<&mut Story>) -> Option<State> {
     let (mut state, mut mode) = (cx.start.clone(), script(inputs));
-    while !cx.is_spent() {
+    let ends = meter::reading() + LONGEST_START;
+    while !cx.is_spent() && meter::reading() < ends {
         let stop = match story.as_deref_mut() {
             None => cx.machine.run(&mut state, &mut mode, TURN_FUEL),
             Some(story) => {

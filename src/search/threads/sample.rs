@@ -1,6 +1,9 @@
 //! Runs on seeded random schedules, which find failures among many threads.
 
+use std::hash::BuildHasher;
+
 use fastrand::Rng;
+use rustc_hash::FxBuildHasher;
 
 use super::Tally;
 use super::run::{self, Attempt, Cause, Effect, Footprint, LONGEST_STREAK, Point, Run, Taken};
@@ -111,11 +114,11 @@ impl Scheduler<'_> {
         if is_entry_first && ready.first() == Some(&ThreadId::ENTRY) {
             return Some(ThreadId::ENTRY);
         }
-        let place = |thread| point.path.state.place_of(thread);
-        let mut places = Vec::new();
-        ready.iter().for_each(|&thread| places.extend((!places.contains(&place(thread))).then(|| place(thread))));
-        let chosen = self.rng.choice(places)?;
-        self.rng.choice(ready.into_iter().filter(|&thread| place(thread) == chosen).collect::<Vec<_>>())
+        let place = |thread: &ThreadId| FxBuildHasher.hash_one(&point.path.state.stack_of(*thread).frames);
+        let places: Vec<_> = ready.iter().map(place).collect();
+        let firsts = (0..places.len()).filter(|&index| !places[..index].contains(&places[index]));
+        let chosen = places[self.rng.choice(firsts.collect::<Vec<_>>())?];
+        self.rng.choice(ready.into_iter().zip(places).filter(|it| it.1 == chosen).collect::<Vec<_>>()).map(|it| it.0)
     }
 
     fn note(&mut self, taken: Taken, turns: usize, is_too_long: bool) {

@@ -18,7 +18,7 @@ pub use waiting::{Awaited, Guard, Patience, Wait, Woken};
 use self::holds::{Hold, Monitor};
 use self::waiting::Waiting;
 use super::{Frame, Machine, Mode, ObjId, OnReturn, Registers, State, Step, Stop, Thread, Value, Vm};
-use crate::program::{ClassId, MethodId, Program, Site};
+use crate::program::{ClassId, MethodId, Program};
 
 /// Threads are numbered in the order in which they start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -170,12 +170,6 @@ impl State {
             Some(threads) => &threads.members[thread.0].stack,
             None => &self.thread,
         }
-    }
-
-    /// Where a thread is in the innermost frame and in the program's own code.
-    pub fn place_of(&self, thread: ThreadId) -> [Option<Site>; 2] {
-        let frames = &self.stack_of(thread).frames;
-        [frames.last(), frames.iter().rfind(|frame| frame.method.class.is_user())].map(|it| it.map(Frame::site))
     }
 
     pub fn switch_to(&mut self, thread: ThreadId) {
