@@ -3,6 +3,7 @@
 //! The search goes depth first and takes one thread at each point. When a turn conflicts with an earlier one of another
 //! thread, and nothing else orders the two, it notes at the earlier point a thread that begins the opposite order.
 //! A thread that has been tried at a point sleeps in that point's other subtrees until a turn conflicts with its own.
+//! What a turn touches can depend on what it reads, so a woken thread's turn also counts as touching what it would have.
 //!
 //! A turn that is blocked counts as a read of what it waits for, and is then dropped. So the orders in which a
 //! thread could have got a lock earlier are found like any others, one holder after another.
@@ -33,6 +34,8 @@ struct Node {
     wanted: Vec<(ThreadId, Wake)>,
     tried: usize,
     sleeping: Vec<Sleeper>,
+    /// Those that have slept since their last turn.
+    woken: Vec<Sleeper>,
     /// The turn whose sides are being followed.
     current: Option<(Taken, Vec<Side>)>,
     /// What has come after it so far, and what to keep that under.
@@ -56,13 +59,14 @@ struct Event {
 }
 
 impl Node {
-    fn new(point: Point, sleeping: Vec<Sleeper>, key: Option<Key>) -> Self {
+    fn new(point: Point, sleeping: Vec<Sleeper>, woken: Vec<Sleeper>, key: Option<Key>) -> Self {
         Self {
             point,
             is_new: true,
             wanted: Vec::new(),
             tried: 0,
             sleeping,
+            woken,
             current: None,
             future: Future::default(),
             key,
@@ -71,6 +75,20 @@ impl Node {
 
     fn sleeps(&self, thread: ThreadId) -> bool {
         self.sleeping.iter().any(|sleeper| sleeper.thread == thread)
+    }
+
+    fn add_slept_through(&self, thread: ThreadId, footprint: &mut Footprint) {
+        self.woken.iter().filter(|it| it.thread == thread).for_each(|it| footprint.extend(&it.footprint));
+    }
+
+    /// The threads that sleep on after a turn, and those that have been woken.
+    fn sleepers_after(&self, thread: ThreadId, turn: &Footprint) -> (Vec<Sleeper>, Vec<Sleeper>) {
+        let is_other = |it: &&Sleeper| it.thread != thread;
+        let (mut woken, sleeping): (Vec<_>, _) =
+            self.sleeping.iter().filter(is_other).cloned().partition(|it| it.footprint.conflicts(turn));
+        woken.iter_mut().for_each(|it| it.footprint.drop_written_by(turn));
+        woken.extend(self.woken.iter().filter(is_other).cloned());
+        (sleeping, woken)
     }
 
     fn want_all(&mut self) {
@@ -88,7 +106,12 @@ impl Node {
 impl ReducedSearch {
     pub fn new(root: Point) -> Self {
         let visited = Visited::new(root.path.state.clone());
-        Self { nodes: vec![Node::new(root, Vec::new(), None)], events: Vec::new(), run: Run::default(), visited }
+        Self {
+            nodes: vec![Node::new(root, Vec::new(), Vec::new(), None)],
+            events: Vec::new(),
+            run: Run::default(),
+            visited,
+        }
     }
 
     /// Takes or tries about one turn. False once the search is complete.
@@ -164,11 +187,12 @@ impl ReducedSearch {
             return false;
         }
         let (blocked, mut footprint) = match run::attempt(cx, tally, node.point.copy_path(), thread, wake) {
-            Attempt::Taken(taken, sides) => match &sides[..] {
+            Attempt::Taken(mut taken, sides) => match &sides[..] {
                 [only] if wake == Wake::Spurious && run::has_idled(cx, &node.point.path, &only.path, thread) => {
                     (wait, taken.effect.footprint.as_reads())
                 }
                 _ => {
+                    node.add_slept_through(thread, &mut taken.effect.footprint);
                     node.current = Some((taken, sides));
                     return true;
                 }
@@ -176,6 +200,7 @@ impl ReducedSearch {
             Attempt::Blocked(_, blocked, footprint) if wake == Wake::Normal => (Some(blocked), footprint),
             Attempt::Blocked(_, _, footprint) => (wait, footprint),
         };
+        node.add_slept_through(thread, &mut footprint);
         self.order(thread, &footprint);
         stall.iter().for_each(|stall| footprint.extend(&stall.footprint));
         if let Some(wait) = blocked {
@@ -200,8 +225,7 @@ impl ReducedSearch {
         self.nodes[index].future.add(thread, &taken.effect.footprint);
         let node = &self.nodes[index];
         let Some(mut point) = self.run.commit(cx, tally, (taken, side), node.point.stalls.clone()) else { return };
-        let stays_asleep = |it: &&Sleeper| it.thread != thread && !it.footprint.conflicts(&taken.effect.footprint);
-        let sleeping: Vec<_> = node.sleeping.iter().filter(stays_asleep).cloned().collect();
+        let (sleeping, woken) = node.sleepers_after(thread, &taken.effect.footprint);
         for first in (0..=index).rev().take(self.run.streak().min(LONGEST_SPIN)) {
             if self.run.note_idling(cx, &self.nodes[first].point, &mut point, || effect_of(&self.events[first..])) {
                 break;
@@ -211,7 +235,7 @@ impl ReducedSearch {
         let asleep = sleeping.iter().map(|sleeper| sleeper.thread).chain(spinning.map(|(thread, _)| thread)).collect();
         match self.visited.look_up(cx, &mut point, &self.run.races, asleep) {
             Ok(future) => self.skip(&point, future),
-            Err(key) => self.nodes.push(Node::new(point, sleeping, key)),
+            Err(key) => self.nodes.push(Node::new(point, sleeping, woken, key)),
         }
     }
 

@@ -53,6 +53,10 @@ impl Footprint {
         Self(self.0.iter().map(|&(cell, _)| (cell, false)).collect())
     }
 
+    pub fn drop_written_by(&mut self, other: &Self) {
+        self.0.retain(|(cell, _)| !other.0.contains(&(*cell, true)));
+    }
+
     pub fn conflicts(&self, other: &Self) -> bool {
         self.0.iter().any(|(cell, writes)| other.0.iter().any(|other| other.0 == *cell && (*writes || other.1)))
     }
