@@ -37,11 +37,11 @@ pub struct Args {
     /// Sources, class files, jars, wars, folders of them, a built Maven or Gradle project, or a task definition
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// valid-assert, no-runtime-exception, no-deadlock, no-data-race, thread-safe, test-passes or a .prp file [default:
-    /// the first two]
+    /// valid-assert, no-runtime-exception, termination, object-laws, no-deadlock, no-data-race, thread-safe, test-passes or
+    /// a .prp file [default: the first two]
     #[arg(long, value_name = "NAME|FILE", value_parser = Goal::parse)]
     property: Option<Goal>,
-    /// CLASS.METHOD, CLASS for thread-safe, or a pattern such as 'com.acme.*' [default: main, or without one every public method]
+    /// CLASS.METHOD, CLASS for object-laws and thread-safe, or a pattern such as 'com.acme.*' [default: main, or without one every public method]
     #[arg(long, value_name = "METHOD")]
     entry: Vec<String>,
     /// Check that the JUnit tests pass, for all values of their parameters; --entry chooses among them

@@ -205,7 +205,7 @@ impl Workspace {
 
     fn push(&mut self, name: String, bytes: Vec<u8>, role: JarRole) {
         let content = Some(Content::Data(bytes));
-        self.program.files.push(api::File { name, content, display_only: false, role: role.into() });
+        self.program.files.push(api::File { name, content, role: role.into(), ..api::File::default() });
     }
 }
 

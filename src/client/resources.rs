@@ -1,6 +1,5 @@
 //! The files beside a folder's classes, which a program may load as resources. They travel in a jar.
 
-use std::io::{Cursor, Write};
 use std::path::{Path, PathBuf};
 
 use super::files::{extension, walk_where};
@@ -28,14 +27,10 @@ pub fn of(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// The same files give the same bytes.
 pub fn pack(folder: &Path, files: &[PathBuf]) -> Result<Vec<u8>> {
-    let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
-    for file in files {
-        let name = file.strip_prefix(folder).map_err(about(file))?.to_string_lossy();
-        jar.start_file(name, stored).map_err(about(file))?;
-        jar.write_all(&std::fs::read(file).map_err(about(file))?).map_err(about(file))?;
-    }
-    Ok(jar.finish().map_err(about(folder))?.into_inner())
+    let read = |file: &PathBuf| {
+        let name = file.strip_prefix(folder).map_err(about(file))?.to_string_lossy().into_owned();
+        Ok((name, std::fs::read(file).map_err(about(file))?))
+    };
+    crate::program::pack(files.iter().map(read).collect::<Result<_>>()?).map_err(about(folder))
 }

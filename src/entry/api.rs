@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::program::descriptor::{self, Storage};
-use crate::program::{Class, ClassId, Flags, Method, Program, Shape, Type};
+use crate::program::{Class, ClassId, Field, Flags, Method, Program, Shape, Type};
 
 /// Where the code that calls the entry is.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,12 +52,14 @@ pub struct Api<'p> {
     pub client: Client,
     /// The package that the driver is in.
     pub package: &'p str,
+    /// Whether the client must work with both versions of the program.
+    pub is_paired: bool,
 }
 
 impl<'p> Api<'p> {
     pub fn new(program: &'p Program, entry: &Method) -> Self {
         let (client, package) = (Client::of(program, entry), program.class(entry.id.class).package());
-        Self { program, client, package }
+        Self { program, client, package, is_paired: false }
     }
 
     pub fn class(&self, name: &str) -> Option<&'p Class> {
@@ -74,7 +76,8 @@ impl<'p> Api<'p> {
         let is_shadowed = || self.class(format!("{}/{}", self.package, class.simple_name()).trim_start_matches('/'));
         let name = match (class.shape, class.nesting()) {
             (Shape::Array { element, .. }, _) => return Some(self.spell(element)? + "[]"),
-            _ if !self.client.can_name(self.program, class) => return None,
+            _ if class.is_former() || !self.client.can_name(self.program, class) => return None,
+            _ if self.is_paired && self.program.counterpart(class.id).is_none() => return None,
             (_, Some(nest)) => format!("{}.{}", self.spell(self.class(&nest.outer?)?.id)?, nest.simple_name?),
             _ if class.package() == "java/lang" && is_shadowed().is_none() => class.simple_name(),
             _ => class.binary_name(),
@@ -86,9 +89,25 @@ impl<'p> Api<'p> {
         self.spell(self.class(descriptor::class_name(descriptor))?.id)
     }
 
+    /// A method of the old version is called by calling its counterpart.
     pub fn can_call(&self, method: &Method) -> bool {
-        self.client.can_use(self.program.class(method.id.class), method.flags)
+        let other = if self.is_paired { self.program.counterpart_of_method(method) } else { Some(method) };
+        other.is_some_and(|other| self.has_access([(method.id.class, method.flags), (other.id.class, other.flags)]))
             && (method.name == "<init>" || is_identifier(&method.name))
+    }
+
+    pub fn can_use(&self, field: &Field) -> bool {
+        let other = if self.is_paired { self.program.counterpart_of_field(field) } else { Some(field) };
+        other.is_some_and(|other| self.has_access([(field.id.class, field.flags), (other.id.class, other.flags)]))
+    }
+
+    /// To a member in each version, given by its class and its flags.
+    fn has_access(&self, members: [(ClassId, Flags); 2]) -> bool {
+        members.into_iter().all(|(class, flags)| {
+            let class = self.program.class(class);
+            let newer = class.is_former().then(|| self.program.counterpart(class.id)).flatten();
+            self.client.can_use(newer.unwrap_or(class), flags)
+        })
     }
 
     /// The instance methods that a client can call on a class, but for those that only the JDK declares.

@@ -9,6 +9,7 @@ use super::source::{self, Control, Optional, Source};
 use super::witness::{Story, Token};
 use crate::engine::Engine;
 use crate::job::{Argument, Classpath, Deadline, File, Input, Location, Reason, Witness};
+use crate::program::former::FORMER;
 use crate::program::{Class, ClassId, Program, Site};
 use crate::vm::threads::ThreadId;
 use crate::vm::{State, Value};
@@ -39,6 +40,8 @@ pub fn compile(
             match rejected {
                 Optional::Way(maker, index) => plan[maker].ways[index] = Way::Rejected,
                 Optional::Step(maker, index) => plan.steps_mut(maker)[index] = Step::Rejected,
+                Optional::Probe(index) => plan.comparison.as_mut()?.probes[index].call.text.clear(),
+                Optional::Look(index) => plan.comparison.as_mut()?.looks[index].member.clear(),
             }
         }
         let source = Source::of(plan, package);
@@ -82,7 +85,8 @@ impl Driver {
     }
 
     pub fn contains(&self, at: &Location) -> bool {
-        at.class.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
+        let class = at.class.strip_prefix(&FORMER.replace('/', ".")).unwrap_or(&at.class);
+        class.strip_prefix(&self.name).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
     }
 
     pub fn control(&self, site: Site) -> Option<Control> {
@@ -92,6 +96,11 @@ impl Driver {
     /// Whether a state is making a value or changing one, and not running the entry on them.
     pub fn is_preparing(&self, program: &Program, state: &State) -> bool {
         let frames = &state.stack_of(ThreadId::ENTRY).frames;
+        if self.plan.comparison.is_some() {
+            let own = frames.iter().filter(|frame| program.class(frame.method.class).name.ends_with(source::CLASS));
+            let mut names = own.map(|frame| &program.method(frame.method).name);
+            return names.any(|name| name == source::PREPARE || name.starts_with(source::MAKE));
+        }
         let own = frames.iter().filter(|frame| frame.method.class == self.class);
         let mut names = own.map(|frame| &program.method(frame.method).name);
         !frames.is_empty()
@@ -120,7 +129,9 @@ impl Driver {
 
     /// Replaces the inputs that the driver read by the Java that they stand for.
     pub fn present(&self, mut witness: Witness) -> Witness {
-        let printed = self.story(&witness.inputs).print();
+        let story = self.story(&witness.inputs);
+        let mut printed = story.print();
+        printed.arguments.retain(|_| !story.has_later_calls);
         witness.inputs.retain(|input| !self.contains(&input.location));
         let named = self.plan.names.iter().cloned().zip(printed.arguments);
         let arguments = named.map(|(name, java)| Argument { name, java }).collect();

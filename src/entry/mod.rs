@@ -5,10 +5,12 @@
 
 mod all;
 mod api;
+mod build;
 mod concurrent;
 mod coverage;
 mod driver;
 mod getters;
+mod laws;
 mod list;
 mod options;
 mod plan;
@@ -18,6 +20,7 @@ mod script;
 mod select;
 mod source;
 mod tests;
+mod versions;
 mod witness;
 
 use std::ops::Range;
@@ -26,20 +29,22 @@ use std::sync::Arc;
 pub use all::{Entries, Selection};
 use api::Api;
 pub use api::{Client, is_value};
+use build::{Built, Subject};
 pub use concurrent::is_meant_for_threads;
 pub use coverage::Coverage;
 use driver::Driver;
 pub use getters::getters;
+pub use laws::{is_law_method, law_methods};
 pub use list::Listing;
 pub use plan::leaves_work_to_subclass;
-use plan::{Options, Plan, Planner};
 pub use script::Script;
-pub use source::{CLASS as DRIVER, Control};
+pub use source::{CALL as DRIVER_CALL, CLASS as DRIVER, Control};
+pub use versions::Changes;
 
 use crate::engine::Engine;
 use crate::intent::Intent;
 use crate::job::{
-    Assumptions, Classpath, Deadline, Feature, File, Input, Location, Property, Reason, Spec, Unknown, Verdict, Witness,
+    Assumptions, Classpath, Deadline, Feature, Input, Location, Property, Reason, Spec, Unknown, Verdict, Witness,
 };
 use crate::program::{Class, Method, MethodId, Program, Site};
 use crate::vm::{State, Stubs};
@@ -69,6 +74,8 @@ pub struct Entry {
     pub intent: Intent,
     pub assumptions: Assumptions,
     pub warnings: Vec<String>,
+    /// Whether the job names a class, of which `target` is some method.
+    pub is_about_class: bool,
     coverage: Coverage,
     caller: Caller,
 }
@@ -82,14 +89,6 @@ enum Caller {
     Threads(concurrent::Calls),
     /// The launcher then does nothing.
     Nobody,
-}
-
-/// A driver that is compiled and not yet loaded.
-struct Built {
-    plan: Plan,
-    classes: Vec<File>,
-    coverage: Coverage,
-    assumptions: Assumptions,
 }
 
 impl Engine {
@@ -121,10 +120,10 @@ impl Entry {
         if spec.property == Property::ThreadSafe {
             return Self::of_class(engine, &program, spec, deadline);
         }
-        let method = select::one(&program, spec.entry.as_deref())?;
+        let (method, subject) = Subject::of(&program, spec)?;
         let warnings = options::check(&program, spec, method)?;
-        let is_main = select::main_of(&program, program.class(method.id.class)).is_some_and(|it| it.id == method.id);
-        let built = match build(engine, &program, method, is_main, spec, deadline) {
+        let is_main = subject == Subject::Main;
+        let built = match build::driver(engine, &program, method, subject, spec, deadline) {
             Ok(Some(built)) => Ok(built),
             Err((reason, detail)) => Err(Unknown { reason, detail, location: Some(program.location(method.id, 0)) }),
             Ok(None) => {
@@ -199,7 +198,7 @@ impl Entry {
             }
         };
         let entry = Self::new(&program, target, start, false, spec)?;
-        Ok((program, Self { name: class.binary_name(), has_open_world: false, caller, coverage, ..entry }))
+        Ok((program, Self { has_open_world: false, caller, coverage, ..entry }))
     }
 
     fn of_test(program: &Program, spec: &Spec) -> Result<Self, String> {
@@ -222,7 +221,10 @@ impl Entry {
     fn new(program: &Program, target: &Method, start: &Method, is_main: bool, spec: &Spec) -> Result<Self, String> {
         let launcher = if start.id.class.is_user() { program.launcher(start.id) } else { Ok(start.id) };
         Ok(Self {
-            name: select::name(program, target),
+            name: match spec.property {
+                Property::ThreadSafe | Property::ObjectLaws => program.class(target.id.class).binary_name(),
+                _ => select::name(program, target),
+            },
             target: target.id,
             client: (!is_main).then(|| Client::of(program, target)),
             class: program.class(start.id.class).binary_name(),
@@ -233,6 +235,7 @@ impl Entry {
             intent: Intent::new(program, spec, (!is_main).then_some(target))?,
             assumptions: Assumptions::new(),
             warnings: Vec::new(),
+            is_about_class: matches!(spec.property, Property::ThreadSafe | Property::ObjectLaws),
             coverage: Coverage::Complete,
             caller: Caller::Nobody,
         })
@@ -307,41 +310,6 @@ fn loaded<'p>(program: &'p Program, name: &str) -> Result<&'p Class, String> {
 
 fn start_of<'p>(program: &'p Program, class: &str, name: &str) -> Result<&'p Method, String> {
     loaded(program, class)?.method(name, "()V").ok_or(format!("{class} has no method {name}"))
-}
-
-/// Plans and compiles a driver, unless the entry is a `main` that needs none.
-fn build(
-    engine: &Engine,
-    program: &Program,
-    entry: &Method,
-    is_main: bool,
-    spec: &Spec,
-    deadline: &Deadline,
-) -> Result<Option<Built>, (Reason, String)> {
-    if is_main && !spec.open_world {
-        return Ok(None);
-    }
-    if !is_main && !DRIVER_USERS.into_iter().any(|feature| spec.features.has(feature)) {
-        return Err((Reason::Unsupported, "exploration is disabled, and no prover that is left succeeded".into()));
-    }
-    let unsupported = |why| (Reason::Unsupported, format!("no client can call it: {why}"));
-    tracing::debug!("a driver is needed");
-    let api = Api::new(program, entry);
-    let is_stubbed = |name: &str| options::stub_of(&spec.stubs, name).is_some();
-    let options = Options { all_nullable: spec.nullable_parameters && !is_main, is_stubbed: &is_stubbed };
-    let mut planner = match Planner::new(api, entry, options) {
-        Ok(planner) if is_main && !planner.main_has_inputs() => return Ok(None),
-        // The launcher reports what is wrong with it.
-        Err(_) if is_main => return Ok(None),
-        planner => planner.map_err(unsupported)?,
-    };
-    if is_main { planner.plan_main() } else { planner.plan_call() }.map_err(unsupported)?;
-    tracing::debug!(entry = program.describe(entry.id), "the driver is planned");
-    let classes = driver::compile(engine, &mut planner.plan, planner.api.package, &spec.classpath, deadline)?;
-    tracing::debug!(classes = classes.len(), "the driver is compiled");
-    let (coverage, assumptions) =
-        if is_main { (Coverage::Complete, Assumptions::new()) } else { coverage::of(&planner) };
-    Ok(Some(Built { plan: planner.plan, classes, coverage, assumptions }))
 }
 
 pub fn stubs(patterns: &[String]) -> Option<Stubs> {

@@ -79,17 +79,29 @@ pub struct Reach<'p> {
     seen: FxHashSet<(MethodId, bool)>,
     pending: VecDeque<(MethodId, Caller)>,
     calls_back: bool,
+    /// Whether the client's calls are made in both versions of the program.
+    is_paired: bool,
     pub effects: Effects,
 }
 
 impl<'p> Reach<'p> {
     pub fn new(program: &'p Program, extent: Extent) -> Self {
         let (seen, pending, effects) = Default::default();
-        Self { program, extent, seen, pending, calls_back: false, effects }
+        Self { program, extent, seen, pending, calls_back: false, is_paired: false, effects }
+    }
+
+    pub fn of_both(program: &'p Program, extent: Extent) -> Self {
+        Self { is_paired: true, ..Self::new(program, extent) }
     }
 
     /// Adds a call of a method by the client, and scans what follows from it.
     pub fn add_call(&mut self, method: &Method) {
+        self.add_one_call(method);
+        let other = self.is_paired.then(|| self.program.counterpart_of_method(method)).flatten();
+        other.inspect(|other| self.add_one_call(other));
+    }
+
+    fn add_one_call(&mut self, method: &Method) {
         self.initialise(method.id.class);
         self.enter(method.id, Caller::Client);
         match &*method.name {
@@ -102,9 +114,12 @@ impl<'p> Reach<'p> {
 
     /// Adds the client's read of a static field.
     pub fn add_constant(&mut self, field: FieldId) {
-        self.effects.reads.insert(field);
-        self.initialise(field.class);
-        self.run();
+        let other = self.is_paired.then(|| self.program.counterpart_of_field(self.program.field(field))).flatten();
+        for field in [field].into_iter().chain(other.map(|other| other.id)) {
+            self.effects.reads.insert(field);
+            self.initialise(field.class);
+            self.run();
+        }
     }
 
     pub fn add_instance(&mut self, class: ClassId) {
@@ -234,9 +249,7 @@ impl<'p> Reach<'p> {
 
     fn call_library(&mut self, class: &Class, method: &Method, caller: Caller) {
         self.effects.external_calls.insert(method.id);
-        let is_reflection = matches!(class.package(), "java/lang/reflect" | "java/lang/invoke" | "sun/misc");
-        let finds_code = FINDING_CODE.iter().any(|start| self.program.describe(method.id).starts_with(start));
-        self.effects.reflects |= is_reflection && class.name != "java/lang/reflect/Array" || finds_code;
+        self.effects.reflects |= reflects(self.program, class, method);
         if !gets_objects(self.program, class, method) {
             return;
         }
@@ -249,6 +262,18 @@ impl<'p> Reach<'p> {
             self.effects.instantiated.clone().into_iter().for_each(|class| self.call_back(class));
         }
     }
+}
+
+/// Whether a method of the JDK may reach code or fields that no instruction names.
+pub fn reflects(program: &Program, class: &Class, method: &Method) -> bool {
+    let is_reflection = matches!(class.package(), "java/lang/reflect" | "java/lang/invoke" | "sun/misc");
+    is_reflection && class.name != "java/lang/reflect/Array"
+        || FINDING_CODE.iter().any(|start| program.describe(method.id).starts_with(start))
+}
+
+pub fn reads_resources(class: &Class, method: &Method) -> bool {
+    !class.id.is_user() && method.name.contains("Resource")
+        || matches!(&*class.name, "java/util/ResourceBundle" | "java/util/ServiceLoader")
 }
 
 /// Whether a method of the JDK can do more with its receiver and arguments than read them as values.

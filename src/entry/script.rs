@@ -25,7 +25,9 @@ pub struct Script {
 impl Entry {
     /// `None` for a `main`, and for an entry that only reflection can call.
     pub fn script(&self, program: &Program, inputs: &[Input]) -> Option<Script> {
-        let driver = self.driver().filter(|driver| self.is_driven() && !driver.plan.is_reflective)?;
+        let driver = self.driver().filter(|driver| {
+            self.is_driven() && !driver.plan.is_reflective && driver.plan.comparison.is_none() && !self.is_about_class
+        })?;
         let entry = program.method(self.target);
         let api = Api::new(program, entry);
         let result = match entry.signature().result {

@@ -53,6 +53,8 @@ pub struct Replay<'a> {
     pub property: Property,
     /// Each source of inputs has its own queue, and yields zeros once that is empty.
     pub witness: &'a Witness,
+    /// For a run that should never end: a place in the method that it should still be in after a while.
+    pub awaited: Option<&'a Location>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -250,6 +252,7 @@ fn request(replay: &Replay) -> Message {
     message.field(replay.class).field(replay.method).field(replay.runner.unwrap_or_default());
     message.raw(&[u8::from(replay.property == Property::ValidAssert), u8::from(replay.witness.shuts_down)]);
     message.raw(&[u8::from(replay.property == Property::NoRuntimeException)]);
+    message.field(replay.awaited.map(|at| format!("{}.{}", at.class, at.method)).unwrap_or_default());
     let gates = replay.witness.schedule.as_ref().map_or(&[][..], |schedule| &schedule.gates);
     gates.iter().fold(message.count(gates.len()), |message, line| message.field(line));
     for source in [InputSource::Nondet, InputSource::Clock, InputSource::Random] {

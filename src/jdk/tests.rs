@@ -57,7 +57,7 @@ fn run_with(classpath: &Classpath, property: Property, inputs: &[(InputSource, I
 }
 
 fn of_main<'a>(classpath: &'a Classpath, property: Property, witness: &'a Witness) -> Replay<'a> {
-    Replay { classpath, class: "Main", method: "main", runner: None, property, witness }
+    Replay { classpath, class: "Main", method: "main", runner: None, property, witness, awaited: None }
 }
 
 fn run(classpath: &Classpath) -> String {

@@ -2,6 +2,7 @@
 
 mod assumption;
 mod event;
+mod fault;
 mod feature;
 pub mod limits;
 pub mod literal;
@@ -14,9 +15,10 @@ mod test;
 
 pub use assumption::*;
 pub use event::*;
+pub use fault::*;
 pub use feature::*;
 pub use meter::Work;
 pub use outcome::*;
-pub use schedule::{Action, Fault, Schedule, Turn};
+pub use schedule::{Action, Schedule, Turn};
 pub use spec::*;
 pub use test::*;

@@ -162,6 +162,7 @@ pub struct Finding {
     pub code: Vec<String>,
     /// Every value that the failing run reads, the driver's too.
     pub script: Vec<InputValue>,
+    pub difference: Option<super::Difference>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]

@@ -2,14 +2,6 @@
 
 use super::Location;
 
-/// What a finding has in the place of an exception, if it is no throwable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
-pub enum Fault {
-    Deadlock,
-    DataRace,
-    NotLinearizable,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Schedule {
     /// The names of those that have a turn.

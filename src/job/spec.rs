@@ -15,6 +15,21 @@ pub enum Property {
     NoDeadlock,
     NoDataRace,
     ThreadSafe,
+    Termination,
+    ObjectLaws,
+    SameBehaviour,
+}
+
+impl Property {
+    /// Whether it is checked on programs with one thread only, and a job ends at its first finding.
+    pub fn needs_no_specification(self) -> bool {
+        matches!(self, Self::Termination | Self::ObjectLaws | Self::SameBehaviour)
+    }
+
+    /// Whether a run that never ends can break it.
+    pub fn is_about_ending(self) -> bool {
+        matches!(self, Self::Termination | Self::SameBehaviour)
+    }
 }
 
 /// A file of a job, under the name that messages call it by.

@@ -4,8 +4,10 @@ use crate::entry::Coverage;
 use crate::job::{Feature, Property, Work};
 use crate::prove::analysis::{Analysis, Tier};
 use crate::prove::confinement::Confinement;
+use crate::prove::endless::EndlessRuns;
 use crate::prove::induction::Induction;
 use crate::prove::objects::Objects;
+use crate::prove::unaffected::Unaffected;
 use crate::search::{Fuzzer, PathSearch};
 use crate::strategy::{Context, Strategy};
 
@@ -27,6 +29,8 @@ pub enum Role {
     /// Like the fuzzer, also of no use while the program has only one path.
     SecondSearch,
     Fuzzer,
+    /// Of use while a search has left it inputs on which a run may never end.
+    Examiner,
 }
 
 /// The runs that a strategy looks at.
@@ -50,6 +54,24 @@ pub struct Row {
 }
 
 pub const STRATEGIES: &[Row] = &[
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
+        weight: 1,
+        role: Role::Prover,
+        scope: Scope::AllClients,
+        is_wanted: |cx| cx.spec.property == Property::SameBehaviour && cx.has(Feature::StaticAnalysis),
+        make: || Box::new(Unaffected),
+    },
+    Row {
+        lane: LaneId::First,
+        start: Work::ZERO,
+        weight: 2,
+        role: Role::Examiner,
+        scope: Scope::Driver,
+        is_wanted: |cx| cx.spec.property.is_about_ending() && cx.has(Feature::Induction),
+        make: || Box::new(EndlessRuns),
+    },
     Row {
         lane: LaneId::First,
         start: Work::ZERO,
@@ -178,6 +200,7 @@ impl Row {
                 Role::Search => !covered,
                 Role::SecondSearch => !covered && symbolic,
                 Role::Fuzzer => symbolic,
+                Role::Examiner => !cx.suspects.is_empty(),
             }
     }
 }

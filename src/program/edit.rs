@@ -94,6 +94,20 @@ impl<'a> Editor<'a> {
         }
     }
 
+    /// Makes the class or the string at `index` one with this text, which no other constant shares.
+    pub fn repoint(&mut self, index: u16, text: &str) -> Parsed<()> {
+        let (tag, text) = (self.file.entry(index)?.0, self.add_text(text)?);
+        self.overwrite_constant(index, tagged(tag, &[text]));
+        Ok(())
+    }
+
+    pub fn replace_text(&mut self, index: u16, text: &str) -> Parsed<()> {
+        let (start, header) = (self.file.pool[usize::from(index)] as usize, tagged(UTF8, &[fit(text.len())?]));
+        let end = start + header.len() + self.file.utf8(index)?.len();
+        self.patches.push((start..end, [&header, text.as_bytes()].concat()));
+        Ok(())
+    }
+
     /// With one of the same length.
     fn overwrite_constant(&mut self, index: u16, constant: Vec<u8>) {
         let start = self.file.pool[usize::from(index)] as usize;

@@ -15,6 +15,7 @@ mod digest;
 pub mod edit;
 mod flow;
 mod format;
+pub mod former;
 mod frames;
 mod generics;
 mod index;
@@ -25,6 +26,7 @@ mod mentions;
 mod natives;
 mod operands;
 pub mod reliance;
+mod rename;
 mod source;
 mod verify;
 
@@ -36,7 +38,8 @@ pub use generics::{Bindings, Type, TypeVariable};
 pub use index::Relation;
 pub use loader::{Library, Program};
 pub use mentions::Mention;
-pub use source::{Disuse, Files, Manifest, Unused, digest_of, forget_unused_files, nested_jars};
+pub use rename::rename;
+pub use source::{Disuse, Files, Manifest, Unused, digest_of, forget_unused_files, nested_jars, pack};
 
 /// Why a class, member or method body cannot be used.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

@@ -7,7 +7,11 @@ use crate::api;
 use crate::program::reliance::LIBRARIES;
 
 /// Exceptions that hardly anybody means to let out.
-const SLIPS: [&str; 9] = [
+const SLIPS: [&str; 13] = [
+    "EndlessLoop",
+    "EndlessRecursion",
+    "BrokenEquals",
+    "BrokenHashCode",
     "Deadlock",
     "NotLinearizable",
     "AssertionError",

@@ -84,6 +84,7 @@ fn finding(finding: &api::Finding, context: &Context) -> Value {
         "call": Some(witness.call).filter(|call| !call.is_empty()),
         "steps": witness.steps,
         "schedule": witness.schedule.as_ref().map(schedule),
+        "difference": finding.difference.as_ref().map(|it| json!({ "old": it.old, "new": it.new })),
         "uses_files": witness.uses_files,
         "beyond_rows": witness.beyond_rows,
         "confirmation": word(finding.confirmation().as_str_name(), "CONFIRMATION_"),

@@ -10,7 +10,7 @@ pub use seal::is_unedited;
 
 use super::{Finished, frame, java_escape};
 use crate::api::{self, InputSource, value::Kind};
-use crate::job;
+use crate::job::{self, Fault};
 
 const VERIFIER: &str = "org.sosy_lab.sv_benchmarks.Verifier";
 
@@ -39,11 +39,18 @@ const CLASS_SUPPORT: [(&str, &str); 2] = [
     ("cupper/NotLinearizable.java", include_str!("../../java/verifier/cupper/NotLinearizable.java")),
 ];
 
+/// What tests need whose statements name these classes.
+const NAMED_SUPPORT: [(&str, &(&str, &str)); 2] = [
+    ("cupper.Laws.", &("cupper/Laws.java", include_str!("../../java/verifier/cupper/Laws.java"))),
+    ("cupper.Shown.", &("cupper/Shown.java", include_str!("../../java/verifier/cupper/Shown.java"))),
+];
+
 const ASSERTIONS: &str = "assertArrayEquals assertDoesNotThrow assertEquals assertFalse assertNotNull assertNull \
     assertSame assertThrows assertTrue";
 
 const PASSING: &str = "With assertions on, every test passes on the code as it was verified.
  * A test with the tag \"finding\" reproduces a bug, and fails once that bug is fixed.";
+const AS_BEFORE: &str = "Every test passes on the old version, and fails on the new one.";
 const FAILING: &str = "With assertions on, this fails until the bug is fixed.";
 
 /// The name of a test class.
@@ -88,18 +95,22 @@ pub fn tests(jobs: &[Finished]) -> Vec<(String, String)> {
             support.extend(SUPPORT.iter().filter(|_| supply(&test.run.inputs).is_some()));
             support.extend(SCHEDULE_SUPPORT.iter().filter(|_| test.run.schedule.is_some()));
             support.extend(CLASS_SUPPORT.iter().filter(|_| test.run.call.contains("cupper.Linearizable")));
+            let is_named = |class: &str| test.statements.iter().any(|statement| statement.contains(class));
+            support.extend(NAMED_SUPPORT.iter().filter(|it| is_named(it.0)).map(|it| it.1));
             classes.entry(owner).or_default().push(test);
         }
     }
     let support = support.into_iter().map(|&(path, text)| (path.into(), text.into()));
+    let compares = jobs.iter().any(|job| job.spec.property() == api::Property::SameBehaviour);
+    let (suffix, comment) = if compares { ("CupperDiffTest", AS_BEFORE) } else { ("CupperTest", PASSING) };
     let files =
-        classes.into_iter().map(|(owner, tests)| file(&Class::of(owner, "CupperTest"), PASSING, tests)).chain(support);
+        classes.into_iter().map(|(owner, tests)| file(&Class::of(owner, suffix), comment, tests)).chain(support);
     files.map(|(path, text): (String, String)| (path, seal::seal(&text))).collect()
 }
 
 /// The name and the text of a class with one test, which fails as the finding does. `is_free` chooses among names.
 pub fn failing(job: &Finished, finding: &api::Finding, is_free: impl Fn(&str) -> bool) -> Option<(String, String)> {
-    let (owner, method) = owner_and_method(job)?;
+    let (owner, method) = owner_and_method(job).filter(|_| finding.exception.parse::<Fault>().is_err())?;
     let run =
         finding.witness.as_ref().filter(|run| can_repeat(run) && run.inputs.is_empty() && run.schedule.is_none())?;
     let statements = if run.steps.is_empty() { vec![format!("{};", run.call)] } else { run.steps.clone() };
@@ -136,12 +147,38 @@ fn of_finding<'a>(method: &'a str, finding: &'a api::Finding) -> Option<Test<'a>
         // Nothing makes a test fail every time on a schedule that cannot be forced.
         Some(_) if is_random || finding.confirmation() != api::Confirmation::Jvm => return None,
         Some(schedule) => force(run, schedule, &exception),
-        None if is_random => hope(setup, call, &exception),
-        None => expect(setup, call, &exception),
+        None => match finding.exception.parse() {
+            Ok(Fault::Difference) => return of_difference(method, finding, setup, call),
+            // Nothing could stop the loop.
+            Ok(Fault::EndlessLoop) => return None,
+            Ok(Fault::EndlessRecursion) => expect(setup, call, "java.lang.StackOverflowError"),
+            Ok(law) => expect(setup, call, &format!("cupper.Laws${law}")),
+            Err(_) if is_random => hope(setup, call, &exception),
+            Err(_) => expect(setup, call, &exception),
+        },
     };
     let simple = finding.exception.rsplit(['.', '$']).next().unwrap_or_default();
     let shows = format!("fails with {simple}: at {}", finding.location.as_ref().map(frame).unwrap_or_default());
     Some(Test { method, run, shows, statements, is_finding: true })
+}
+
+/// It passes on the old version, and fails on the new.
+fn of_difference<'a>(
+    method: &'a str,
+    finding: &'a api::Finding,
+    mut statements: Vec<String>,
+    call: &str,
+) -> Option<Test<'a>> {
+    let (run, difference) =
+        (finding.witness.as_ref().filter(|run| run.inputs.is_empty())?, finding.difference.as_ref()?);
+    let shown = match difference.seen_in() {
+        api::difference::SeenIn::Outcome => "outcome",
+        api::difference::SeenIn::Output => "output",
+        api::difference::SeenIn::Other | api::difference::SeenIn::Unspecified => return None,
+    };
+    let (expected, call) = (java_escape(difference.old.encode_utf16()), call.trim_end_matches(';'));
+    statements.push(format!("assertEquals(\"{expected}\", cupper.Shown.{shown}(() -> {call}));"));
+    Some(Test { method, run, shows: format!("is as before: {}", difference.old), statements, is_finding: false })
 }
 
 /// The test may have no access to an exception of the program, so it compares that one's name.

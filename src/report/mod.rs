@@ -137,7 +137,7 @@ pub enum Verdict {
 
 /// Whether the entry of such a job is a class, and not a method.
 pub fn is_about_class(property: Property) -> bool {
-    property == Property::ThreadSafe
+    matches!(property, Property::ThreadSafe | Property::ObjectLaws)
 }
 
 pub fn property_name(property: Property) -> String {

@@ -22,6 +22,9 @@ const RULES: &[(Property, &str, &str)] = &[
     (Property::NoDeadlock, "Deadlock", "Threads can wait for ever."),
     (Property::NoDataRace, "DataRace", "Two threads can access a variable in no order, and one writes it."),
     (Property::ThreadSafe, "NotThreadSafe", "Calls from two threads can give results that no order of them gives."),
+    (Property::Termination, "NeverEnds", "A loop or a recursion can go on without end."),
+    (Property::ObjectLaws, "BrokenLaw", "equals, hashCode, compareTo or compare can break its contract."),
+    (Property::SameBehaviour, "ChangedBehaviour", "The method can behave differently from its old version."),
 ];
 const HELP: &str = "The message has the inputs and calls that fail. Fix the code, or reject such inputs on purpose. \
     If they cannot occur, `cupper check` heeds the comment `// cupper: ignore REASON` on the line or the method.";

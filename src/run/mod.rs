@@ -5,6 +5,7 @@ mod budget;
 mod build;
 mod changes;
 mod graph;
+mod loops;
 mod plan;
 mod threads;
 

@@ -6,9 +6,10 @@ use rustc_hash::FxHashSet;
 
 use super::changes::source_of;
 use super::graph::Graph;
+use super::loops::Loops;
 use super::threads::Starters;
 use super::{Build, Changes, Closeness, Code};
-use crate::entry::{Entries, Listing, Selection, is_meant_for_threads};
+use crate::entry::{Entries, Listing, Selection, is_law_method, is_meant_for_threads};
 use crate::job::Property;
 use crate::program::{Class, Flags, Method, Program};
 
@@ -62,7 +63,7 @@ impl Plan {
         let with_changed_helper: FxHashSet<_> = helpers.map(|method| method.class).collect();
 
         let (starters, mut targets) = (Starters::of(program, &graph), Vec::new());
-        let mut classes: BTreeMap<String, Closeness> = BTreeMap::new();
+        let (mut loops, mut classes) = (Loops::of(program), BTreeMap::new());
         for (entry, method) in entries.methods {
             let class = method.id.class;
             let closeness = match &compared.affected {
@@ -74,7 +75,7 @@ impl Plan {
                 _ => Closeness::Apart,
             };
             let mut properties = match scope.property {
-                Some(Property::ThreadSafe) => Vec::new(),
+                Some(Property::ThreadSafe | Property::ObjectLaws) => Vec::new(),
                 Some(property) => vec![property],
                 None if asserting.contains(&class) => vec![Property::ValidAssert, Property::NoRuntimeException],
                 None => vec![Property::NoRuntimeException],
@@ -82,21 +83,28 @@ impl Plan {
             if scope.property.is_none() && starters.includes(method) {
                 properties.extend([Property::NoDeadlock, Property::NoDataRace]);
             }
-            let is_wanted = scope.property.is_none_or(|property| property == Property::ThreadSafe);
-            if is_wanted
-                && !method.is_static()
-                && method.name != "<init>"
-                && is_meant_for_threads(program, program.class(class))
-            {
-                let closest = classes.entry(class_of(method)).or_insert(closeness);
+            properties.extend(
+                (scope.property.is_none() && !starters.includes(method) && loops.includes(method))
+                    .then_some(Property::Termination),
+            );
+            let is_shared = || {
+                !method.is_static() && method.name != "<init>" && is_meant_for_threads(program, program.class(class))
+            };
+            let is_wanted = |property| scope.property.is_none_or(|wanted| wanted == property);
+            let of_class = [
+                (is_wanted(Property::ThreadSafe) && is_shared()).then_some(Property::ThreadSafe),
+                (is_wanted(Property::ObjectLaws) && is_law_method(program, method)).then_some(Property::ObjectLaws),
+            ];
+            for property in of_class.into_iter().flatten() {
+                let (_, closest) = classes.entry((class_of(method), property as u8)).or_insert((property, closeness));
                 *closest = closeness.min(*closest);
             }
             properties.retain(|_| is_named(&entry));
             targets.extend(properties.into_iter().map(|property| Target { entry: entry.clone(), property, closeness }));
         }
-        targets.extend(classes.into_iter().map(|(entry, closeness)| Target {
+        targets.extend(classes.into_iter().map(|((entry, _), (property, closeness))| Target {
             entry,
-            property: Property::ThreadSafe,
+            property,
             closeness,
         }));
         Ok(Self { targets, code: compared.code, warnings: entries.warnings })

@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fixed_points::FixedPoints;
 use super::frontier::{self, Frontier, Promise};
 use super::merging::Plan;
 use super::subsume::Explored;
@@ -69,6 +70,7 @@ pub struct PathSearch {
     gap: Option<Unknown>,
     may_return: bool,
     explored: Explored,
+    fixed_points: FixedPoints,
     /// Branches whose sides have once failed to meet in time.
     pub(super) unmergeable: FxHashSet<Site>,
 }
@@ -167,6 +169,7 @@ impl PathSearch {
             gap: None,
             may_return: false,
             explored,
+            fixed_points: FixedPoints::default(),
             unmergeable,
         }
     }
@@ -219,7 +222,9 @@ impl PathSearch {
                 continue;
             }
             path.state.rendezvous = region.rendezvous;
-            let stop_at_loops = path.compare && !self.merging && cx.has(Feature::Subsumption);
+            // A state that was seen before may be one of a cycle.
+            let must_end = cx.spec.property.is_about_ending();
+            let stop_at_loops = path.compare && !self.merging && (cx.has(Feature::Subsumption) || must_end);
             let mut mode = Mode::Search { summaries: self.summarising, stop_at_loops };
             let stop = cx.machine.run(&mut path.state, &mut mode, QUANTUM);
             let stop = cx.stop_of_entry(&path.state, stop);
@@ -237,10 +242,18 @@ impl PathSearch {
                 Stop::Paused if frontier::bytes(&path) > cx.spec.memory_bytes as usize / 2 => {
                     self.end(cx, path, Stop::gap(Reason::Memory, "one path filled the job's memory"));
                 }
+                Stop::Loop if must_end => {
+                    self.fixed_points.visit(cx, &mut path);
+                    region.pending.push(path);
+                }
+                Stop::Paused if must_end && path.feasible && !self.merging && !self.summarising => {
+                    cx.suspect(&path.state, &path.model, false);
+                    region.pending.push(path);
+                }
                 Stop::Loop if self.explored.contains(cx, &path) => self.prune(cx, &path, Pruning::Duplicate),
                 Stop::Paused | Stop::Loop | Stop::Redirected => region.pending.push(path),
-                Stop::Threads if self.merging || self.summarising => {
-                    self.note_gap(cx, &path, Reason::Unsupported, "threads".into())
+                Stop::Threads if self.merging || self.summarising || cx.spec.property.needs_no_specification() => {
+                    self.note_gap(cx, &path, Reason::Unsupported, format!("threads, for {}", cx.spec.property))
                 }
                 Stop::Threads => self.schedules.add(cx, path),
                 Stop::Arrived => region.arrived.push(path),

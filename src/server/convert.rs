@@ -130,7 +130,8 @@ impl From<job::Schedule> for api::Schedule {
 
 impl From<job::Finding> for api::Finding {
     fn from(finding: job::Finding) -> Self {
-        let job::Finding { exception, message, location, stack, witness, confirmation, rank, code, script } = finding;
+        let job::Finding { exception, message, location, stack, witness, confirmation, rank, code, script, difference } =
+            finding;
         Self {
             exception,
             message,
@@ -141,7 +142,19 @@ impl From<job::Finding> for api::Finding {
             rank: same_variant!(rank, Rank => Rank: Normal, Low),
             code,
             script: each(script),
+            difference: difference.map(Into::into),
         }
+    }
+}
+
+impl From<job::Difference> for api::Difference {
+    fn from(job::Difference { old, new, seen_in }: job::Difference) -> Self {
+        let seen_in = match seen_in {
+            job::SeenIn::Outcome => api::difference::SeenIn::Outcome,
+            job::SeenIn::Output => api::difference::SeenIn::Output,
+            job::SeenIn::Other => api::difference::SeenIn::Other,
+        };
+        Self { old, new, seen_in: seen_in.into() }
     }
 }
 
@@ -318,11 +331,15 @@ pub fn property(property: api::Property) -> Option<job::Property> {
         api::Property::NoDeadlock => Some(job::Property::NoDeadlock),
         api::Property::NoDataRace => Some(job::Property::NoDataRace),
         api::Property::ThreadSafe => Some(job::Property::ThreadSafe),
+        api::Property::Termination => Some(job::Property::Termination),
+        api::Property::ObjectLaws => Some(job::Property::ObjectLaws),
+        api::Property::SameBehaviour => Some(job::Property::SameBehaviour),
     }
 }
 
 pub fn api_property(property: job::Property) -> i32 {
-    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException, TestPasses, NoDeadlock, NoDataRace, ThreadSafe)
+    same_variant!(property, Property => Property: ValidAssert, NoRuntimeException, TestPasses, NoDeadlock, NoDataRace, ThreadSafe,
+        Termination, ObjectLaws, SameBehaviour)
 }
 
 pub fn timestamp(microseconds: i64) -> Timestamp {

@@ -1,15 +1,18 @@
 //! What the strategies of one lane share.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
+
+use rustc_hash::FxHashSet;
 
 use crate::engine::Engine;
 use crate::entry::{self, Entry};
 use crate::job::limits::Limits;
 use crate::job::memory::Share;
 use crate::job::{
-    Assumptions, Deadline, Event, Feature, Finding, InputSource, Location, NodeId, SettingPart, Spec, Statistics,
-    Verdict, Work, meter,
+    Assumptions, Deadline, Event, Feature, Finding, InputSource, InputValue, Location, NodeId, SettingPart, Spec,
+    Statistics, Verdict, Work, meter,
 };
 
 use crate::program::ir::Pc;
@@ -78,6 +81,9 @@ pub struct Context {
     pub shared: Arc<Shared>,
     pub findings: Vec<Finding>,
     pub examples: super::examples::Pool,
+    /// The inputs of runs that may never end, and the digests of all that have been among them.
+    pub suspects: VecDeque<Vec<InputValue>>,
+    pub(super) suspected: FxHashSet<blake3::Hash>,
     /// A class that some run needs is missing or malformed.
     pub error: Option<String>,
     pub statistics: Statistics,
@@ -107,6 +113,8 @@ impl Context {
                 effort_ends: Work::UNLIMITED,
                 findings: Vec::new(),
                 examples: Default::default(),
+                suspects: VecDeque::new(),
+                suspected: FxHashSet::default(),
                 error: None,
                 statistics: Statistics::default(),
                 events: None,
@@ -163,7 +171,7 @@ impl Context {
 
     /// Whether there is a finding, and no other is wanted.
     pub fn is_refuted(&self) -> bool {
-        !self.findings.is_empty() && !self.entry.is_driven()
+        !self.findings.is_empty() && (!self.entry.is_driven() || self.spec.property.needs_no_specification())
     }
 
     /// Whether the job has its verdict, or nothing left to find one with.

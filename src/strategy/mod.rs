@@ -6,6 +6,7 @@ mod client;
 mod concrete;
 mod context;
 pub mod examples;
+mod faults;
 pub mod fork;
 pub mod names;
 mod schedule;
@@ -16,6 +17,7 @@ mod witness;
 pub use background::Background;
 pub use concrete::script;
 pub use context::{Context, Steering};
+pub use faults::Endless;
 pub use schedule::{Scheduled, Shown};
 
 use crate::job::{Proof, Unknown, Work};

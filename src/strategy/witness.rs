@@ -31,7 +31,14 @@ impl Context {
         if self.is_found(state, throwable) {
             return Ok(());
         }
-        let (mut model, mut untried) = (self.shrink(state, model.clone()), Term::TRUE);
+        let compared =
+            (self.spec.property == Property::SameBehaviour).then(|| self.with_same_chance(state, model)).transpose()?;
+        let (state, model) = match &compared {
+            Some(Some((state, model))) => (state, model.clone()),
+            Some(None) => return Ok(()),
+            None => (state, model.clone()),
+        };
+        let (mut model, mut untried) = (self.shrink(state, model), Term::TRUE);
         if let Some((shorter, thrown)) = self.shorten(state, &model, throwable)
             && self.confirm_model(&shorter, &Model::default(), thrown).is_ok()
         {
@@ -80,7 +87,10 @@ impl Context {
             }
             Replayed::Diverged(how) => return Err(self.diverged(state, &how)),
         };
-        let finding = self.finding_of_thrown(state, model, throwable, observed, witness)?;
+        let finding = match self.spec.property.needs_no_specification() {
+            true => self.finding_of_fault(state, model, observed, witness),
+            false => self.finding_of_thrown(state, model, throwable, observed, witness),
+        }?;
         let code = self.code_run(finding.script.clone());
         self.add_finding(Finding { confirmation, code, ..finding });
         Ok(())
@@ -97,15 +107,23 @@ impl Context {
     }
 
     pub(super) fn replay(&self, witness: &Witness) -> Replayed {
-        meter::charge(cost::REPLAY);
-        let replay = Replay {
+        self.run_replay(self.replay_of(witness))
+    }
+
+    pub(super) fn replay_of<'a>(&'a self, witness: &'a Witness) -> Replay<'a> {
+        Replay {
             classpath: &self.spec.classpath,
             class: &self.entry.class,
             method: &self.entry.method,
             runner: self.entry.runner,
             property: self.spec.property,
             witness,
-        };
+            awaited: None,
+        }
+    }
+
+    pub(super) fn run_replay(&self, replay: Replay) -> Replayed {
+        meter::charge(cost::REPLAY);
         self.engine.replayer.replay(&replay, &self.deadline)
     }
 
@@ -149,7 +167,7 @@ impl Context {
         let location = self.place_in(&stack).or_else(at_entry).or_else(|| self.location(state)).unwrap_or_default();
         let witness = Witness { extent: self.entry.extent(state), ..self.entry.present(program, witness) };
         let (confirmation, code, script) = (Confirmation::Interpreter, Vec::new(), self.values(state, model));
-        Finding { exception, message, location, stack, witness, confirmation, rank, code, script }
+        Finding { exception, message, location, stack, witness, confirmation, rank, code, script, difference: None }
     }
 
     /// Where the exception of a replay comes from. The interpreter knows that exactly if the JVM failed as it did.
@@ -168,7 +186,7 @@ impl Context {
     }
 
     /// The innermost frame of the program. A test does not fail in JUnit, but where it calls JUnit.
-    fn place_in(&self, stack: &[Location]) -> Option<Location> {
+    pub(super) fn place_in(&self, stack: &[Location]) -> Option<Location> {
         let (program, is_test) = (&self.machine.program, self.entry.runner.is_some());
         let counts = |class: &Class| !is_test || !program.is_library(class);
         stack.iter().find(|at| class_at(program, at).is_some_and(counts) && !self.entry.is_driver(at)).cloned()
@@ -212,7 +230,7 @@ impl Context {
             _ => vm.trace_of(throwable).to_vec(),
         };
         let stack = sites.into_iter().map(|site| vm.program.location(site.method, site.pc)).collect();
-        Observed { exception: class, message, stack }
+        self.restate(Observed { exception: class, message, stack })
     }
 
     pub(super) fn witness(&self, state: &State, model: &Model) -> Witness {

@@ -4,6 +4,7 @@
 //! does not settle, it stops with [`Stop::Branch`] before it has changed anything; the explorer adds the fact to
 //! each side and the instruction runs again.
 
+mod alike;
 mod arithmetic;
 mod array;
 mod attachment;

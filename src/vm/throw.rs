@@ -13,6 +13,7 @@ pub const LARGE_ARRAY: i32 = 1 << 20;
 
 /// What the driver of a class throws for results that no order of its calls gives.
 const NOT_LINEARIZABLE: &str = "cupper/NotLinearizable";
+const BROKEN_LAW: &str = "cupper/Laws$Broken";
 
 /// Whether the JVM's checks throw this class or a subclass. Where one fails often, the JIT throws a single instance
 /// with no message or trace.
@@ -180,11 +181,13 @@ impl Vm<'_> {
             }
         }
         let breaks = match self.session.property {
-            Property::ValidAssert | Property::NoDeadlock | Property::NoDataRace => {
+            Property::ValidAssert | Property::NoDeadlock | Property::NoDataRace | Property::Termination => {
                 models::check_no_handler(self)?;
                 models::run_shutdown_hook(self, "runAndHalt").map(|()| false)?
             }
             Property::ThreadSafe => program.class(thrown).name == NOT_LINEARIZABLE,
+            Property::ObjectLaws => program.class(thrown).name.starts_with(BROKEN_LAW),
+            Property::SameBehaviour => return Err(Stop::unsupported("a failure while the versions are compared")),
             Property::NoRuntimeException => {
                 program.is_subtype(thrown, self.session.known.runtime_exception) && !self.excuse(throwable)?
             }

@@ -10,6 +10,8 @@ const PROPERTIES = [
   [Property.NO_DEADLOCK, "Deadlocks only"],
   [Property.NO_DATA_RACE, "Data races only"],
   [Property.THREAD_SAFE, "Thread safety only"],
+  [Property.TERMINATION, "Termination only"],
+  [Property.OBJECT_LAWS, "Laws of equals only"],
 ] as const;
 
 const TEXTS = [

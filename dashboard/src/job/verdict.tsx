@@ -39,6 +39,9 @@ const CLAIMS: Partial<Record<Property, string>> = {
   [Property.NO_DEADLOCK]: "No input and no schedule deadlocks",
   [Property.NO_DATA_RACE]: "No input and no schedule has a data race",
   [Property.THREAD_SAFE]: "Calls from any number of threads act as if they came one after another",
+  [Property.TERMINATION]: "No input makes it loop or recurse without end",
+  [Property.OBJECT_LAWS]: "No objects break the contracts of equals, hashCode or the order",
+  [Property.SAME_BEHAVIOUR]: "No input tells the two versions apart",
 };
 
 interface Row {

@@ -43,7 +43,7 @@ impl<'p> Checker<'_, 'p> {
     }
 
     fn is_open(&self, field: &Field) -> bool {
-        self.api.client.can_use(self.program.class(field.id.class), field.flags)
+        self.api.can_use(field)
     }
 
     fn accesses(&self, field: &Field) -> Result<Accesses<'p>, Omission> {
@@ -74,7 +74,8 @@ impl<'p> Checker<'_, 'p> {
         if field.flags.has(Flags::FINAL) || !self.is_open(field) {
             return Ok(());
         }
-        let step = steps.iter().filter_map(Step::statement).find(|it| it.member == Some(Member::Field(field.id)));
+        let step =
+            steps.iter().filter_map(Step::statement).find(|it| it.member == self.member(Member::Field(field.id)));
         self.operands(step.ok_or_else(|| self.changes(field))?)
     }
 
@@ -98,7 +99,7 @@ impl<'p> Checker<'_, 'p> {
     /// Reflection may read any state of the program. So the entry must get none, and no static field may ever change.
     pub(super) fn fixed_statics(&mut self) -> Checked {
         let (program, names) = (self.program, self.program.files().all_classes());
-        let is_own = |&maker: &MakerId| self.planner.draft(maker).class.id.is_user();
+        let is_own = |&maker: &MakerId| self.class_of(maker).id.is_user();
         require(names.len() <= MOST_CLASSES && !self.makers.iter().any(is_own), || Omission::UnscannedCode)?;
         let load = |name: &String| program.load(name).map(|id| program.class(id)).map_err(|_| Omission::UnscannedCode);
         let classes = names.iter().map(load).collect::<Result<Vec<_>, _>>()?;

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use super::api::{Api, is_concrete};
 use super::plan::{Body, MANY, MakerId, Member, Plan, Planner, Purpose, Template, Way, is_complete_in_library};
-use super::reach::Effects;
+use super::reach::{Effects, reads_resources};
 use crate::job::{Assumption, Assumptions, Unknown};
 use crate::program::descriptor::Storage;
 use crate::program::{Class, ClassId, Flags, Method, Program, Relation, Shape, Type};
@@ -35,6 +35,8 @@ pub enum Omission {
     Calls(String),
     Changes(String),
     TypeArguments(String),
+    /// Of a method of the JDK, in two versions.
+    Effects(String),
     /// There is too much code, or reflection, to tell which state matters.
     UnscannedCode,
 }
@@ -47,6 +49,7 @@ impl fmt::Display for Omission {
             Self::Calls(method) => write!(out, "not every earlier call of {method} was tried"),
             Self::Changes(field) => write!(out, "not every way to change {field} was tried"),
             Self::TypeArguments(method) => write!(out, "not every type argument of {method} was tried"),
+            Self::Effects(method) => write!(out, "what {method} does in each version was not compared"),
             Self::UnscannedCode => write!(out, "not every earlier call that may matter was tried"),
         }
     }
@@ -68,19 +71,58 @@ struct Checker<'a, 'p> {
     makers: FxHashSet<MakerId>,
     immutable: FxHashSet<ClassId>,
     assumptions: Assumptions,
+    /// Whether it is the old version's classes that are checked.
+    is_former: bool,
 }
 
 /// The coverage of a plan for an entry that is no `main`, and what a proof about its driver assumes.
 pub fn of(planner: &Planner) -> (Coverage, Assumptions) {
     let Planner { api, plan, reach, .. } = planner;
     let (program, effects, (makers, immutable, assumptions)) = (api.program, &reach.effects, Default::default());
-    let mut checker = Checker { program, api, planner, plan, effects, makers, immutable, assumptions };
-    (checker.entry().map_or_else(Coverage::Partial, |()| Coverage::Complete), checker.assumptions)
+    let mut checker =
+        Checker { program, api, planner, plan, effects, makers, immutable, assumptions, is_former: false };
+    let checked = checker.entry().and_then(|()| if api.is_paired { checker.former_entry() } else { Ok(()) });
+    (checked.map_or_else(Coverage::Partial, |()| Coverage::Complete), checker.assumptions)
 }
 
 impl<'p> Checker<'_, 'p> {
+    fn class_of(&self, maker: MakerId) -> &'p Class {
+        let class = self.planner.draft(maker).class;
+        self.is_former.then(|| self.program.counterpart(class.id)).flatten().unwrap_or(class)
+    }
+
+    /// The member that a template names, to use this one of either version.
+    fn member(&self, member: Member) -> Option<Member> {
+        let program = self.program;
+        match member {
+            Member::Method(id) if program.class(id.class).is_former() => {
+                program.counterpart_of_method(program.method(id)).map(|it| Member::Method(it.id))
+            }
+            Member::Field(id) if program.class(id.class).is_former() => {
+                program.counterpart_of_field(program.field(id)).map(|it| Member::Field(it.id))
+            }
+            _ => Some(member),
+        }
+    }
+
+    /// The two versions run in one JVM, so neither may change its settings or find code by name.
+    fn former_entry(&mut self) -> Checked {
+        let program = self.program;
+        for method in self.effects.external_calls.iter().map(|&id| program.method(id)) {
+            let (class, name) = (program.class(method.id.class), &*method.name);
+            let sets = method.is_static() && name.starts_with("set") && !matches!(name, "set" | "setAll")
+                || name == "clearProperty";
+            let reads_other = reads_resources(class, method) && program.resources_differ();
+            require(!sets && !reads_other, || Omission::Effects(program.describe(method.id)))?;
+        }
+        require(!self.effects.reflects, || Omission::UnscannedCode)?;
+        (self.is_former, self.makers) = (true, FxHashSet::default());
+        self.entry()
+    }
+
     fn entry(&mut self) -> Checked {
         self.operands(&self.plan.call)?;
+        self.plan.comparison.iter().flat_map(|it| &it.probes).try_for_each(|probe| self.operands(&probe.call))?;
         let arguments = self.plan.call.makers().skip(self.planner.receiver.iter().count()).collect::<Vec<_>>();
         if self.planner.receiver.is_some_and(|receiver| arguments.contains(&receiver)) {
             self.assumptions.insert(Assumption::NonNullParameters);
@@ -118,7 +160,7 @@ impl<'p> Checker<'_, 'p> {
         if draft.purpose == Purpose::Unread || !self.makers.insert(id) {
             return Ok(());
         }
-        let (class, values) = (draft.class, || Omission::Values(maker.name.clone()));
+        let (class, values) = (self.class_of(id), || Omission::Values(maker.name.clone()));
         require(!maker.ways.iter().any(|way| matches!(way, Way::Rejected)), values)?;
         let is_plain = class.name == "java/lang/String" || Storage::of_box(&class.name).is_some();
         match (draft.purpose, class.shape) {
@@ -175,7 +217,7 @@ impl<'p> Checker<'_, 'p> {
 
     /// A class of the program, or an interface: itself, and all that the program has below it.
     fn class(&mut self, id: MakerId) -> Checked {
-        let (maker, class) = (&self.plan[id], self.planner.draft(id).class);
+        let (maker, class) = (&self.plan[id], self.class_of(id));
         let values = || Omission::Values(maker.name.clone());
         let is_stubbed = class.is_interface() && self.planner.is_stubbed(class);
         let subtypes = if is_stubbed { Vec::new() } else { self.program.subtypes(class) };
@@ -184,7 +226,7 @@ impl<'p> Checker<'_, 'p> {
             let mut same = maker.ways.iter().filter_map(|way| way.template()?.as_same());
             let enclosing = subtype.superclass.filter(|&it| it.is_user() && subtype.flags.has(Flags::ENUM));
             let wanted = enclosing.unwrap_or(subtype.id);
-            self.maker(same.find(|&it| self.planner.draft(it).class.id == wanted).ok_or_else(values)?)?;
+            self.maker(same.find(|&it| self.class_of(it).id == wanted).ok_or_else(values)?)?;
         }
         if is_concrete(class) {
             let can_extend = |it: &Method| it.name == "<init>" && !it.flags.has(Flags::PRIVATE);

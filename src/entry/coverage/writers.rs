@@ -111,7 +111,7 @@ impl<'p> Checker<'_, 'p> {
 
     /// The instances of a concrete class, as they are made and as they are changed.
     pub(super) fn instances(&mut self, id: MakerId) -> Checked {
-        let (program, maker, class) = (self.program, &self.plan[id], self.planner.draft(id).class);
+        let (program, maker, class) = (self.program, &self.plan[id], self.class_of(id));
         let values = || Omission::Values(maker.name.clone());
         let is_root = |it: &Class| it.id.is_user() || matches!(&*it.name, "java/lang/Object" | "java/lang/Record");
         require(program.lineage(class.id).all(is_root) && self.effects.instantiated.contains(&class.id), values)?;
@@ -140,7 +140,8 @@ impl<'p> Checker<'_, 'p> {
             Role::Changes(id) => Box::new(self.plan[id].steps.iter().filter_map(Step::statement)),
             Role::ChangesStatic(_) => Box::new(self.plan.static_steps.iter().filter_map(Step::statement)),
         };
-        templates.find(|template| template.member == Some(Member::Method(method)))
+        let member = self.member(Member::Method(method))?;
+        templates.find(|template| template.member == Some(member))
     }
 
     /// Whether the driver makes every call of a method: by itself, or through the callers that the program has.
@@ -148,8 +149,7 @@ impl<'p> Checker<'_, 'p> {
         let (program, class) = (self.program, self.program.class(method.id.class));
         let calls = || self.calls(method);
         let is_constructor = method.name == "<init>";
-        let is_overridden =
-            |id| program.select(self.planner.draft(id).class.id, method.id).is_ok_and(|it| it != method.id);
+        let is_overridden = |id| program.select(self.class_of(id).id, method.id).is_ok_and(|it| it != method.id);
         let is_public = match role {
             _ if !seen.insert(method.id) => return Ok(()),
             Role::ChangesStatic(owner) if method.name == "<clinit>" && class.id == owner => return Ok(()),
@@ -161,8 +161,8 @@ impl<'p> Checker<'_, 'p> {
             Role::Creates(id) => {
                 let code = program.code(method).map_err(|_| calls())?;
                 let keeps_it = code.insns.iter().any(|insn| matches!(insn, Insn::PutStatic { .. }));
-                let is_own = class.id == self.planner.draft(id).class.id && is_constructor;
-                let made = descriptor::of_class(&self.planner.draft(id).class.name);
+                let is_own = class.id == self.class_of(id).id && is_constructor;
+                let made = descriptor::of_class(&self.class_of(id).name);
                 let returns_it = method.signature().result == Some(&made);
                 is_own || !keeps_it && returns_it && self.has_all_ways(id) && (is_public || method.is_static())
             }
@@ -196,7 +196,7 @@ impl<'p> Checker<'_, 'p> {
 
     /// Whether the driver covers an instruction that changes an instance of a maker's class.
     pub(super) fn writer(&mut self, id: MakerId, place: Place<'p>, seen: &mut FxHashSet<MethodId>) -> Checked {
-        let (program, class) = (self.program, self.planner.draft(id).class);
+        let (program, class) = (self.program, self.class_of(id));
         if place.is_on_this() {
             let applies = program.is_subtype(class.id, place.method.id.class);
             return if applies { self.covered(place.method, Role::Changes(id), seen) } else { Ok(()) };

@@ -124,7 +124,7 @@ impl Planner<'_> {
     pub(super) fn assignment(&mut self, maker: Option<MakerId>, field: &Field) -> Option<Template> {
         let (class, (mut template, ty)) = (self.program.class(field.id.class), self.field(maker, field)?);
         template.operands.push(Operand::of(self.want_or_null(&ty, class.is_nullable(&field.attributes))?));
-        template.text = match self.api.client.can_use(class, field.flags) {
+        template.text = match self.api.can_use(field) {
             true => template.text + " = #;",
             false => format!(
                 "{{ java.lang.reflect.Field field = {}.class.getDeclaredField(\"{}\"); \

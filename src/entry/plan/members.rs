@@ -66,7 +66,7 @@ impl<'p> Planner<'p> {
     /// The constants of `holder` that have these flags and are of the type.
     pub(super) fn constants(&self, holder: &Class, ty: &Type, flags: u16) -> Vec<Way> {
         let fields = holder.fields.iter().filter(|it| it.is_static() && it.flags.has(flags));
-        let usable = fields.filter(|field| self.api.client.can_use(holder, field.flags));
+        let usable = fields.filter(|field| self.api.can_use(field));
         let constant = |(template, declared): (Template, Type)| {
             if self.unify_below(&declared, ty, &mut Bindings::new()).is_some() {
                 return Some(template);

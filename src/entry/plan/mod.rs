@@ -3,7 +3,9 @@
 //! A plan is plain data. `source` writes it as Java, and `witness` follows it along the inputs of one run.
 
 mod calls;
+mod comparison;
 mod launch;
+mod laws;
 mod library;
 mod members;
 mod planner;
@@ -12,6 +14,7 @@ mod strangers;
 mod types;
 mod ways;
 
+pub use comparison::{Comparison, Look, Target};
 pub use library::is_complete as is_complete_in_library;
 pub use planner::{Options, Planner, Purpose};
 pub use strangers::leaves_work_to_subclass;
@@ -36,6 +39,8 @@ pub struct Plan {
     pub is_reflective: bool,
     /// Makes the standard input of a `main`.
     pub standard_input: Option<MakerId>,
+    /// For `same-behaviour`.
+    pub comparison: Option<Comparison>,
 }
 
 /// Makes the values of one type.
@@ -252,6 +257,14 @@ impl Plan {
     /// Those of a maker, or the static ones.
     pub fn steps(&self, maker: Option<MakerId>) -> &[Step] {
         maker.map_or(&self.static_steps, |maker| &self[maker].steps)
+    }
+
+    /// Whether javac has rejected a way, a step or a probe.
+    pub fn has_rejected(&self) -> bool {
+        let mut steps = self.makers.iter().flat_map(|maker| &maker.steps).chain(&self.static_steps);
+        self.makers.iter().flat_map(|maker| &maker.ways).any(|way| matches!(way, Way::Rejected))
+            || steps.any(|step| matches!(step, Step::Rejected))
+            || self.comparison.iter().flat_map(|it| &it.probes).any(|probe| probe.call.text.is_empty())
     }
 
     pub fn has_steps(&self) -> bool {

@@ -77,7 +77,7 @@ impl<'p> Planner<'p> {
     pub fn new(api: Api<'p>, entry: &'p Method, options: Options<'p>) -> Result<Self, String> {
         let program = api.program;
         let code = program.code(entry).map_err(|error| error.to_string())?;
-        let mut reach = Reach::new(program, Extent::Whole);
+        let mut reach = if api.is_paired { Reach::of_both } else { Reach::new }(program, Extent::Whole);
         reach.add_call(entry);
         let casts = code.insns.iter().filter_map(|insn| match insn {
             Insn::Check(Check::Cast(_, class)) => program.resolve_class(entry.id.class, class).ok(),
@@ -109,7 +109,11 @@ impl<'p> Planner<'p> {
 
     /// Plans a call of a method or constructor, on any state that earlier calls can leave.
     pub fn plan_call(&mut self) -> Result<(), String> {
-        self.plan_entry()?;
+        self.plan_entry().map(|()| self.complete())
+    }
+
+    /// Plans all that the operands of the call need.
+    pub(super) fn complete(&mut self) {
         self.expand_waiting();
         self.plan_static_steps();
         self.expand_waiting();
@@ -117,12 +121,13 @@ impl<'p> Planner<'p> {
             let is_used = !self.plan[maker].ways.is_empty();
             self.plan[maker].is_shared |= is_used && self.sharing_matters(maker) && self.plan.most_values(maker) > 1;
         }
-        Ok(())
     }
 
     pub(super) fn is_read(&self, parameter: Reg) -> bool {
-        let (mut is_read, insns) = (false, self.program.code(self.entry).into_iter().flat_map(|code| &code.insns));
-        insns.for_each(|insn| insn.for_each_use(|used| is_read |= used == parameter));
+        let former = self.api.is_paired.then(|| self.program.counterpart_of_method(self.entry)).flatten();
+        let mut is_read = former.is_some_and(|former| !former.id.class.is_user() || !former.has_code());
+        let codes = [self.entry].into_iter().chain(former).filter_map(|method| self.program.code(method).ok());
+        codes.flat_map(|code| &code.insns).for_each(|insn| insn.for_each_use(|used| is_read |= used == parameter));
         is_read
     }
 
@@ -183,7 +188,7 @@ impl<'p> Planner<'p> {
     }
 
     /// Where every subclass fixes the type arguments of an abstract class, the first one's are taken.
-    fn receiver_type(&self, class: &'p Class) -> Type {
+    pub(super) fn receiver_type(&self, class: &'p Class) -> Type {
         let own = self.program.declared_type(class.id);
         let subtypes =
             if is_concrete(class) || own.arguments().is_empty() { Vec::new() } else { self.program.subtypes(class) };
@@ -243,6 +248,22 @@ impl<'p> Planner<'p> {
         });
         self.makers.insert((ty.clone(), purpose), maker);
         Some(maker)
+    }
+
+    /// A maker of objects that has these ways and no others.
+    pub(super) fn any_of(&mut self, ways: Vec<Way>) -> MakerId {
+        let object = self.program.lineage(self.entry.id.class).last().expect("a class is in its own lineage");
+        self.plan.makers.push(Maker { name: "java.lang.Object".into(), is_nullable: true, ..Maker::default() });
+        self.drafts.push(Draft {
+            ty: Type::raw(object.id),
+            class: object,
+            purpose: Purpose::Nullable,
+            all_ways: Some(ways),
+            most_ways: usize::MAX,
+            can_make: Some(true),
+            has_steps: false,
+        });
+        MakerId(self.drafts.len() - 1)
     }
 
     pub(super) fn want_or_null(&mut self, ty: &Type, is_nullable: bool) -> Option<MakerId> {

@@ -170,9 +170,7 @@ impl<'p> Planner<'p> {
         while seen < fields.len() {
             let mut steps = Vec::new();
             for field in &fields[std::mem::replace(&mut seen, fields.len())..] {
-                if !field.flags.has(Flags::FINAL)
-                    && self.api.client.can_use(self.program.class(field.id.class), field.flags)
-                {
+                if !field.flags.has(Flags::FINAL) && self.api.can_use(field) {
                     steps.extend(self.assignment(maker, field).map(Step::Statement));
                 }
             }
@@ -228,7 +226,7 @@ impl<'p> Planner<'p> {
 
     /// Steps on what the fields hold, where the client can get at it.
     fn parts(&mut self, maker: Option<MakerId>, fields: &[&Field], getters: &[&Candidate], depth: usize) -> Vec<Step> {
-        let open = fields.iter().filter(|it| self.api.client.can_use(self.program.class(it.id.class), it.flags));
+        let open = fields.iter().filter(|it| self.api.can_use(it));
         let mut parts: Vec<_> = open.filter_map(|field| self.field(maker, field)).collect();
         for Candidate { method, effects } in getters {
             let result = method.signature().result.and_then(|it| self.api.class(descriptor::class_name(it)));

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::plan::{Body, MakerId, Operand, Plan, Step, Stranger, Template, Way};
+use super::plan::{Body, Comparison, MakerId, Operand, Plan, Step, Stranger, Target, Template, Way};
 use super::source::{Control, new_array};
 use crate::job::{InputValue, literal};
 use crate::vm::InputType;
@@ -65,6 +65,8 @@ pub struct Story<'a> {
     call: Code,
     /// The ranges of the run's inputs that each stand for one step or element, and could be left out.
     pub optional: Vec<Range<usize>>,
+    /// Whether `call` is a later one than the entry's.
+    pub has_later_calls: bool,
 }
 
 struct Reader<'a> {
@@ -96,7 +98,11 @@ impl<'a> Story<'a> {
             reader.run(&Template::new("System.setIn(#);", vec![Operand::of(stream)]), None);
         }
         reader.read_answers();
-        Self { values: reader.values, statements: reader.statements, call, optional: reader.optional }
+        let (call, has_later_calls) = match plan.comparison.as_ref().filter(|it| !it.probes.is_empty()) {
+            Some(comparison) => reader.later_calls(comparison, call),
+            None => (call, false),
+        };
+        Self { values: reader.values, statements: reader.statements, call, optional: reader.optional, has_later_calls }
     }
 }
 
@@ -159,9 +165,33 @@ impl<'a> Reader<'a> {
 
     fn run(&mut self, template: &Template, changed: Option<ValueId>) {
         let code = self.code(template, changed);
-        self.read_answers();
-        let threw = self.is_next(Control::Threw) && self.take().is_some();
+        let threw = self.has_thrown();
         self.statements.push(Statement::Run { code, threw });
+    }
+
+    fn has_thrown(&mut self) -> bool {
+        self.read_answers();
+        self.is_next(Control::Threw) && self.take().is_some()
+    }
+
+    /// Returns the last call, and whether that is another than the entry's.
+    fn later_calls(&mut self, comparison: &'a Comparison, mut call: Code) -> (Code, bool) {
+        let (operands, mut threw, mut result, mut count) = (call.operands.clone(), self.has_thrown(), None, 0);
+        self.repeat(|reader| {
+            let mut earlier = std::mem::replace(&mut call, Code::of(String::new(), None, Vec::new()));
+            match comparison.result.as_ref().filter(|_| count == 0 && !threw) {
+                Some(ty) => result = Some(reader.define(ty, earlier)),
+                None => {
+                    earlier.template.text += ";";
+                    reader.statements.push(Statement::Run { code: earlier, threw });
+                }
+            }
+            let probe = reader.choose(&comparison.probes);
+            let target = if let Target::Operand(place) = probe.target { operands.get(place).copied() } else { result };
+            call = reader.code(&probe.call, target);
+            (threw, count) = (reader.has_thrown(), count + 1);
+        });
+        (call, count > 0)
     }
 
     fn add(&mut self, ty: &str, code: Code) -> ValueId {

@@ -3,7 +3,8 @@
 use super::Digest;
 use crate::program::bytecode::Raw;
 use crate::program::classfile::{Body, Constant, MemberName};
-use crate::program::{Class, Method, Parsed};
+use crate::program::former::unmoved;
+use crate::program::{Class, Flags, Method, Parsed};
 
 const LDC: u8 = 0x12;
 
@@ -36,6 +37,16 @@ impl Class {
             digest.instructions(&body)?;
         }
         Ok(digest.finish())
+    }
+
+    /// The same for a method of the old version and of the new, if their code is.
+    pub fn version_digest(&self, method: &Method) -> Parsed<blake3::Hash> {
+        let mut digest = Digest::of(&self.file);
+        digest.add(method.flags.0 & (Flags::NATIVE | Flags::ABSTRACT | Flags::PRIVATE));
+        if let Some(body) = self.file.body(&method.attributes)? {
+            digest.instructions(&body)?;
+        }
+        Ok(blake3::hash(unmoved(&String::from_utf8_lossy(&digest.text)).as_bytes()))
     }
 
     /// The lines of a method's code, sorted.

@@ -161,3 +161,14 @@ pub fn nested_jars(outer: &Jar) -> Linked<Vec<Jar>> {
     }
     Ok(jars)
 }
+
+/// A jar of these paths and contents. The same files give the same bytes.
+pub fn pack(files: Vec<(String, Vec<u8>)>) -> zip::result::ZipResult<Vec<u8>> {
+    let mut jar = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    let stored = zip::write::SimpleFileOptions::default().compression_method(zip::CompressionMethod::Stored);
+    for (name, bytes) in files {
+        jar.start_file(name, stored)?;
+        std::io::Write::write_all(&mut jar, &bytes)?;
+    }
+    Ok(jar.finish()?.into_inner())
+}

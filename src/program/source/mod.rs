@@ -9,7 +9,7 @@ mod unused;
 
 pub use files::Files;
 pub use image::Image;
-pub use jar::nested_jars;
+pub use jar::{nested_jars, pack};
 pub use manifest::Manifest;
 pub use memo::{digest_of, forget_unused_files};
 pub use unused::{Disuse, Unused};

@@ -245,12 +245,10 @@ impl<'p> Analyser<'p> {
         let own_code = self.stack.last().is_some_and(|frame| frame.method.class.is_user());
         let (class, counts, violates) = match self.property {
             Property::ValidAssert => ("java/lang/AssertionError", own_code || !self.are_jdks(&state, &throwable), true),
-            Property::TestPasses | Property::NoDeadlock | Property::NoDataRace | Property::ThreadSafe => {
-                return self.decline("it knows nothing of tests and threads");
-            }
             Property::NoRuntimeException => {
                 ("java/lang/RuntimeException", true, !sheltered && !self.may_leave(&state, &throwable)?)
             }
+            _ => return self.decline("it knows only of exceptions and assertions"),
         };
         if counts && self.may_be(&state, &throwable, self.class(class)?) {
             self.note_target(violates);

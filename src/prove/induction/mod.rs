@@ -8,9 +8,12 @@ mod elements;
 mod equalities;
 mod houdini;
 mod inert;
+mod lockstep;
 mod names;
 mod node;
 mod prover;
+mod ranking;
+mod recurrence;
 mod report;
 mod samples;
 mod snapshot;
@@ -20,6 +23,8 @@ mod system;
 mod unfold;
 
 use std::collections::VecDeque;
+
+pub use self::recurrence::never_leaves;
 
 use self::prover::{Outcome, Prover};
 use self::unfold::{GaveUp, Policy, Unfolding};
@@ -76,7 +81,7 @@ impl Induction {
             Attempt::Unfolding(mut unfolding) => match unfolding.step(cx) {
                 Ok(None) => Some(Attempt::Unfolding(unfolding)),
                 // Without a cut this was plain exploration, which the search does better.
-                Ok(Some(system)) if system.concluded().is_empty() => None,
+                Ok(Some(system)) if system.concluded().is_empty() && !unfolding.has_shared_calls => None,
                 Ok(Some(system)) => {
                     let size = (system.predicates.len(), system.clauses.len());
                     tracing::debug!(?size, "unfolded the program");

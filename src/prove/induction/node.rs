@@ -1,6 +1,6 @@
 //! A place where paths are cut, with one state that stands for all that arrive there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
@@ -34,6 +34,10 @@ pub struct Node {
     pub conjuncts: Vec<Term>,
     pub premises: Vec<Atom>,
     hunches: Vec<Term>,
+    /// If slots that agree in every arrival are to be one parameter: the arrivals that have widened it.
+    pub widened_by: Option<Vec<Snapshot>>,
+    /// For a forgotten slot, an earlier one that it agrees with.
+    twins: BTreeMap<usize, usize>,
     /// The state from which its paths were last followed.
     pub general: State,
 }
@@ -41,8 +45,21 @@ pub struct Node {
 impl Node {
     pub fn new(kind: Kind, owner: Option<usize>, first: Box<Path>, snapshot: Snapshot, premises: Vec<Atom>) -> Self {
         let conjuncts = first.state.path.conjuncts().collect();
-        let (forgotten, written, hunches, general) = Default::default();
-        Self { kind, owner, first, snapshot, forgotten, written, conjuncts, premises, hunches, general }
+        let (forgotten, written, hunches, widened_by, twins, general) = Default::default();
+        Self {
+            kind,
+            owner,
+            first,
+            snapshot,
+            forgotten,
+            written,
+            conjuncts,
+            premises,
+            hunches,
+            widened_by,
+            twins,
+            general,
+        }
     }
 
     pub fn sites(&self) -> impl Iterator<Item = Site> {
@@ -64,12 +81,16 @@ impl Node {
 
     fn variable(&self, cx: &mut Context, slot: usize, after: bool) -> Step<Term> {
         let initial = self.initial(cx, slot)?;
-        let offset = slot + if after { self.snapshot.slots.len() } else { 0 };
+        let offset = if after { slot + self.snapshot.slots.len() } else { *self.twins.get(&slot).unwrap_or(&slot) };
         Ok(cx.machine.terms.var(self.first.state.variables + offset as u32, cx.machine.terms.sort(initial)))
     }
 
+    fn parameter_slots(&self) -> impl Iterator<Item = &usize> {
+        self.forgotten.iter().filter(|slot| !self.twins.contains_key(slot))
+    }
+
     pub fn parameters(&self, cx: &mut Context) -> Step<Vec<Term>> {
-        self.forgotten.iter().map(|&slot| self.variable(cx, slot, false)).collect()
+        self.parameter_slots().map(|&slot| self.variable(cx, slot, false)).collect()
     }
 
     pub fn differing<'a>(&'a self, arrival: &'a Snapshot) -> impl Iterator<Item = usize> + 'a {
@@ -80,6 +101,7 @@ impl Node {
     /// Whether it already stands for an arrival of its shape.
     pub fn covers(&self, cx: &mut Context, state: &State, arrival: &Snapshot, premises: &[Atom]) -> bool {
         self.differing(arrival).next().is_none()
+            && self.twins.iter().all(|(&slot, &twin)| arrival.slots[slot].1 == arrival.slots[twin].1)
             && self.premises.iter().all(|premise| premises.contains(premise))
             && self.conjuncts.iter().all(|&conjunct| implies(cx, &state.path, conjunct))
     }
@@ -88,13 +110,23 @@ impl Node {
     pub fn widen(&mut self, cx: &mut Context, state: &State, arrival: &Snapshot, premises: &[Atom]) {
         let differing: Vec<_> = self.differing(arrival).collect();
         self.forgotten.extend(differing);
+        if let Some(arrivals) = &mut self.widened_by {
+            arrivals.push(arrival.clone());
+            let all = || [&self.snapshot].into_iter().chain(arrivals.iter());
+            let twin = |&slot: &usize| {
+                let agrees = |&&other: &&usize| all().all(|it| it.slots[slot].1 == it.slots[other].1);
+                crate::job::meter::scan(self.forgotten.len());
+                Some((slot, *self.forgotten.range(..slot).find(agrees)?))
+            };
+            self.twins = self.forgotten.iter().filter_map(twin).collect();
+        }
         self.premises.retain(|premise| premises.contains(premise));
         self.hunches.extend(self.conjuncts.extract_if(.., |conjunct| !implies(cx, &state.path, *conjunct)));
     }
 
     /// The values that an arrival gives the parameters.
     pub fn arguments(&self, cx: &mut Context, state: &mut State, arrival: &Snapshot) -> Step<Vec<Term>> {
-        self.forgotten.iter().map(|&slot| arrival.slots[slot].0.read(&mut cx.machine, state)).collect()
+        self.parameter_slots().map(|&slot| arrival.slots[slot].0.read(&mut cx.machine, state)).collect()
     }
 
     /// A path from a state that stands for every arrival.
@@ -154,7 +186,15 @@ impl Node {
                 Content::Value(value) => value.is_concrete(),
                 Content::Elements(_, rest) => rest.is_none(),
             };
-            if concrete && !self.forgotten.contains(&slot) {
+            if cx.spec.property.is_about_ending()
+                && (!concrete || self.forgotten.contains(&slot) || matches!(place, Place::Register(_)))
+            {
+                let (term, terms) = (place.read(&mut cx.machine, &mut general)?, &mut cx.machine.terms);
+                let number = if terms.sort(term) == Sort::Str { terms.length(term) } else { term };
+                here.numbers.extend((!matches!(place, Place::Elements(_))).then_some((*place, number)));
+                here.moving.extend(self.forgotten.contains(&slot).then_some(*place));
+            }
+            if concrete && !self.forgotten.contains(&slot) || self.twins.contains_key(&slot) {
                 continue;
             }
             let term = place.read(&mut cx.machine, &mut general)?;
@@ -172,6 +212,11 @@ impl Node {
             here.names.extend(self.name(&cx.machine.program, *place).map(|name| (term, name)));
         }
         here.names.extend(self.input_names(cx));
+        let (program, state) = (&cx.machine.program, &self.first.state);
+        let is_clients = |site: Site| cx.entry.is_driver(&program.location(site.method, site.pc));
+        let innermost = self.sites().filter(|site| program.class(site.method.class).name != "cupper/Versions").last();
+        here.may_recur = self.kind == Kind::Loop
+            && (innermost.is_some_and(is_clients) || super::lockstep::have_both_advanced(program, state));
         let mut after = Predicate { lengths: Vec::new(), ..here.clone() };
         after.fixed.extend(&here.lengths);
         for &slot in &self.written {

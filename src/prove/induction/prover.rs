@@ -2,6 +2,7 @@
 
 use super::candidates::{self, Tier};
 use super::houdini::{self, Houdini, Lemmas};
+use super::ranking::Ranking;
 use super::samples::{End, Samples};
 use super::system::{PredicateId, System};
 use super::{report, spacer};
@@ -33,6 +34,7 @@ enum Phase {
     Checking(Houdini),
     /// The position among the forbidden paths.
     Refuting(usize),
+    Ranking,
 }
 
 pub enum Outcome {
@@ -53,14 +55,23 @@ pub struct Prover {
     constants: Vec<i64>,
     /// The forbidden paths that are not yet refuted.
     open: Vec<usize>,
+    /// `None` if runs need not end.
+    ranking: Option<Ranking>,
     phase: Phase,
     tier: usize,
+    tiers: usize,
     effort: Effort,
     undecided: bool,
 }
 
 impl Prover {
     pub fn new(cx: &mut Context, system: System) -> Self {
+        let ranking = cx.spec.property.is_about_ending().then(|| Ranking::new(&system));
+        Self { ranking, ..Self::of_safety(cx, system, TIERS.len()) }
+    }
+
+    /// One that only refutes the forbidden paths, with the first `tiers` kinds of candidate.
+    pub fn of_safety(cx: &mut Context, system: System, tiers: usize) -> Self {
         let constants = candidates::constants(&cx.machine.terms, &system);
         for clause in &system.clauses {
             let show = |terms: &[_]| terms.iter().map(|&it| report::raw(&cx.machine.terms, it)).collect::<Vec<_>>();
@@ -74,7 +85,9 @@ impl Prover {
             phase: Phase::Sampling(0),
             system,
             constants,
+            ranking: None,
             tier: 0,
+            tiers,
             effort: Effort(0),
             undecided: false,
         }
@@ -87,7 +100,7 @@ impl Prover {
     }
 
     pub fn step(&mut self, cx: &mut Context) -> Option<Outcome> {
-        if self.open.is_empty() {
+        if self.open.is_empty() && self.ranking.as_ref().is_none_or(Ranking::is_done) {
             return Some(Outcome::Proved);
         }
         let system = &self.system;
@@ -107,13 +120,15 @@ impl Prover {
                 *clause += 1;
                 self.seed(cx, seeded);
             }
-            Phase::Guessing(_) if self.tier == TIERS.len() => {
+            Phase::Guessing(_) if self.tier == self.tiers => {
                 return Some(Outcome::Failed { undecided: self.undecided });
             }
             Phase::Guessing(_) if TIERS[self.tier] == Tier::Horn => {
                 // The next round has other arithmetic and more time.
                 self.undecided |= cx.has(Feature::Horn);
-                match spacer::guess(cx, system, &self.facts, &self.open, self.effort) {
+                let guesses =
+                    (!self.open.is_empty()).then(|| spacer::guess(cx, system, &self.facts, &self.open, self.effort));
+                match guesses.flatten() {
                     Some(guesses) => self.phase = Phase::Checking(Houdini::new(system, guesses, self.effort)),
                     None => self.tier += 1,
                 }
@@ -154,6 +169,17 @@ impl Prover {
                 }
                 self.tier += 1;
                 self.phase = if learned || self.tier == 1 { Phase::Refuting(0) } else { Phase::Guessing(Vec::new()) };
+            }
+            Phase::Refuting(_) if self.open.is_empty() => {
+                self.ranking.iter_mut().for_each(|ranking| ranking.renew(system));
+                self.phase = Phase::Ranking;
+            }
+            Phase::Ranking => {
+                let ranking = self.ranking.as_mut()?;
+                if !ranking.step(cx, system, &self.facts, self.effort) {
+                    self.undecided |= std::mem::take(&mut ranking.undecided);
+                    self.phase = Phase::Seeding(0);
+                }
             }
             Phase::Refuting(position) if *position == self.open.len() => self.phase = Phase::Seeding(0),
             Phase::Refuting(position) => {

@@ -109,7 +109,10 @@ impl Snapshot {
     pub fn loosened(cx: &mut Context, state: &mut State, kept: &[ObjId]) -> Step<Self> {
         let snapshot = Self::of(&cx.machine, &cx.start, state, kept)?;
         // The JDK's code may be in the middle of changing one.
-        if state.thread.frames.iter().any(|frame| !frame.method.class.is_user()) {
+        let is_jdks = |frame: &Frame| {
+            !frame.method.class.is_user() && cx.machine.program.class(frame.method.class).name != "cupper/Versions"
+        };
+        if state.thread.frames.iter().any(is_jdks) {
             return Ok(snapshot);
         }
         for &(id, _) in snapshot.objects[kept.len()..].iter().filter(|object| object.0 >= cx.start.heap.next) {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::snapshot::Place;
 use crate::job::Location;
 use crate::term::{Model, PathCondition, Sort, Term, Terms};
 
@@ -63,9 +64,18 @@ pub struct Predicate {
     pub names: Vec<(Term, String)>,
     /// Where its facts hold on every visit, if there is such a place.
     pub location: Option<Location>,
+    /// For a ranking function: the numbers in the state and the lengths of its strings, and which of them are parameters.
+    pub numbers: Vec<(Place, Term)>,
+    pub moving: Vec<Place>,
+    /// Whether a run may come here without end and break no property: at a client's loop, or with two versions at theirs.
+    pub may_recur: bool,
 }
 
 impl Predicate {
+    pub fn number(&self, place: Place) -> Option<Term> {
+        self.numbers.iter().find(|number| number.0 == place).map(|number| number.1)
+    }
+
     pub fn may_mention(&self, terms: &Terms, term: Term) -> bool {
         terms.variables(&[term]).iter().all(|variable| variable.id < self.variables || variable.id == INDEX)
     }

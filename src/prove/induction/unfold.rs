@@ -8,10 +8,11 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inert;
+use super::lockstep::OwnCall;
 use super::node::{Kind, Node};
 use super::snapshot::{Place, Shape, Snapshot};
 use super::system::{Atom, Call, Clause, PredicateId, System};
-use crate::job::{BranchKind, Feature};
+use crate::job::{BranchKind, Feature, Property};
 use crate::program::MethodId;
 use crate::program::ir::{Insn, Pc};
 use crate::strategy::Context;
@@ -44,6 +45,7 @@ pub struct Segment {
     pub path: Box<Path>,
     pub premises: Vec<Atom>,
     pub calls: Vec<Call>,
+    pub own_calls: Vec<OwnCall>,
     rounds: u32,
     choices: u32,
 }
@@ -71,6 +73,10 @@ pub struct Unfolding {
     passed: FxHashSet<Site>,
     may_return: bool,
     steps: u32,
+    /// If every end is forbidden, and every input: the number of frames that a path must keep.
+    stays_at: Option<usize>,
+    is_in_lockstep: bool,
+    pub(super) has_shared_calls: bool,
 }
 
 impl Unfolding {
@@ -92,7 +98,17 @@ impl Unfolding {
             passed,
             may_return,
             steps: 0,
+            stays_at: None,
+            is_in_lockstep: cx.spec.property == Property::SameBehaviour,
+            has_shared_calls: false,
         }
+    }
+
+    /// For a proof that a run from `state` never ends.
+    pub fn staying(cx: &mut Context, policy: Policy, state: State, depth: usize) -> Self {
+        let mut unfolding = Self { stays_at: Some(depth), is_in_lockstep: false, ..Self::new(cx, policy) };
+        unfolding.nodes[0].first.state = State { inputs: Default::default(), ..state };
+        unfolding
     }
 
     /// Takes one path to its next stop. Returns the system once no path is left.
@@ -118,12 +134,13 @@ impl Unfolding {
         let (path, mut premises) = (node.generalise(cx).map_err(malformed)?, node.premises.clone());
         premises.push(node.atom(cx, source).map_err(malformed)?);
         self.source = source;
-        self.segments.push(Segment { path, premises, calls: Vec::new(), rounds: 0, choices: 0 });
+        self.segments.push(Segment { path, premises, calls: Vec::new(), own_calls: Vec::new(), rounds: 0, choices: 0 });
         Ok(None)
     }
 
     fn run(&mut self, cx: &mut Context, state: &mut State, fuel: u64) -> Stop {
         let mut mode = Mode::Proof { summaries: cx.has(Feature::Summaries), whole_stack: self.method().is_none() };
+        state.rendezvous.depth = self.stays_at.filter(|_| self.method().is_none()).unwrap_or(0);
         cx.machine.run(state, &mut mode, fuel)
     }
 
@@ -149,20 +166,27 @@ impl Unfolding {
     pub(super) fn handle(&mut self, cx: &mut Context, mut segment: Segment, stop: Stop) -> Result<(), GaveUp> {
         let in_method = self.method().is_some();
         let is_cut = matches!(stop, Stop::Loop | Stop::Entered) || in_method && matches!(stop, Stop::Returned);
-        if is_cut && self.source != 0 && self.hoist_initialisers(cx, &segment.path.state)? {
+        if is_cut && self.source != 0 && self.stays_at.is_none() && self.hoist_initialisers(cx, &segment.path.state)? {
             return Ok(());
         }
+        let is_end = matches!(stop, Stop::Exited | Stop::Uncaught | Stop::AssumptionFailed | Stop::Assume(_))
+            || matches!(stop, Stop::Returned) && !in_method;
         match stop {
             _ if segment.path.state.guessed.is_some() => self.forbid(segment, &stop),
+            _ if self.stays_at.is_some() && (is_end || !segment.path.state.inputs.is_empty()) => {
+                self.forbid(segment, &stop)
+            }
+            Stop::Returned if !segment.own_calls.is_empty() => self.forbid(segment, &stop),
             Stop::Branch(..) if segment.choices > MOST_CHOICES => self.forbid(segment, &stop),
             Stop::Branch(condition, kind) => {
-                let Segment { path, premises, calls, rounds, choices } = segment;
+                let Segment { path, premises, calls, own_calls, rounds, choices } = segment;
                 let choices = choices + u32::from(kind == BranchKind::Choice);
                 for path in path.fork(cx, condition, kind, Manner::Checked).into_iter().flatten() {
                     self.segments.push(Segment {
                         path,
                         premises: premises.clone(),
                         calls: calls.clone(),
+                        own_calls: own_calls.clone(),
                         rounds,
                         choices,
                     });
@@ -174,6 +198,12 @@ impl Unfolding {
                 }
             }
             Stop::Paused | Stop::Redirected => self.segments.push(segment),
+            Stop::Loop if self.has_both_versions() => {
+                return self.at_own_loop(cx, segment)?.map_or(Ok(()), |segment| self.at_loop(cx, segment));
+            }
+            Stop::Entered if self.has_both_versions() => {
+                return self.at_own_call(cx, segment)?.map_or(Ok(()), |segment| self.at_call(cx, segment));
+            }
             Stop::Loop => return self.at_loop(cx, segment),
             Stop::Entered => return self.at_call(cx, segment),
             Stop::Returned if in_method => self.at_return(cx, segment),
@@ -199,6 +229,10 @@ impl Unfolding {
             .all(|class| inert::initialise(cx, root, class))
             .then_some(true)
             .ok_or(GaveUp("an initialiser"))
+    }
+
+    fn has_both_versions(&self) -> bool {
+        self.is_in_lockstep && self.method().is_none()
     }
 
     /// The method node whose body the current paths are in.
@@ -263,8 +297,13 @@ impl Unfolding {
         let code = program.code(program.method(frame.method)).map_err(|_| GaveUp("a method without code"))?;
         let head = frame.pc - 1;
         let body = code.flow().loops.iter().find(|body| body.start == head).cloned().unwrap_or(head..frame.pc + 1);
-        let is_here =
-            |node: &Node| node.kind == Kind::Loop && node.sites().eq(state.thread.frames.iter().map(|it| it.site()));
+        let is_here = |node: &Node| {
+            node.kind == Kind::Loop
+                && match self.is_in_lockstep {
+                    true => node.sites().any(|site| site == frame.site()),
+                    false => node.sites().eq(state.thread.frames.iter().map(|it| it.site())),
+                }
+        };
         if !segment.premises.iter().any(|premise| is_here(&self.nodes[premise.predicate.node()])) {
             let is_at = |state: &State, pcs: &std::ops::Range<Pc>| {
                 state.thread.frames.get(depth - 1).is_some_and(|it| it.method == frame.method && pcs.contains(&it.pc))
@@ -300,6 +339,9 @@ impl Unfolding {
         if !cx.has(Feature::Induction) {
             return Err(GaveUp("a loop"));
         }
+        if self.has_both_versions() {
+            return self.meet(cx, segment);
+        }
         let written = code.insns[body.start as usize..body.end as usize].iter().filter_map(Insn::dst);
         let written: Vec<_> = written.map(|register| Place::Register((frame.base + register.0) as usize)).collect();
         self.cut(cx, segment, &written)
@@ -317,7 +359,7 @@ impl Unfolding {
         self.mark_stale(0);
     }
 
-    fn cut(&mut self, cx: &mut Context, mut segment: Segment, written: &[Place]) -> Result<(), GaveUp> {
+    pub(super) fn cut(&mut self, cx: &mut Context, mut segment: Segment, written: &[Place]) -> Result<(), GaveUp> {
         let owner = self.method();
         // A method's objects keep their ids in its loops, as its summary names them.
         let kept = owner.map(|owner| self.nodes[owner].objects()).unwrap_or_default();
@@ -376,6 +418,7 @@ impl Unfolding {
             return Err(GaveUp("a heap that keeps changing its shape"));
         }
         let mut node = Node::new(kind, owner, Box::new(path.clone()), arrival.clone(), premises.clone());
+        node.widened_by = self.is_in_lockstep.then(Vec::new);
         node.forgotten = self.writes.get(&arrival.shape).cloned().unwrap_or_default();
         self.pending.insert(self.nodes.len());
         self.nodes.push(node);

@@ -83,6 +83,9 @@ impl Fuzzer {
             let (state, throwable) = cx.shrink_run(failed, length);
             self.false_alarms += u32::from(cx.confirm(&state, &Model::default(), throwable).is_err());
         }
+        if matches!(stop, Stop::Paused) && !cx.is_preparing(&state) {
+            cx.suspect(&state, &Model::default(), false);
+        }
         // The search of schedules takes such a run from here on.
         self.spent += if matches!(stop, Stop::Threads) { BUDGET / 256 } else { 0 };
         self.remember(cx, &state, &stop, length);

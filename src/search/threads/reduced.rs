@@ -14,7 +14,7 @@ use super::run::{self, Attempt, Cause, Effect, Footprint, LONGEST_STREAK, Point,
 use super::visited::{Future, Key, Visited};
 use crate::job::meter;
 use crate::strategy::Context;
-use crate::vm::threads::{ThreadId, Wait, Wake};
+use crate::vm::threads::{Cell, Part, ThreadId, Wait, Wake};
 
 /// The most turns of one round of a loop that is recognised as spinning.
 const LONGEST_SPIN: usize = 32;
@@ -91,6 +91,20 @@ impl Node {
         (sleeping, woken)
     }
 
+    /// An interrupt ends a wait without a look at what is awaited, so no conflict tells who else could have ended it.
+    fn has_interrupted_waiter(&self) -> bool {
+        self.point.stalls.iter().any(|(thread, stall)| {
+            let is_own =
+                |cell: &Cell| cell.object == self.point.threads().object(thread) && matches!(cell.part, Part::Field(_));
+            let is_written = |cell: Cell| {
+                self.sleeping
+                    .iter()
+                    .any(|it| self.wants(it.thread) && it.footprint.cells().any(|it| it == (cell, true)))
+            };
+            stall.footprint.cells().map(|(cell, _)| cell).filter(is_own).any(is_written)
+        })
+    }
+
     fn want_all(&mut self) {
         for thread in self.point.threads().ids() {
             let is_new = !self.wants(thread) && self.point.threads().is_active(thread);
@@ -137,7 +151,12 @@ impl ReducedSearch {
             node.tried += 1;
             _ = self.take(cx, tally, thread, wake) || self.take(cx, tally, thread, Wake::Spurious);
         } else {
-            self.leave();
+            if node.has_interrupted_waiter() {
+                node.want_all();
+            }
+            if node.tried == node.wanted.len() {
+                self.leave();
+            }
         }
         true
     }

@@ -51,6 +51,7 @@ mod threads;
 #[cfg(test)]
 pub mod usage;
 mod verifier;
+mod versions;
 mod world;
 
 use std::sync::LazyLock;
@@ -101,6 +102,7 @@ const TOPICS: &[&[Row]] = &[
     text::summaries::MODELS,
     threads::MODELS,
     verifier::MODELS,
+    versions::MODELS,
     world::MODELS,
 ];
 

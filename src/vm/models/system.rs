@@ -9,7 +9,7 @@ pub const MODELS: &[Row] = &[
     ("*.initNative()V", NOTHING),
     ("java/lang/System.exit", EXIT),
     ("java/lang/Runtime.exit", EXIT),
-    ("java/lang/Runtime.halt", Rust(|_, _| Err(Stop::Exited))),
+    ("java/lang/Runtime.halt", Rust(|vm, _| Err(exit(vm)))),
     ("java/lang/System.setIn0", Rust(|vm, args| set_stream(vm, "in", args[0]))),
     ("java/lang/System.setOut0", Rust(|vm, args| set_stream(vm, "out", args[0]))),
     ("java/lang/System.setErr0", Rust(|vm, args| set_stream(vm, "err", args[0]))),
@@ -41,7 +41,13 @@ pub const MODELS: &[Row] = &[
     ("java/lang/StringUTF16.isBigEndian", FALSE),
 ];
 
-const EXIT: Model = Rust(|vm, _| super::run_shutdown_hook(vm, "runAndHalt").and(Err(Stop::Exited)));
+const EXIT: Model = Rust(|vm, _| super::run_shutdown_hook(vm, "runAndHalt").and(Err(exit(vm))));
+
+/// The other version would not get to run.
+fn exit(vm: &Vm) -> Stop {
+    let compares = vm.session.property == crate::job::Property::SameBehaviour;
+    if compares { Stop::unsupported("comparing code that exits the JVM") } else { Stop::Exited }
+}
 
 /// For a class initialiser that is not run. A path that uses one of the class's static fields ends.
 pub const SKIPPED: Model = Rust(|vm, _| {

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
-use super::{Model, ROWS, counterpart, split_path};
+use super::{Model, ROWS, Row, counterpart, split_path};
 use crate::program::{MethodId, Program};
 
 thread_local! {
@@ -34,7 +34,10 @@ pub fn unused(program: &Program) -> Vec<String> {
         };
         class.ends_with('*') || program.load(class).is_ok_and(|class| program.class(class).methods.iter().any(is_meant))
     };
-    let claims = ROWS.iter().zip(0..).filter(|(row, _)| !matches!(row.1, Model::GivesUp(_) | Model::Unusable));
+    // Generated pairs of versions test the models that compare two.
+    let compares = |row: &Row| super::versions::MODELS.iter().any(|it| it.0 == row.0);
+    let claims =
+        ROWS.iter().zip(0..).filter(|(row, _)| !matches!(row.1, Model::GivesUp(_) | Model::Unusable) && !compares(row));
     let rows = claims.filter(|(row, index)| !used.contains(index) && exists(row.0)).map(|(row, _)| row.0.into());
     let counterparts = ROWS.iter().filter_map(|&(path, model)| {
         let (Model::JavaIn(models), Ok(class)) = (model, program.load(split_path(path).0)) else { return None };

@@ -21,6 +21,10 @@ record Ending(int kind, String exception, String text, List<StackTraceElement> s
         return new Ending(Wire.SUCCESS, "Deadlock", null, List.of());
     }
 
+    static Ending endless() {
+        return new Ending(Wire.SUCCESS, "EndlessLoop", null, List.of());
+    }
+
     static Ending threw(Throwable thrown) {
         int kind = thrown instanceof OutOfMemoryError ? Wire.OUT_OF_MEMORY : Wire.FAILURE;
         return new Ending(kind, null, "the program threw ".concat(shorten(thrown.toString())), List.of());

@@ -15,6 +15,12 @@ import java.util.concurrent.locks.LockSupport;
 
 /** One run of a program on given inputs. Its first ending counts. */
 final class Run implements Runnable, Thread.UncaughtExceptionHandler {
+    /** Endless recursion overflows this soon. */
+    private static final long SMALL_STACK_BYTES = 8L << 20;
+    /** A run that is seen so often in the awaited method, with this time in between, is still there. */
+    private static final int SIGHTINGS = 4;
+    private static final long PAUSE_MILLIS = 50;
+
     static volatile Run current;
 
     /** Unwinds a program whose run has ended. */
@@ -41,6 +47,8 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
     private final boolean shutsDown;
     /** Whether a runtime exception that leaves any thread breaks the property. */
     private final boolean watchesThreads;
+    /** For a run that should never end, the class and the method that it should stay in; otherwise empty. */
+    private final String awaited;
     /** Null for a run without threads. */
     private final Schedule schedule;
     private volatile Thread thread;
@@ -54,6 +62,7 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
         assertions = wire.in.readBoolean();
         shutsDown = wire.in.readBoolean();
         watchesThreads = wire.in.readBoolean();
+        awaited = wire.readText();
         List<String> gates = new ArrayList<>();
         for (int left = wire.in.readInt(); left > 0; left--) {
             gates.add(wire.readText());
@@ -68,10 +77,11 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
         // The program may count the threads of its group.
         group = schedule == null ? group : new ThreadGroup(group.getParent(), new String("main"));
         // The JVM's own main thread does not have the literal for its name.
-        thread = new Thread(group, this, new String("main"), stackBytes);
+        thread = new Thread(group, this, new String("main"), awaited.isEmpty() ? stackBytes : SMALL_STACK_BYTES);
         thread.setContextClassLoader(loader);
         if (schedule == null) {
             thread.start();
+            watchForLoop();
             return awaitEnding();
         }
         Thread.setDefaultUncaughtExceptionHandler(this);
@@ -81,6 +91,20 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
         }
         end(result == Schedule.Result.LOST ? Ending.unforced() : Ending.deadlocked());
         return awaitEnding();
+    }
+
+    private void watchForLoop() throws InterruptedException {
+        for (int sightings = 0; !awaited.isEmpty() && !awaitThread(PAUSE_MILLIS);) {
+            boolean isThere = false;
+            for (StackTraceElement frame : thread.getStackTrace()) {
+                isThere |= awaited.equals(frame.getClassName().concat(".").concat(frame.getMethodName()));
+            }
+            sightings += isThere ? 1 : 0;
+            if (sightings == SIGHTINGS) {
+                end(Ending.endless());
+                return;
+            }
+        }
     }
 
     /** Whether the entry's thread has ended within this time. */
@@ -117,7 +141,11 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
         } catch (InvocationTargetException wrapper) {
             Throwable thrown = wrapper.getCause();
             // An AssertionError gets this far if the JDK threw it for the program, as orElseThrow does.
-            if (!runner.isEmpty() || (assertions ? thrown instanceof AssertionError : thrown instanceof RuntimeException)) {
+            boolean breaks = assertions ? thrown instanceof AssertionError : thrown instanceof RuntimeException;
+            if (!awaited.isEmpty()) {
+                breaks = thrown instanceof StackOverflowError || thrown.getClass().getName().startsWith("cupper.Versions");
+            }
+            if (!runner.isEmpty() || breaks) {
                 endEntry(Ending.failed(thrown, thrown.getStackTrace(), loader));
             } else {
                 shutDown();

@@ -27,8 +27,8 @@ use crate::vm::threads::{ThreadId, Wake};
 use crate::vm::{Init, Mode, State, Stop, Value};
 
 const QUICK: usize = 60;
-/// A rare kind of program: an interrupt changes what the turn of a thread in a sleep set touches.
-const INTERRUPTED_SLEEPER: u64 = 1415;
+/// Rare kinds of program: an interrupt changes what the turn of a thread touches that is in a sleep set, or blocked.
+const RARE: [u64; 2] = [1415, 3558];
 const PROGRAMS_PER_SOURCE: usize = 100;
 const JVM_RUNS: usize = 10;
 
@@ -173,7 +173,8 @@ fn the_reduced_search_has_every_outcome() {
     let setting = std::env::var("CUPPER_SCHEDULES").unwrap_or_else(|_| QUICK.to_string());
     let (count, seed) = setting.split_once(',').unwrap_or((&setting, "0"));
     let mut seeds: Vec<u64> = (seed.parse().unwrap()..).take(count.parse().unwrap()).collect();
-    seeds.extend((!seeds.contains(&INTERRUPTED_SLEEPER)).then_some(INTERRUPTED_SLEEPER));
+    seeds.retain(|seed| !RARE.contains(seed));
+    seeds.extend(RARE);
     let (engine, mut failures, mut run_on_jvm) = (engine(), Vec::new(), 0);
     for seeds in seeds.chunks(PROGRAMS_PER_SOURCE) {
         let name = |seed: &u64| format!("P{seed}");

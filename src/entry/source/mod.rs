@@ -3,13 +3,19 @@
 //!
 //! `witness` reads a run's inputs in the order that the code written here does, so the two change together.
 
+mod comparison;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::plan::{Body, MakerId, Operand, Plan, Step, Stranger, Template, Way};
+use crate::entry::plan::{Body, MakerId, Operand, Plan, Step, Stranger, Template, Way};
 use crate::program::descriptor::Storage;
 use crate::vm::InputType;
 
 pub const CLASS: &str = "CupperDriver";
+/// Stands for the driver of the old version, while the new one's is compiled.
+pub const FORMER_CLASS: &str = "CupperFormer";
+/// The method that makes the operands, in a driver that compares.
+pub const PREPARE: &str = "prepare";
 /// The method that a run starts from.
 pub const RUN: &str = "run";
 /// The method that calls the entry, once everything is prepared.
@@ -60,6 +66,8 @@ pub enum Optional {
     Way(MakerId, usize),
     /// Of a maker, or a static one.
     Step(Option<MakerId>, usize),
+    Probe(usize),
+    Look(usize),
 }
 
 pub struct Source {
@@ -87,7 +95,12 @@ impl Source {
         let (optional, called, unwritten) = Default::default();
         let mut writer = Writer { plan, lines: Vec::new(), optional, called, unwritten };
         writer.lines.extend((!package.is_empty()).then(|| format!("package {};", package.replace('/', "."))));
-        writer.lines.push(format!("public final class {CLASS} {{"));
+        writer.lines.push(match plan.comparison {
+            Some(_) => format!(
+                "class {FORMER_CLASS} extends {CLASS} {{}} public class {CLASS} implements cupper.Versions.Side {{"
+            ),
+            None => format!("public final class {CLASS} {{"),
+        });
         writer.lines.extend(HELPERS.lines().map(|line| line.replace('#', VERIFIER)));
         writer.run();
         while let Some(function) = writer.unwritten.pop() {
@@ -96,7 +109,9 @@ impl Source {
                 Function::Change(maker) => writer.change(maker),
             }
         }
-        Self { text: writer.lines.join("\n") + "\n}\n", optional: writer.optional }
+        let text = writer.lines.join("\n") + "\n}\n";
+        let text = if plan.comparison.is_some() { comparison::sharing_inputs(&text) } else { text };
+        Self { text, optional: writer.optional }
     }
 }
 
@@ -168,7 +183,11 @@ impl Writer<'_> {
         let cast = |(name, operand): (String, &Operand)| {
             operand.cast.iter().map(|it| format!("({it}) ")).collect::<String>() + &name
         };
-        let mut call = plan.call.fill(names().zip(&plan.call.operands).map(cast)) + ";";
+        let mut call = plan.call.fill(names().zip(&plan.call.operands).map(cast));
+        if let Some(comparison) = &plan.comparison {
+            return self.side(comparison, &declared, &prepare, &call);
+        }
+        call += ";";
         if plan.is_reflective {
             call = format!(
                 "try {{ {call} }} catch (java.lang.reflect.InvocationTargetException e) {{ throw e.getCause(); }}"
@@ -285,7 +304,15 @@ impl Writer<'_> {
                 Body::Code(code, held) => code.replace('#', &format!("$held{}", held.unwrap_or(0))),
                 Body::Unanswered => format!("throw {CLASS}.drop();"),
             };
-            methods += &format!("{} {{ {body} }} ", method.head);
+            let arguments: Vec<_> = (0..method.parameters).map(|index| format!("p{index}")).collect();
+            let called = self.plan.comparison.as_ref().map(|_| {
+                format!(
+                    "cupper.Versions.called($id, \"{}\", new java.lang.Object[] {{{}}}); ",
+                    method.name,
+                    arguments.join(", ")
+                )
+            });
+            methods += &format!("{} {{ {}{body} }} ", method.head, called.unwrap_or_default());
         }
         format!("{declarations}final int $id = stranger(); value = {constructor} {{ {methods}}};")
     }
