@@ -48,7 +48,8 @@ test-rust: setup
 	@scripts/setup need /usr/share/java/logback-classic.jar liblogback-java
 	@scripts/setup need /usr/share/java/log4j-api.jar liblog4j2-java
 	@scripts/setup need /usr/share/java/commons-logging.jar libcommons-logging-java
-	oldest=$$($(call TEST_JDK,17)) && export CUPPER_JDK="$$oldest" && $(CARGO) test --locked
+	oldest=$$($(call TEST_JDK,17)) && nats=$$(scripts/setup nats) && export CUPPER_JDK="$$oldest" NATS_SERVER="$$nats" \
+		&& $(CARGO) test --locked
 
 # What depends on the JDK's own classes, again on the newest JDK.
 test-newest-jdk: setup

@@ -1,6 +1,15 @@
-//! The types of `proto/cupper/v1/cupper.proto`.
+//! The types of `proto/`.
 
-tonic::include_proto!("cupper.v1");
+pub use v1::*;
+
+mod v1 {
+    tonic::include_proto!("cupper.v1");
+}
+
+/// Between a front and its workers.
+pub mod broker {
+    tonic::include_proto!("cupper.broker");
+}
 
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("cupper.v1");
 

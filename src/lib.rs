@@ -8,6 +8,7 @@ mod client;
 #[cfg(test)]
 mod conformance;
 mod contract;
+mod disk_cache;
 mod engine;
 mod entry;
 mod intent;

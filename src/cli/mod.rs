@@ -35,6 +35,10 @@ enum Command {
     Compare(compare::Args),
     /// Run the gRPC service and its dashboard
     Serve(crate::server::ServeArgs),
+    /// Run jobs for a server that has --nats
+    Worker(crate::server::WorkerArgs),
+    /// Copy a server's jobs to a file, while it runs
+    Backup(crate::server::BackupArgs),
     /// Run the language server, on standard input and output
     Lsp(lsp::Args),
 }
@@ -50,6 +54,8 @@ pub fn main() -> ExitCode {
         Command::Batch(args) => block_on(batch::run(args)),
         Command::Compare(args) => compare::run(&args),
         Command::Serve(args) => block_on(crate::server::serve(args)).map(|()| 0),
+        Command::Worker(args) => block_on(crate::server::work(args)).map(|()| 0),
+        Command::Backup(args) => crate::server::back_up(args).map(|()| 0),
         Command::Lsp(args) => {
             block_on(with_service(args.connection.clone(), async |service| lsp::run(args, service).await))
         }

@@ -1,6 +1,7 @@
 //! A connection to the service, remote or in this process, that rides out a restart.
 
 use std::collections::HashSet;
+use std::error::Error;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -222,17 +223,29 @@ impl Service {
                 Ok(answer) => return Ok(answer.into_inner()),
                 Err(status) => status,
             };
-            // A status that the transport made up has a source; one that the server sent has none.
-            let away = status.code() == Code::Unavailable || std::error::Error::source(&status).is_some();
             if sent.elapsed() > OUTAGE {
                 away_since = None;
             }
-            if !away || away_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE {
+            if !is_outage(&status) || away_since.get_or_insert_with(Instant::now).elapsed() > OUTAGE {
                 return Err(describe(status));
             }
             tokio::time::sleep(Duration::from_millis(200)).await;
         }
     }
+}
+
+fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(error.source(), |&error| error.source())
+}
+
+/// Whether the server answered, but with something that HTTP/2 refuses. It would do so again.
+fn is_unreadable(status: &Status) -> bool {
+    causes(status).any(|cause| cause.downcast_ref().is_some_and(h2::Error::is_library))
+}
+
+fn is_outage(status: &Status) -> bool {
+    // A status that the transport made up has a source; one that the server sent has none.
+    !is_unreadable(status) && (status.code() == Code::Unavailable || status.source().is_some())
 }
 
 fn data(file: &api::File) -> Option<&[u8]> {
@@ -245,8 +258,8 @@ fn data(file: &api::File) -> Option<&[u8]> {
 async fn remote(address: &str, ca_cert: Option<PathBuf>) -> Result<Channel> {
     let url = if address.contains("://") { address.to_owned() } else { format!("http://{address}") };
     let failed = |error: tonic::transport::Error| {
-        let cause = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source()).last();
-        format!("cannot reach the server at {url}: {}", cause.unwrap_or(&error))
+        let cause = causes(&error).last().unwrap_or(&error).to_string();
+        format!("cannot reach the server at {url}: {cause}{}", server::certificate_advice(&cause, "--ca-cert"))
     };
     let mut endpoint = Endpoint::from_shared(url.clone()).map_err(failed)?;
     if url.starts_with("https:") {
@@ -262,6 +275,10 @@ async fn remote(address: &str, ca_cert: Option<PathBuf>) -> Result<Channel> {
 
 fn describe(status: Status) -> String {
     match status.code() {
+        _ if is_unreadable(&status) => {
+            let cause = causes(&status).last().unwrap_or(&status);
+            format!("the server's answer cannot be read ({cause}); check that it is Cupper, of this release or later")
+        }
         Code::Unauthenticated => format!("{}; give a token with --token or CUPPER_TOKEN", status.message()),
         Code::Unavailable | Code::Unknown => format!("the server does not answer: {}", status.message()),
         _ => status.message().to_owned(),

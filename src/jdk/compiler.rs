@@ -1,6 +1,6 @@
 //! The warm javac.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::io::{self, ErrorKind};
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -19,7 +19,10 @@ use crate::job::{Cancel, Classpath, Deadline, File};
 use crate::program::digest_of;
 
 const CACHE_BYTES: u64 = 256 << 20;
-const MAX_JVMS: usize = 2;
+/// How many stay warm, and how many one client may use at once.
+const WARM_JVMS: usize = 2;
+/// The others go to clients that have none, so that nobody waits for another client's slow compilations.
+const MAX_JVMS: usize = 16;
 /// A cold javac takes about a second, so a job does better to wait this long for the warm one.
 const PATIENCE: Duration = Duration::from_secs(2);
 /// How long javac may go on after its job has given up, before it is killed.
@@ -33,11 +36,23 @@ const LAUNCH: Launch = Launch {
 #[derive(Default)]
 struct Pool {
     idle: Vec<Jvm>,
-    /// What is being compiled; a job with the same sources waits for the result.
-    busy: HashSet<Hash>,
+    /// What is being compiled, and for which client. A job with the same sources waits for the result.
+    busy: HashMap<Hash, Arc<str>>,
 }
 
-pub struct Compiler(Arc<Shared>);
+impl Pool {
+    fn has_jvm_for(&self, client: &str, waited: Duration) -> bool {
+        let own = self.busy.values().filter(|other| ***other == *client).count();
+        let most = if own == 0 { MAX_JVMS } else { WARM_JVMS };
+        let may_start = self.busy.is_empty() || self.busy.len() < most && waited > PATIENCE;
+        own < WARM_JVMS && (may_start || !self.idle.is_empty())
+    }
+}
+
+pub struct Compiler {
+    shared: Arc<Shared>,
+    client: Arc<str>,
+}
 
 struct Shared {
     jdk: Arc<Jdk>,
@@ -52,7 +67,12 @@ impl Compiler {
     pub fn new(jdk: Arc<Jdk>, cache: Option<PathBuf>) -> Self {
         let cache = CompileCache::new(cache, CACHE_BYTES);
         let (sandbox, pool, released) = Default::default();
-        Self(Arc::new(Shared { jdk, sandbox, cache, pool, released }))
+        Self { shared: Arc::new(Shared { jdk, sandbox, cache, pool, released }), client: Arc::default() }
+    }
+
+    /// The same compiler, with the share of its JVMs that `client` has.
+    pub fn for_client(&self, client: &str) -> Self {
+        Self { shared: self.shared.clone(), client: client.into() }
     }
 
     /// Returns the class files of `sources`, which never include a `Verifier`. The error is fit to show to the user.
@@ -69,15 +89,15 @@ impl Compiler {
         }
         let encoding = encoding.unwrap_or("UTF-8");
         let key = self.key(&sources, classpath, encoding);
-        if let Some(classes) = self.0.cache.get(key) {
+        if let Some(classes) = self.shared.cache.get(key) {
             return Ok(classes);
         }
         let turn = self.wait_for_turn(key, deadline).ok_or_else(too_slow)?;
-        if let Some(classes) = self.0.cache.get(key) {
+        if let Some(classes) = self.shared.cache.get(key) {
             return Ok(classes);
         }
 
-        let classes = Classes::new(classpath, &self.0.jdk)?;
+        let classes = Classes::new(classpath, &self.shared.jdk)?;
         let mut request = Message::default();
         request.field(encoding).count(sources.len());
         for source in sources {
@@ -88,13 +108,13 @@ impl Compiler {
 
     fn wait_for_turn(&self, key: Hash, deadline: &Deadline) -> Option<Turn> {
         let arrived = Instant::now();
-        let mut pool = self.0.pool.lock();
+        let mut pool = self.shared.pool.lock();
         while !deadline.passed() {
-            let may_start = pool.busy.is_empty() || pool.busy.len() < MAX_JVMS && arrived.elapsed() > PATIENCE;
-            if (may_start || !pool.idle.is_empty()) && pool.busy.insert(key) {
-                return Some(Turn { shared: self.0.clone(), key, jvm: pool.idle.pop() });
+            if !pool.busy.contains_key(&key) && pool.has_jvm_for(&self.client, arrived.elapsed()) {
+                pool.busy.insert(key, self.client.clone());
+                return Some(Turn { shared: self.shared.clone(), key, jvm: pool.idle.pop() });
             }
-            self.0.released.wait_for(&mut pool, POLL);
+            self.shared.released.wait_for(&mut pool, POLL);
         }
         None
     }
@@ -104,7 +124,7 @@ impl Compiler {
         let mut add = |bytes: &[u8]| {
             hasher.update(&bytes.len().to_le_bytes()).update(bytes);
         };
-        add(format!("{} {} {encoding}", self.0.jdk.version, sources.len()).as_bytes());
+        add(format!("{} {} {encoding}", self.shared.jdk.version, sources.len()).as_bytes());
         HOST_CLASSES.iter().chain(VERIFIER_CLASSES).for_each(|(_, bytes)| add(bytes));
         for source in sources {
             add(base_name(source).as_bytes());
@@ -152,7 +172,9 @@ impl Drop for Turn {
     fn drop(&mut self) {
         let mut pool = self.shared.pool.lock();
         pool.busy.remove(&self.key);
-        pool.idle.extend(self.jvm.take());
+        if pool.idle.len() < WARM_JVMS {
+            pool.idle.extend(self.jvm.take());
+        }
         self.shared.released.notify_all();
     }
 }
@@ -220,5 +242,23 @@ fn converse(link: &mut Link, request: &Message, classes: &Classes) -> io::Result
             _ => return Err(ErrorKind::InvalidData.into()),
         }
         link.send(&answer)?;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slow_compilations_hold_up_their_own_client_only() {
+        let mut pool = Pool::default();
+        let mut start = |client: &str, waited| {
+            let key = blake3::hash(&pool.busy.len().to_le_bytes());
+            pool.has_jvm_for(client, waited).then(|| pool.busy.insert(key, client.into())).is_some()
+        };
+        let (at_once, later) = (Duration::ZERO, 2 * PATIENCE);
+        assert_eq!([at_once, at_once, later, later].map(|waited| start("a", waited)), [true, false, true, false]);
+        assert_eq!([at_once, later, later].map(|waited| start("b", waited)), [false, true, false]);
+        assert_eq!((0..100).filter(|client| start(&client.to_string(), later)).count(), MAX_JVMS - 3);
     }
 }

@@ -15,6 +15,7 @@ use super::settings::AccessArgs;
 use crate::api;
 
 const TOKEN_LENGTH: usize = 16;
+const LINE_BREAKS: [char; 6] = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
 
 /// The name behind a request's token.
 #[derive(Clone)]
@@ -83,6 +84,10 @@ fn parse_tokens(text: &str) -> Result<HashMap<String, String>, String> {
     for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
         let words: Vec<_> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
         let problem = match words[..] {
+            // An editor shows several lines there, and a comment would hide all that follow it.
+            _ if line.trim_end().contains(LINE_BREAKS) => {
+                "it has a line end other than LF or CRLF, such as a bare CR; save the file with LF".into()
+            }
             [] => continue,
             [_, token] if token.len() < TOKEN_LENGTH || !token.bytes().all(|byte| byte.is_ascii_graphic()) => {
                 format!("a token needs at least {TOKEN_LENGTH} characters, all ASCII; try `openssl rand -hex 32`")
@@ -138,6 +143,15 @@ mod tests {
     fn a_bad_tokens_file_is_refused_without_quoting_it() {
         for text in ["", "secret-secret-secret", "ci secret", "a secret-secret-secret\nb secret-secret-secret"] {
             assert!(!parse_tokens(text).unwrap_err().contains("secret"), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_line_end_that_would_hide_a_token_is_refused() {
+        for text in
+            ["a 0123456789abcdef # old\rb fedcba9876543210\r", "a 0123456789abcdef\n#\u{2028}b fedcba9876543210"]
+        {
+            assert!(parse_tokens(text).unwrap_err().contains("bare CR"), "{text}");
         }
     }
 

@@ -29,10 +29,11 @@ pub async fn list(
     let (stored, writer) = (program.data.clone(), owner.to_owned());
     jobs.store.write(move |db| db.add_program(&writer, &program)).await?;
 
+    let (_turn, client) = (errands.turn(owner).await, owner.to_owned());
     let (program, engine) = (jobs.programs.load(&jobs.store, owner, stored).await?, jobs.engine.clone());
     let listed = errands.run(owner, COMPILE_TIME, move |deadline| {
         let pattern = Some(&*pattern).filter(|pattern| !pattern.is_empty());
-        let classpath = program.compile(&engine, deadline)?;
+        let classpath = program.compile_for(&client, &engine, deadline)?;
         if tests {
             engine.tests(&classpath, pattern)
         } else if of_run {

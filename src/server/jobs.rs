@@ -6,23 +6,33 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use prost::Message;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::sync::{broadcast, watch};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tracing::Instrument;
 
+use super::cluster::Front;
+use super::journal::{Journal, Update};
 use super::metrics::Metrics;
 use super::program::Programs;
-use super::scheduler::{Lane, Scheduler};
+use super::scheduler::{Lane, Load, Scheduler};
 use super::settings::Policy;
-use super::{convert, supervisor};
+use super::supervisor::Supervised;
+use super::{convert, process, supervisor};
 use crate::api::{self, event::Kind};
 use crate::engine::Engine;
-use crate::program::reliance::Recording;
-use crate::store::{self, Batch, Db, Inserted, NewJob, Store};
+use crate::program::reliance::{self, Recording};
+use crate::store::{self, Db, Inserted, NewJob, Store};
 
 /// Strikes after which a job is a suspect.
 const SUSPECT: u32 = 2;
+
+/// Where jobs wait and run.
+pub enum Executor {
+    Local(Arc<Scheduler>),
+    Cluster(Arc<Front>),
+}
 
 /// The signals of a job that has not finished.
 #[derive(Default)]
@@ -44,7 +54,7 @@ pub struct Jobs {
     pub engine: Arc<Engine>,
     pub store: Store,
     pub policy: Policy,
-    pub scheduler: Arc<Scheduler>,
+    pub executor: Executor,
     pub programs: Programs,
     pub metrics: Metrics,
     pub versions: api::Versions,
@@ -70,20 +80,15 @@ pub fn store_outcome(db: &Db, job: i64, outcome: &api::Outcome) -> store::Result
 
 impl Jobs {
     /// Queues the jobs that the last server left unfinished.
-    pub async fn open(engine: Engine, store: Store, policy: Policy, workers: usize) -> store::Result<Arc<Self>> {
-        let versions = api::Versions {
-            cupper: env!("CARGO_PKG_VERSION").into(),
-            z3: crate::solver::z3_version(),
-            jdk: engine.jdk.version.clone(),
-        };
+    pub async fn open(engine: Engine, store: Store, policy: Policy, executor: Executor) -> store::Result<Arc<Self>> {
         let jobs = Arc::new(Self {
+            versions: process::versions(&engine.jdk),
             engine: Arc::new(engine),
             store,
             policy,
-            scheduler: Arc::new(Scheduler::new(workers)),
+            executor,
             programs: Programs::default(),
-            metrics: Metrics::new(workers),
-            versions,
+            metrics: Metrics::new(),
             changes: broadcast::Sender::new(1024),
             draining: CancellationToken::new(),
             stopped: CancellationToken::new(),
@@ -95,31 +100,66 @@ impl Jobs {
         // In a task, so that a server starts on a full disk.
         tokio::spawn(jobs.clone().resume(unfinished));
         tokio::spawn(jobs.clone().sweep());
+        if let Some(front) = jobs.front() {
+            tokio::spawn(front.clone().run(jobs.clone()));
+        }
         Ok(jobs)
+    }
+
+    pub fn front(&self) -> Option<&Arc<Front>> {
+        match &self.executor {
+            Executor::Local(_) => None,
+            Executor::Cluster(front) => Some(front),
+        }
+    }
+
+    pub fn load(&self) -> Load {
+        match &self.executor {
+            Executor::Local(scheduler) => scheduler.load(),
+            Executor::Cluster(front) => front.load(),
+        }
+    }
+
+    /// How many unfinished jobs a run should have.
+    pub fn window(&self) -> usize {
+        // One more than the workers, so that none waits for the store.
+        let needed = self.load().workers + 1;
+        // A cluster grows by the length of its queue. A token's runs must still fit its quota together.
+        let shown =
+            if self.front().is_some() { (2 * needed + 64).min(self.policy.max_queued_jobs as usize / 64) } else { 0 };
+        needed.max(shown)
     }
 
     /// One after another, so that the jobs start in the order of their submission.
     async fn resume(self: Arc<Self>, unfinished: Vec<store::Job>) {
         for job in unfinished {
             match job.started {
-                Some(_) => self.recover(job).await,
+                // A front runs no job, so none can have stopped it.
+                Some(_) => self.start_over(&job, &job.owner, self.front().is_none()).await,
                 None => self.enqueue(&job, &job.owner),
             }
         }
     }
 
-    /// Deals with a job that was running when the last server stopped.
-    async fn recover(self: &Arc<Self>, job: store::Job) {
-        if job.strikes >= self.policy.max_crashes.get() {
-            let message = format!("the server died {} times while running this job", job.strikes);
-            return self.finish(job.number, Vec::new(), api::Outcome::failed(api::ErrorKind::Internal, message)).await;
+    /// Deals with a job whose server or worker stopped while it ran.
+    async fn start_over(self: &Arc<Self>, job: &store::Job, client: &str, is_blamed: bool) {
+        if is_blamed && job.strikes >= self.policy.max_crashes.get() {
+            let what = if self.front().is_some() { "a worker died or was cut off" } else { "the server died" };
+            let message = format!("{what} {} times while running this job", job.strikes);
+            return self.finish(job, Journal::default(), api::Outcome::failed(api::ErrorKind::Internal, message)).await;
         }
-        let restarted = convert::batch([Kind::Restarted(api::Restarted { restarts: job.restarts + 1 })]);
-        let requeue = move |db: &Db| db.append(job.number, &restarted).and_then(|()| db.requeue_job(job.number));
+        let (number, restarted) =
+            (job.number, convert::batch([Kind::Restarted(api::Restarted { restarts: job.restarts + 1 })]));
+        let requeue = move |db: &Db| {
+            if !is_blamed {
+                db.excuse_job(number)?;
+            }
+            db.append(number, &restarted).and_then(|()| db.requeue_job(number))
+        };
         if let Some(job) = self.persist(requeue).await {
             tracing::warn!(job = job.id, restarts = job.restarts, "starting over");
             self.announce(&job);
-            self.enqueue(&job, &job.owner);
+            self.enqueue(&job, client);
         }
     }
 
@@ -153,57 +193,114 @@ impl Jobs {
     }
 
     fn enqueue(self: &Arc<Self>, job: &store::Job, client: &str) {
-        let weight = match api::Priority::try_from(job.priority) {
-            Ok(api::Priority::Interactive) => 16,
-            Ok(api::Priority::Batch) => 1,
-            _ => 4,
-        };
-        let lane = if job.strikes >= SUSPECT { Lane::Suspects } else { Lane::Client { client: client.into(), weight } };
-        self.scheduler.enqueue(job.number, lane);
+        let priority = job.priority.try_into().unwrap_or_default();
+        let lane = if job.strikes >= SUSPECT { Lane::Suspects } else { Lane::of(client, priority) };
+        match &self.executor {
+            Executor::Local(scheduler) => scheduler.enqueue(job.number, lane),
+            Executor::Cluster(front) => front.enqueue(job.number, lane),
+        }
         if self.cancellation(&job.id).is_cancelled() {
             self.cancel(job);
         }
         self.start_jobs();
     }
 
+    /// A drain waits for such a task.
+    fn spawn_supervisor(self: &Arc<Self>, task: impl Future<Output = ()> + Send + 'static) {
+        self.supervisors.send_modify(|count| *count += 1);
+        let jobs = self.clone();
+        tokio::spawn(async move {
+            task.await;
+            jobs.supervisors.send_modify(|count| *count -= 1);
+        });
+    }
+
     fn start_jobs(self: &Arc<Self>) {
-        while let Some(number) = self.scheduler.admit() {
-            self.supervisors.send_modify(|count| *count += 1);
-            let jobs = self.clone();
-            tokio::spawn(async move {
-                let ending = jobs.start(number).await;
-                jobs.scheduler.release(number);
-                jobs.start_jobs();
-                if let Some((events, outcome)) = ending {
-                    jobs.finish(number, events, outcome).await;
-                }
-                jobs.supervisors.send_modify(|count| *count -= 1);
+        let Executor::Local(scheduler) = &self.executor else { return };
+        while let Some(number) = scheduler.admit() {
+            let (jobs, scheduler) = (self.clone(), scheduler.clone());
+            self.spawn_supervisor(async move {
+                let Some(job) = jobs.start(number).await else { return scheduler.release(number) };
+                let (sender, updates) = unbounded_channel();
+                let run = async {
+                    jobs.run(&job, &scheduler, sender).instrument(tracing::info_span!("run", job = job.id)).await;
+                    scheduler.release(number);
+                    jobs.start_jobs();
+                };
+                tokio::join!(run, jobs.follow(&job, &job.owner, updates));
             });
         }
     }
 
-    /// Runs the job. Returns its last events and its outcome, unless the server stops first.
-    async fn start(&self, number: i64) -> Option<(Vec<Batch>, api::Outcome)> {
-        let started = convert::batch([Kind::Started(api::Started {})]);
-        let start = move |db: &Db| {
-            db.append(number, &started)?;
-            let job = db.start_job(number)?;
-            Ok((db.program(job.program)?, job))
-        };
-        let (program, job) = self.persist(start).await?;
-        self.announce(&job);
-        let span = tracing::info_span!("run", job = job.id);
-        supervisor::supervise(self, &job, program, self.cancellation(&job.id)).instrument(span).await
+    /// Records a job that a worker has claimed.
+    pub fn follow_worker(self: &Arc<Self>, number: i64, lane: Lane, updates: UnboundedReceiver<Update>) {
+        let jobs = self.clone();
+        self.spawn_supervisor(async move {
+            let Some(job) = jobs.start(number).await else { return };
+            jobs.follow(&job, lane.client().unwrap_or(&job.owner), updates).await;
+        });
     }
 
-    async fn finish(&self, number: i64, events: Vec<Batch>, mut outcome: api::Outcome) {
+    /// `None` if the server stops first.
+    async fn start(&self, number: i64) -> Option<store::Job> {
+        let started = convert::batch([Kind::Started(api::Started {})]);
+        let job = self.persist(move |db| db.append(number, &started).and_then(|()| db.start_job(number))).await?;
+        self.announce(&job);
+        Some(job)
+    }
+
+    /// Runs the job in this process.
+    async fn run(&self, job: &store::Job, scheduler: &Arc<Scheduler>, updates: UnboundedSender<Update>) {
+        let number = job.program;
+        let supervised = async {
+            let stored = self.store.read(move |db| db.program(number)).await?;
+            Ok::<_, Status>(Supervised {
+                engine: self.engine.clone(),
+                scheduler: scheduler.clone(),
+                job: job.number,
+                spec: convert::decode(&job.spec)?,
+                program: self.programs.load(&self.store, &job.owner, stored).await?,
+                recording: self.recording(&job.id),
+                cancellation: self.cancellation(&job.id),
+                abandonment: self.stopped.clone(),
+            })
+        };
+        let outcome = match supervised.await {
+            Ok(job) => supervisor::supervise(job, |events| _ = updates.send(Update::Events(events))).await,
+            Err(status) => Some(api::Outcome::failed(api::ErrorKind::Internal, status.message().into())),
+        };
+        if let Some(outcome) = outcome {
+            let _ = updates.send(Update::Ended(outcome.into()));
+        }
+    }
+
+    /// Stores what a started job tells, until it ends or the server stops.
+    async fn follow(self: &Arc<Self>, job: &store::Job, client: &str, mut updates: UnboundedReceiver<Update>) {
+        let mut journal = Journal::default();
+        while let Some(Some(update)) = self.stopped.run_until_cancelled(updates.recv()).await {
+            match update {
+                Update::Events(events) => journal.add(events),
+                Update::Asked(questions) => {
+                    reliance::record(self.recording(&job.id), || reliance::note_all(&questions))
+                }
+                Update::Ended(outcome) => return self.finish(job, journal, *outcome).await,
+                Update::Lost { is_blamed } => return self.start_over(job, client, is_blamed).await,
+            }
+            if updates.is_empty() && !journal.is_empty() {
+                let (unstored, owner, number) = (journal.clone(), job.owner.clone(), job.number);
+                if let Ok(rest) = self.store.write(move |db| unstored.write(db, &owner, number)).await {
+                    journal = rest;
+                    self.wake_watchers(&job.id);
+                }
+            }
+        }
+    }
+
+    async fn finish(&self, job: &store::Job, journal: Journal, mut outcome: api::Outcome) {
         outcome.versions = Some(self.versions.clone());
         outcome.statistics.get_or_insert_default();
-        let stored = outcome.clone();
-        let finish = move |db: &Db| {
-            events.iter().try_for_each(|batch| db.append(number, batch))?;
-            store_outcome(db, number, &stored)
-        };
+        let (stored, owner, number) = (outcome.clone(), job.owner.clone(), job.number);
+        let finish = move |db: &Db| journal.write(db, &owner, number).and_then(|_| store_outcome(db, number, &stored));
         let Some(job) = self.persist(finish).await else { return };
         let verdict = super::metrics::verdict_name(outcome.verdict());
         tracing::info!(job = job.id, verdict, seconds = outcome.wall_seconds, "finished");
@@ -232,9 +329,13 @@ impl Jobs {
     /// Asks the job to stop, and does not wait for it.
     pub fn cancel(self: &Arc<Self>, job: &store::Job) {
         self.cancellation(&job.id).cancel();
-        if self.scheduler.withdraw(job.number) {
-            let (jobs, number) = (self.clone(), job.number);
-            tokio::spawn(async move { jobs.finish(number, Vec::new(), supervisor::cancelled()).await });
+        let was_queued = match &self.executor {
+            Executor::Local(scheduler) => scheduler.withdraw(job.number),
+            Executor::Cluster(front) => front.cancel(job.number),
+        };
+        if was_queued {
+            let (jobs, job) = (self.clone(), job.clone());
+            tokio::spawn(async move { jobs.finish(&job, Journal::default(), supervisor::cancelled()).await });
         }
     }
 
@@ -251,7 +352,7 @@ impl Jobs {
         self.unfinished.lock().get(id).map_or_else(|| watch::channel(()).1, |signals| signals.changed.subscribe())
     }
 
-    pub fn wake_watchers(&self, id: &str) {
+    fn wake_watchers(&self, id: &str) {
         if let Some(signals) = self.unfinished.lock().get(id) {
             signals.changed.send_replace(());
         }
@@ -310,7 +411,10 @@ impl Jobs {
     /// Accepts and starts no more jobs, and returns when the running ones have finished.
     pub async fn drain(&self) {
         self.draining.cancel();
-        self.scheduler.close();
+        match &self.executor {
+            Executor::Local(scheduler) => scheduler.close(),
+            Executor::Cluster(front) => front.close(),
+        }
         let _ = self.supervisors.subscribe().wait_for(|&count| count == 0).await;
     }
 
@@ -318,7 +422,10 @@ impl Jobs {
     pub async fn stop(&self) {
         self.stopped.cancel();
         self.drain().await;
-        if let Err(error) = self.store.write(Db::excuse_running_jobs).await {
+        // The next front excuses them, however this one stops.
+        if self.front().is_none()
+            && let Err(error) = self.store.write(Db::excuse_running_jobs).await
+        {
             tracing::error!("{error}");
         }
     }

@@ -1,6 +1,6 @@
 //! `cupper serve`: one port for gRPC, gRPC-Web, health, reflection, metrics and the dashboard.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,7 +10,6 @@ use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use http::{StatusCode, header};
-use tokio::signal::unix::{SignalKind, signal};
 use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Identity, Server, ServerTlsConfig};
@@ -21,19 +20,16 @@ use tower_http::catch_panic::CatchPanicLayer;
 use tower_http::trace::TraceLayer;
 
 use super::access::{self, Access};
+use super::cluster::{Broker, Front};
+use super::process::Process;
 use super::service::Service;
-use super::settings::{AccessArgs, LogFormat, ServeArgs};
-use super::{Mode, dashboard};
+use super::settings::{AccessArgs, ServeArgs};
+use super::{Mode, dashboard, statuses};
 use crate::api;
 
 /// Listens until SIGTERM or SIGINT. The error is fit to show to the user.
 pub async fn serve(args: ServeArgs) -> Result<(), String> {
-    start_log(&args)?;
-    let listen = |kind| signal(kind).map_err(|error| format!("cannot handle signals: {error}"));
-    let (mut terminate, mut interrupt) = (listen(SignalKind::terminate())?, listen(SignalKind::interrupt())?);
-    // Passing a file size limit then fails the write, as a full disk does, instead of ending the process.
-    let _file_size = listen(SignalKind::from_raw(libc::SIGXFSZ))?;
-
+    let mut process = Process::start(&args.process)?;
     let cannot_listen = |error: std::io::Error| format!("cannot listen on {}: {error}", args.listen);
     let mut addresses: Vec<_> = tokio::net::lookup_host(&args.listen).await.map_err(cannot_listen)?.collect();
     addresses.sort_by_key(|address| address.is_ipv6());
@@ -44,27 +40,29 @@ pub async fn serve(args: ServeArgs) -> Result<(), String> {
     let scheme = if args.access.tls_cert.is_some() { "https" } else { "http" };
     let url = format!("{scheme}://{}", incoming.local_addr().map_err(cannot_listen)?);
 
-    let service = super::start(&args.settings, args.policy.clone(), Mode::Listening).await?;
+    let front = match &args.nats.nats {
+        Some(url) => Some(Front::new(Broker::connect(url, &args.nats).await?, args.lease_seconds).await?),
+        None => None,
+    };
+    let service = super::start(&args.settings, args.policy.clone(), Mode::Listening, front).await?;
     let jobs = service.jobs.clone();
     let health = HealthReporter::new();
     report(&health, ServingStatus::Serving).await;
+    let (damaged, reporter) = (jobs.store.damaged.clone(), health.clone());
+    tokio::spawn(async move {
+        damaged.cancelled().await;
+        report(&reporter, ServingStatus::NotServing).await;
+    });
     let routes = Routes::from(router(service, access, &health).map_err(|error| error.to_string())?);
     let stopped = jobs.stopped.clone().cancelled_owned();
+    let server = server.layer(statuses::layer(&jobs.store));
     let serving = tokio::spawn(server.serve_with_incoming_shutdown(routes, incoming, stopped));
-    tracing::info!(url, jdk = jobs.versions.jdk, z3 = jobs.versions.z3, workers = jobs.metrics.workers, "listening");
+    tracing::info!(url, jdk = jobs.versions.jdk, z3 = jobs.versions.z3, workers = jobs.load().workers, "listening");
     let _ = writeln!(std::io::stdout(), "Cupper is listening on {url}");
 
-    let patience = tokio::select! {
-        _ = terminate.recv() => args.drain_seconds,
-        _ = interrupt.recv() => Duration::ZERO,
-    };
-    tracing::info!("draining");
+    let patience = process.until_signal().await;
     report(&health, ServingStatus::NotServing).await;
-    tokio::select! {
-        _ = tokio::time::timeout(patience, jobs.drain()) => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
+    process.drain(patience, jobs.drain()).await;
     jobs.stop().await;
     // Clients get the last verdicts, but one that has stalled cannot hold the server up.
     let _ = tokio::time::timeout(Duration::from_secs(2), serving).await;
@@ -78,17 +76,6 @@ async fn report(health: &HealthReporter, status: ServingStatus) {
     for service in ["", api::cupper_server::SERVICE_NAME] {
         health.set_service_status(service, status).await;
     }
-}
-
-fn start_log(args: &ServeArgs) -> Result<(), String> {
-    let filter = tracing_subscriber::EnvFilter::try_new(&args.log).map_err(|error| format!("--log: {error}"))?;
-    let log = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr).log_internal_errors(false);
-    match args.log_format {
-        LogFormat::Text => log.with_target(false).with_ansi(std::io::stderr().is_terminal()).init(),
-        LogFormat::Json => log.json().flatten_event(true).with_span_list(false).init(),
-    }
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    Ok(())
 }
 
 fn transport(args: &AccessArgs) -> Result<Server, String> {
@@ -116,9 +103,13 @@ fn router(
     let checks = tonic_health::server::HealthService::from_health_reporter(health.clone());
     let checks = tonic_health::pb::health_server::HealthServer::new(checks);
     let authenticate = from_fn_with_state(access.clone(), access::authenticate);
-    let draining = service.jobs.draining.clone();
-    let ready = async move || if draining.is_cancelled() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK };
+    let troubles = [service.jobs.draining.clone(), service.jobs.store.damaged.clone()];
+    let ready = async move || match troubles.iter().any(|trouble| trouble.is_cancelled()) {
+        true => StatusCode::SERVICE_UNAVAILABLE,
+        false => StatusCode::OK,
+    };
     let private = Routes::new(service.grpc())
+        .add_service(api::cluster_server::ClusterServer::new(service.clone()))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
         .into_axum_router()
@@ -138,7 +129,8 @@ fn router(
 
 async fn metrics(service: &Service) -> Response {
     let kind = [(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")];
-    match service.stats().await.ok().and_then(|stats| service.jobs.metrics.exposition(&stats).ok()) {
+    match service.stats().await.ok().and_then(|stats| service.jobs.metrics.exposition(&stats, &service.workers()).ok())
+    {
         Some(text) => (kind, text).into_response(),
         None => StatusCode::SERVICE_UNAVAILABLE.into_response(),
     }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use tokio::sync::OnceCell;
 use tonic::Status;
 
 use super::convert;
@@ -27,16 +28,54 @@ pub struct Program {
 }
 
 impl Program {
+    /// Drops the files that nothing reads, and returns the digests of the others.
+    pub fn needed(stored: &mut api::Program) -> Vec<String> {
+        stored.files.retain(|file| !file.display_only || file.name.ends_with(".java"));
+        stored.files.iter().map(|file| digest(file).into()).collect()
+    }
+
+    /// `blobs` are the contents of its files, in their order.
+    pub fn new(stored: api::Program, blobs: Vec<impl Into<Arc<[u8]>>>) -> Self {
+        let api::Program { files, encoding } = stored;
+        let mut program = Self { encoding: Some(encoding).filter(|name| !name.is_empty()), ..Self::default() };
+        let only_jars = files.iter().all(|file| is_jar(file) || file.display_only);
+        for (stored, bytes) in files.iter().zip(blobs) {
+            let role = match stored.role() {
+                api::JarRole::Own => JarRole::Own,
+                api::JarRole::Library => JarRole::Library,
+                api::JarRole::Unspecified if only_jars && program.jars.is_empty() => JarRole::Own,
+                api::JarRole::Unspecified => JarRole::Bundled,
+            };
+            let file = File { name: stored.name.clone(), bytes: bytes.into() };
+            if stored.display_only {
+                program.shown.push(file);
+            } else if is_jar(stored) {
+                program.jars.push(Jar { file, role });
+            } else if file.name.ends_with(".java") {
+                program.sources.push(file);
+            } else {
+                program.classes.push(file);
+            }
+        }
+        program
+    }
+
     pub fn all_sources(&self) -> Vec<File> {
         [&self.sources[..], &self.shown].concat()
     }
 
     /// The error is fit to show to the user.
     pub fn compile(&self, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
+        self.compile_for("", engine, deadline)
+    }
+
+    /// The same, within the share of the compiler that `client` has.
+    pub fn compile_for(&self, client: &str, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
         let jars = self.unpacked.get_or_init(|| self.unpack()).clone().map_err(|error| error.to_string())?;
         let mut classpath = Classpath { classes: self.classes.clone(), jars };
         if !self.sources.is_empty() {
-            let classes = engine.compiler.compile(&self.sources, &classpath, self.encoding.as_deref(), deadline);
+            let compiler = engine.compiler.for_client(client);
+            let classes = compiler.compile(&self.sources, &classpath, self.encoding.as_deref(), deadline);
             let classes = classes.map_err(|error| error.to_string())?.into_iter();
             // Messages must tell these from the user's own class files.
             let renamed = classes.map(|class| File { name: format!("{} (from source)", class.name), ..class });
@@ -57,50 +96,33 @@ impl Program {
 
 /// The programs read last, as a project's jobs come one per method.
 #[derive(Default)]
-pub struct Programs(Mutex<VecDeque<(Vec<u8>, Arc<Program>)>>);
+pub struct Programs(Mutex<VecDeque<(String, Slot)>>);
+
+/// Whoever needs a program first reads it, and the others wait.
+type Slot = Arc<OnceCell<Arc<Program>>>;
 
 impl Programs {
     const KEPT: usize = 4;
 
+    /// `digest` is that of the program as it is stored.
+    pub fn slot(&self, digest: &str) -> Slot {
+        let mut kept = self.0.lock();
+        if let Some((_, slot)) = kept.iter().find(|(known, _)| known == digest) {
+            return slot.clone();
+        }
+        kept.truncate(Self::KEPT - 1);
+        kept.push_front((digest.into(), Slot::default()));
+        kept[0].1.clone()
+    }
+
     /// `stored` is the program as `owner` has it in the store, which names every file by its digest.
     pub async fn load(&self, store: &Store, owner: &str, stored: Vec<u8>) -> Result<Arc<Program>, Status> {
-        if let Some((_, program)) = self.0.lock().iter().find(|(known, _)| *known == stored) {
-            return Ok(program.clone());
-        }
-        let api::Program { mut files, encoding } = convert::decode(&stored)?;
-        files.retain(|file| !file.display_only || file.name.ends_with(".java"));
-        let mut program = Program { encoding: Some(encoding).filter(|name| !name.is_empty()), ..Program::default() };
-        let only_jars = files.iter().all(|file| is_jar(file) || file.display_only);
-        // A few at a time, so that a large program does not hold up the store.
-        for files in files.chunks(32) {
-            let (owner, digests) =
-                (owner.to_owned(), files.iter().map(|file| digest(file).into()).collect::<Vec<String>>());
-            let blobs: Vec<_> =
-                store.read(move |db| digests.iter().map(|blob| db.blob(&owner, blob)).collect()).await?;
-            for (stored, bytes) in files.iter().zip(blobs) {
-                let role = match stored.role() {
-                    api::JarRole::Own => JarRole::Own,
-                    api::JarRole::Library => JarRole::Library,
-                    api::JarRole::Unspecified if only_jars && program.jars.is_empty() => JarRole::Own,
-                    api::JarRole::Unspecified => JarRole::Bundled,
-                };
-                let file = File { name: stored.name.clone(), bytes: bytes.into() };
-                if stored.display_only {
-                    program.shown.push(file);
-                } else if is_jar(stored) {
-                    program.jars.push(Jar { file, role });
-                } else if file.name.ends_with(".java") {
-                    program.sources.push(file);
-                } else {
-                    program.classes.push(file);
-                }
-            }
-        }
-        let program = Arc::new(program);
-        let mut kept = self.0.lock();
-        kept.truncate(Self::KEPT - 1);
-        kept.push_front((stored, program.clone()));
-        Ok(program)
+        let read = || async {
+            let mut files = convert::decode(&stored)?;
+            let blobs = store.blobs(owner, &Program::needed(&mut files)).await?;
+            Ok(Arc::new(Program::new(files, blobs)))
+        };
+        self.slot(&api::digest(&stored)).get_or_try_init(read).await.cloned()
     }
 
     pub fn clear(&self) {

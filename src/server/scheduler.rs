@@ -10,10 +10,17 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex};
 
+use crate::api::Priority;
 use crate::portfolio::SpareWorkers;
 
 /// How long a job of weight 1 explores before it must take turns.
 const HEAD_START: Duration = Duration::from_millis(125);
+const INTERACTIVE_WEIGHT: u32 = 16;
+
+/// The most jobs that are started at a time.
+pub fn most_started(workers: usize) -> usize {
+    4 * workers + 8
+}
 
 /// Jobs that start in the order of their numbers.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,14 +35,27 @@ pub enum Lane {
 }
 
 impl Lane {
-    fn client(&self) -> Option<&str> {
+    pub fn of(client: &str, priority: Priority) -> Self {
+        let weight = match priority {
+            Priority::Interactive => INTERACTIVE_WEIGHT,
+            Priority::Normal | Priority::Unspecified => 4,
+            Priority::Batch => 1,
+        };
+        Self::Client { client: client.into(), weight }
+    }
+
+    pub fn is_interactive(&self) -> bool {
+        self.weight() == INTERACTIVE_WEIGHT
+    }
+
+    pub fn client(&self) -> Option<&str> {
         match self {
             Self::Client { client, .. } => Some(client),
             Self::Suspects => None,
         }
     }
 
-    fn weight(&self) -> u32 {
+    pub fn weight(&self) -> u32 {
         match *self {
             Self::Client { weight, .. } => weight,
             Self::Suspects => 1,
@@ -82,6 +102,7 @@ struct Schedule {
 }
 
 pub struct Load {
+    pub workers: usize,
     pub queued: usize,
     pub started: usize,
     pub running: usize,
@@ -123,7 +144,7 @@ impl Scheduler {
         let has_room = |lane: &Lane| match (count(&|other| other == lane), lane) {
             _ if state.closed => false,
             // Places are held back for lanes that have none.
-            (0, _) => state.started.len() < 4 * self.workers + 8,
+            (0, _) => state.started.len() < most_started(self.workers),
             (_, Lane::Suspects) => false,
             (own, _) => own < 2 * self.workers && state.started.len() < 4 * self.workers,
         };
@@ -138,10 +159,18 @@ impl Scheduler {
         if queue.jobs.is_empty() {
             state.queues.remove(&lane);
         }
-        let (spent, fresh_until, virtual_time) = (Duration::ZERO, Duration::MAX, state.clock);
-        let started = Started { lane, spent, fresh_until, virtual_time, running: None, wants_turn: false };
-        state.started.insert(job, started);
+        state.start(job, lane);
         Some(job)
+    }
+
+    /// Starts a job that a front has admitted. It keeps its place until `release`.
+    pub fn start(&self, job: i64, lane: Lane) {
+        self.state.lock().start(job, lane);
+    }
+
+    /// Names the job's client and priority.
+    pub fn lane_name(&self, job: i64) -> String {
+        self.state.lock().started.get(&job).map(|job| format!("{:?}", job.lane)).unwrap_or_default()
     }
 
     /// Ends the job's slice, if it is in one, and blocks until its next. Returns false once it has been released.
@@ -192,6 +221,7 @@ impl Scheduler {
     pub fn load(&self) -> Load {
         let state = self.state.lock();
         Load {
+            workers: self.workers,
             queued: state.queues.values().map(|queue| queue.jobs.len()).sum(),
             started: state.started.len(),
             running: state.running(),
@@ -200,6 +230,11 @@ impl Scheduler {
 }
 
 impl Schedule {
+    fn start(&mut self, job: i64, lane: Lane) {
+        let (spent, fresh_until, virtual_time) = (Duration::ZERO, Duration::MAX, self.clock);
+        self.started.insert(job, Started { lane, spent, fresh_until, virtual_time, running: None, wants_turn: false });
+    }
+
     fn running(&self) -> usize {
         self.started.values().filter(|job| job.running.is_some()).count()
     }

@@ -2,24 +2,26 @@
 
 use std::sync::Arc;
 
-use tonic::codegen::BoxStream;
 use tonic::{Request, Response, Status};
 
 use super::access::Owner;
-use super::artifacts::Subject;
+use super::artifacts::{Download, Subject};
 use super::errands::Errands;
 use super::jobs::{Change, Jobs};
 use super::runs::Runs;
 use super::settings::{self, REQUEST_BYTES};
+use super::turns::Turns;
 use super::watch::{self, Watcher, Watchers};
-use super::{convert, entries, request, traces};
+use super::{convert, entries, metrics, request, traces};
 use crate::api;
+use crate::api::cluster_server::Cluster;
 use crate::api::cupper_server::{Cupper, CupperServer};
-use crate::store::{self, Db, Filter};
+use crate::store::{self, Db, Filter, Upload};
 
 type Answer<T> = Result<Response<T>, Status>;
 
-const ARTIFACT_CHUNK: usize = 1 << 20;
+/// How many calls of one owner hold a program, to show a source or to make a report.
+const READERS: usize = 4;
 
 #[derive(Clone)]
 pub struct Service {
@@ -27,6 +29,10 @@ pub struct Service {
     runs: Arc<Runs>,
     watchers: Watchers,
     errands: Errands,
+    /// By owner.
+    readers: Turns,
+    /// By blob.
+    uploads: Turns,
     warnings: Arc<[String]>,
 }
 
@@ -44,7 +50,15 @@ fn client<T>(request: &Request<T>) -> String {
 
 impl Service {
     pub fn new(jobs: Arc<Jobs>, runs: Arc<Runs>, warnings: Vec<String>) -> Self {
-        Self { jobs, runs, watchers: Watchers::default(), errands: Errands::default(), warnings: warnings.into() }
+        Self {
+            jobs,
+            runs,
+            watchers: Watchers::default(),
+            errands: Errands::new(),
+            readers: Turns::new(READERS),
+            uploads: Turns::new(1),
+            warnings: warnings.into(),
+        }
     }
 
     pub fn grpc(&self) -> CupperServer<Self> {
@@ -52,9 +66,21 @@ impl Service {
     }
 
     pub async fn stats(&self) -> Result<api::Stats, Status> {
-        let Jobs { engine, store, scheduler, metrics, .. } = &*self.jobs;
-        let store_bytes = store.read(Db::size).await?;
-        Ok(metrics.stats(scheduler.load(), engine.solver.metrics(), self.watchers.count(), store_bytes))
+        let jobs = &self.jobs;
+        let store_bytes = jobs.store.read(Db::size).await?;
+        let solver = jobs.front().map_or_else(|| metrics::solver_stats(&jobs.engine), |front| front.solver());
+        Ok(jobs.metrics.stats(jobs.load(), solver, self.watchers.count(), store_bytes))
+    }
+
+    pub fn workers(&self) -> api::ListWorkersResponse {
+        self.jobs.front().map(|front| front.workers()).unwrap_or_default()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let jobs = &self.jobs;
+        let damage = jobs.store.damaged.is_cancelled().then(|| "the server's job store is damaged; see its log".into());
+        let cluster = jobs.front().map(|front| front.warnings()).unwrap_or_default();
+        self.warnings.iter().cloned().chain(jobs.engine.solver.cache_warning()).chain(damage).chain(cluster).collect()
     }
 
     fn watcher(&self, owner: &str) -> Result<Watcher, Status> {
@@ -77,6 +103,13 @@ fn filter(filter: api::JobFilter) -> Filter {
         text: filter.text.to_lowercase(),
         labels: filter.labels,
         without_run: filter.without_run,
+    }
+}
+
+#[tonic::async_trait]
+impl Cluster for Service {
+    async fn list_workers(&self, _: Request<api::ListWorkersRequest>) -> Answer<api::ListWorkersResponse> {
+        Ok(Response::new(self.workers()))
     }
 }
 
@@ -142,33 +175,32 @@ impl Cupper for Service {
         Ok(Response::new(watch::changes(self.jobs.clone(), self.watcher(&owner)?)))
     }
 
-    type GetArtifactStream = BoxStream<api::GetArtifactResponse>;
+    type GetArtifactStream = watch::Stream<api::GetArtifactResponse>;
 
     async fn get_artifact(&self, request: Request<api::GetArtifactRequest>) -> Answer<Self::GetArtifactStream> {
         let (owner, request) = open(request);
-        let subject = Subject::find(&self.runs, &owner, &request.id).await?;
         let artifact = request.artifact.ok_or_else(|| Status::invalid_argument("name a file or a report"))?;
-        let (mut name, bytes) = subject.get(artifact).await?;
-        let chunks = (0..bytes.len().max(1)).step_by(ARTIFACT_CHUNK).map(move |start| {
-            let data = bytes[start..bytes.len().min(start + ARTIFACT_CHUNK)].to_vec();
-            Ok(api::GetArtifactResponse { name: std::mem::take(&mut name), data })
-        });
-        Ok(Response::new(Box::pin(tokio_stream::iter(chunks))))
+        let watcher = self.watcher(&owner)?;
+        let download = Download::of(&self.runs, &self.readers, &owner, &request.id, artifact).await?;
+        Ok(Response::new(watch::stream(self.jobs.clone(), watcher, download)))
     }
 
     async fn list_artifacts(&self, request: Request<api::ListArtifactsRequest>) -> Answer<api::ListArtifactsResponse> {
         let (owner, request) = open(request);
+        let _turn = self.readers.take(&owner).await;
         Subject::find(&self.runs, &owner, &request.id).await?.list().await.map(Response::new)
     }
 
     async fn get_source(&self, request: Request<api::GetSourceRequest>) -> Answer<api::Source> {
         let (owner, request) = open(request);
+        let _turn = self.readers.take(&owner).await;
         let subject = Subject::find(&self.runs, &owner, &request.id).await?;
         subject.source(&request.location.unwrap_or_default()).map(Response::new)
     }
 
     async fn get_trace(&self, request: Request<api::GetTraceRequest>) -> Answer<api::Trace> {
         let (owner, request) = open(request);
+        let _turn = self.errands.turn(&owner).await;
         traces::of(&self.runs, &self.errands, &owner, request).await.map(Response::new)
     }
 
@@ -189,7 +221,18 @@ impl Cupper for Service {
     async fn upload_blob(&self, request: Request<api::UploadBlobRequest>) -> Answer<api::UploadBlobResponse> {
         let (owner, request) = open(request);
         let chunk = request::chunk(request, &self.jobs.policy)?;
-        let received = self.jobs.store.write(move |db| db.add_chunk(&owner, &chunk)).await?;
+        // Nothing may change the blob between its hashing and its acceptance, even if this client hangs up.
+        let turn = self.uploads.take(&format!("{}{owner}", chunk.digest)).await;
+        let store = self.jobs.store.clone();
+        let upload = tokio::spawn(async move {
+            let (_turn, writer, digest) = (turn, owner.clone(), chunk.digest.clone());
+            store::Result::Ok(match store.write(move |db| db.add_chunk(&writer, &chunk)).await? {
+                Upload::Received(size) => Some(size),
+                Upload::Unchecked(size) => store.check_upload(&owner, &digest, size).await?.then_some(size),
+                Upload::WrongSize => None,
+            })
+        });
+        let received = upload.await.map_err(|panic| Status::internal(panic.to_string()))??;
         let received =
             received.ok_or_else(|| Status::invalid_argument("the blob does not have that digest and size"))?;
         Ok(Response::new(api::UploadBlobResponse { received }))
@@ -215,13 +258,13 @@ impl Cupper for Service {
                 tree_events: Some(policy.max_tree_events),
                 effort: None,
             }),
-            workers: self.jobs.metrics.workers as u32,
+            workers: self.jobs.load().workers as u32,
             features: settings::feature_names(),
             max_request_bytes: REQUEST_BYTES as u64,
             max_program_bytes: policy.max_program_size,
             max_files: policy.max_files,
             max_queued_jobs: policy.max_queued_jobs,
-            warnings: self.warnings.iter().cloned().chain(self.jobs.engine.solver.cache_warning()).collect(),
+            warnings: self.warnings(),
             caller: open(request).0,
         }))
     }

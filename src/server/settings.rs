@@ -49,7 +49,64 @@ pub struct ServeArgs {
     pub(super) listen: String,
     #[command(flatten)]
     pub(super) settings: Settings,
-    /// How long SIGTERM lets running jobs go on; the rest start over with the next server
+    #[command(flatten)]
+    pub(super) process: ProcessArgs,
+    #[command(flatten)]
+    pub(super) access: AccessArgs,
+    #[command(flatten)]
+    pub(super) policy: Policy,
+    #[command(flatten)]
+    pub(super) nats: NatsArgs,
+    /// How long a worker may be silent before its jobs start over on others
+    #[arg(long, env = "CUPPER_LEASE_SECONDS", value_name = "SECONDS", default_value = "10", value_parser = lease)]
+    pub(super) lease_seconds: Duration,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(mut_arg("nats", |flag| flag.required(true).help("The front's broker, such as nats://127.0.0.1:4222")))]
+pub struct WorkerArgs {
+    #[command(flatten)]
+    pub(super) settings: Settings,
+    #[command(flatten)]
+    pub(super) process: ProcessArgs,
+    #[command(flatten)]
+    pub(super) resources: Resources,
+    #[command(flatten)]
+    pub(super) nats: NatsArgs,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct BackupArgs {
+    /// The file to write, which must be new
+    pub(super) file: PathBuf,
+    /// The server's folder [default: $XDG_DATA_HOME/cupper or ~/.local/share/cupper]
+    #[arg(long, env = "CUPPER_DATA_DIR", value_name = "DIR")]
+    pub(super) data_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Cluster")]
+pub struct NatsArgs {
+    /// Leave all jobs to the workers on this NATS broker, such as nats://127.0.0.1:4222
+    #[arg(long, env = "CUPPER_NATS", value_name = "URL", hide_env_values = true)]
+    pub nats: Option<String>,
+    /// A NATS credentials file, with a user's JWT and seed
+    #[arg(long, env = "CUPPER_NATS_CREDS", value_name = "FILE", requires = "nats")]
+    pub nats_creds: Option<PathBuf>,
+    /// Require TLS of the broker, and trust this PEM certificate
+    #[arg(long, env = "CUPPER_NATS_CA_CERT", value_name = "FILE", requires = "nats")]
+    pub nats_ca_cert: Option<PathBuf>,
+    /// A client certificate in PEM, for a broker that asks for one
+    #[arg(long, env = "CUPPER_NATS_CERT", value_name = "FILE", requires_all = ["nats", "nats_key"])]
+    pub nats_cert: Option<PathBuf>,
+    /// That certificate's private key in PEM
+    #[arg(long, env = "CUPPER_NATS_KEY", value_name = "FILE", requires = "nats_cert")]
+    pub nats_key: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, clap::Args)]
+pub struct ProcessArgs {
+    /// How long SIGTERM lets running jobs go on; the rest start over
     #[arg(long, env = "CUPPER_DRAIN_SECONDS", value_name = "SECONDS", default_value = "20", value_parser = seconds)]
     pub(super) drain_seconds: Duration,
     #[arg(long, env = "CUPPER_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
@@ -58,10 +115,6 @@ pub struct ServeArgs {
     /// A level, or a filter such as `info,tower_http=debug`
     #[arg(long, env = "CUPPER_LOG", value_name = "FILTER", default_value = "info")]
     pub(super) log: String,
-    #[command(flatten)]
-    pub(super) access: AccessArgs,
-    #[command(flatten)]
-    pub(super) policy: Policy,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -106,9 +159,6 @@ pub struct Policy {
     /// The most memory that a job may ask for
     #[arg(long, env = "CUPPER_MAX_MEMORY", value_name = "MIB", default_value = "8192", value_parser = mebibytes)]
     pub max_memory: u64,
-    /// The most memory that all running jobs hold together; beyond it the largest end [default: half the machine's]
-    #[arg(long, env = "CUPPER_TOTAL_MEMORY", value_name = "MIB", value_parser = mebibytes)]
-    total_memory: Option<u64>,
     /// The exploration events kept for a job that asks for no number
     #[arg(long, env = "CUPPER_TREE_EVENTS", value_name = "N", default_value = "20000")]
     pub tree_events: u64,
@@ -130,7 +180,7 @@ pub struct Policy {
     /// The most WatchJob, WatchJobs and WaitJob calls that one token has open
     #[arg(long, env = "CUPPER_MAX_WATCHERS", value_name = "N", default_value = "10000")]
     pub max_watchers: u64,
-    /// A job fails once the server has died this often while running it
+    /// A job fails once the server, or its worker, has died this often while running it
     #[arg(long, env = "CUPPER_MAX_CRASHES", value_name = "N", default_value = "5")]
     pub max_crashes: std::num::NonZeroU32,
     /// The most that the jobs and blobs of one token take up; its oldest jobs make way
@@ -145,15 +195,33 @@ pub struct Policy {
     /// How many finished jobs of one token are kept
     #[arg(long, env = "CUPPER_KEEP_JOBS", value_name = "N", default_value = "200000")]
     pub keep_jobs: u64,
+    /// Switch off a mechanism of the engine for every job
+    #[arg(long, env = "CUPPER_DISABLE", value_name = "FEATURE", value_delimiter = ',', value_parser = feature)]
+    pub disable: Vec<Feature>,
+    #[command(flatten)]
+    pub resources: Resources,
+}
+
+/// What the engine may take of its machine.
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+pub struct Resources {
+    /// The most memory that all running jobs hold together; beyond it the largest end [default: half the machine's]
+    #[arg(long, env = "CUPPER_TOTAL_MEMORY", value_name = "MIB", value_parser = mebibytes)]
+    total_memory: Option<u64>,
     /// The most that the query cache takes up on disk
     #[arg(long, env = "CUPPER_CACHE_SIZE", value_name = "MIB", default_value = "1024", value_parser = mebibytes)]
     pub cache_size: u64,
     /// The most Z3 processes [default: twice the workers, plus two]
     #[arg(long, env = "CUPPER_SOLVERS", value_name = "N")]
     pub solvers: Option<NonZeroUsize>,
-    /// Switch off a mechanism of the engine for every job
-    #[arg(long, env = "CUPPER_DISABLE", value_name = "FEATURE", value_delimiter = ',', value_parser = feature)]
-    pub disable: Vec<Feature>,
+}
+
+impl Resources {
+    /// The rest is left to Z3 processes and JVMs.
+    pub fn total_memory(&self) -> u64 {
+        self.total_memory.unwrap_or(machine_memory() / 2)
+    }
 }
 
 impl Policy {
@@ -170,11 +238,6 @@ impl Policy {
             keep_jobs: 1000,
             ..defaults
         }
-    }
-
-    /// The rest is left to Z3 processes and JVMs.
-    pub fn total_memory(&self) -> u64 {
-        self.total_memory.unwrap_or(machine_memory() / 2)
     }
 
     pub fn quota(&self) -> Quota {
@@ -205,6 +268,10 @@ fn duration(text: &str, unit: Duration) -> Result<Duration, String> {
 
 fn seconds(text: &str) -> Result<Duration, String> {
     duration(text, Duration::from_secs(1))
+}
+
+fn lease(text: &str) -> Result<Duration, String> {
+    Some(seconds(text)?).filter(|lease| lease.as_secs() >= 1).ok_or("less than a second".into())
 }
 
 fn days(text: &str) -> Result<Duration, String> {

@@ -1,4 +1,4 @@
-//! Watches over one running job: stores its events, and ends it even if its worker does not.
+//! Watches over one running job: passes on its events, and ends it even if its thread does not.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,14 +9,16 @@ use tokio::task::JoinError;
 use tokio_util::sync::CancellationToken;
 
 use super::convert;
-use super::jobs::Jobs;
+use super::program::Program;
+use super::scheduler::Scheduler;
 use super::worker::{self, Outbox, Work};
 use crate::api::{self, event::Kind};
+use crate::engine::Engine;
 use crate::job::{Cancel, limits};
-use crate::program::reliance;
-use crate::store::{self, Batch};
+use crate::program::reliance::{self, Recording};
+use crate::store::Batch;
 
-/// How often events are stored while a job runs.
+/// How often events are passed on while a job runs.
 const TICK: Duration = Duration::from_millis(100);
 /// How long a worker may go on past its time limit, or after a cancellation, before the job ends without it.
 const OVERRUN: Duration = Duration::from_secs(10);
@@ -28,36 +30,39 @@ pub fn cancelled() -> api::Outcome {
     api::Outcome::stopped(api::Reason::Cancelled, "the job was cancelled")
 }
 
-/// Returns the job's last events and its outcome, unless the server stops first.
-pub async fn supervise(
-    jobs: &Jobs,
-    job: &store::Job,
-    program: Vec<u8>,
-    cancellation: CancellationToken,
-) -> Option<(Vec<Batch>, api::Outcome)> {
-    let loaded =
-        async { Ok((convert::decode(&job.spec)?, jobs.programs.load(&jobs.store, &job.owner, program).await?)) };
-    let (spec, program): (api::JobSpec, _) = match loaded.await {
-        Ok(loaded) => loaded,
-        Err::<_, tonic::Status>(status) => {
-            return Some((Vec::new(), api::Outcome::failed(api::ErrorKind::Internal, status.message().into())));
-        }
-    };
+/// A job that the scheduler has started.
+pub struct Supervised {
+    pub engine: Arc<Engine>,
+    pub scheduler: Arc<Scheduler>,
+    /// Its number in the scheduler.
+    pub job: i64,
+    pub spec: api::JobSpec,
+    pub program: Arc<Program>,
+    pub recording: Option<Recording>,
+    /// Ends it with what it has found.
+    pub cancellation: CancellationToken,
+    /// Ends it without an outcome.
+    pub abandonment: CancellationToken,
+}
+
+/// Runs the job and gives its events to `emit`. Returns its outcome, unless it is abandoned.
+pub async fn supervise(job: Supervised, emit: impl Fn(Batch)) -> Option<api::Outcome> {
+    let Supervised { engine, scheduler, job, spec, program, recording, cancellation, abandonment } = job;
     let limit = Duration::from_secs_f64(spec.limits.unwrap_or_default().timeout_seconds());
-    let (entry, cancel) = (spec.entry.clone(), Cancel::default());
-    let mut journal = Journal { outbox: Arc::default(), unstored: Vec::new(), reported: Duration::ZERO };
+    let (entry, cancel, outbox) = (spec.entry.clone(), Cancel::default(), Arc::new(Mutex::new(Outbox::default())));
     let work = Work {
-        engine: jobs.engine.clone(),
-        scheduler: jobs.scheduler.clone(),
-        job: job.number,
+        engine,
+        scheduler: scheduler.clone(),
+        job,
         spec,
         program,
         cancel: cancel.clone(),
-        outbox: journal.outbox.clone(),
+        outbox: outbox.clone(),
     };
     let (done, mut outcome) = oneshot::channel();
-    let recording = jobs.recording(&job.id);
     let thread = worker::spawn(move || reliance::record(recording, || work.run(done)));
+    // The running time at the last progress event.
+    let mut reported = Duration::ZERO;
     let ending = loop {
         tokio::select! {
             biased;
@@ -65,33 +70,46 @@ pub async fn supervise(
                 Ok(outcome) => outcome,
                 Err(_) => crashed(thread.await.err()),
             }),
-            () = jobs.stopped.cancelled() => break None,
+            () = abandonment.cancelled() => break None,
             () = cancellation.cancelled() => {
                 cancel.cancel();
-                jobs.scheduler.hurry(job.number);
+                scheduler.hurry(job);
                 break Some(after_cancelling(outcome).await);
             }
             () = tokio::time::sleep(TICK) => {}
         }
         limits::tick();
-        let spent = jobs.scheduler.spent(job.number);
+        let spent = scheduler.spent(job);
         if spent > limit + OVERRUN {
             tracing::error!("the worker ignored the time limit");
             break Some(api::Outcome::stopped(api::Reason::Timeout, "the job ran past its time limit"));
         }
-        journal.store(jobs, job, spent).await;
+        if spent >= reported + (spent / 20).clamp(Duration::from_millis(200), Duration::from_secs(1)) {
+            reported = spent;
+            let mut outbox = outbox.lock();
+            let progress = api::Progress { statistics: Some(outbox.statistics), wall_seconds: spent.as_secs_f64() };
+            outbox.events.push(Kind::Progress(progress));
+        }
+        pass_on(&outbox, &emit);
     };
     cancel.cancel();
     let mut outcome = ending?;
-    outcome.wall_seconds = jobs.scheduler.spent(job.number).as_secs_f64();
+    outcome.wall_seconds = scheduler.spent(job).as_secs_f64();
     if outcome.entry.is_empty() {
         outcome.entry = entry;
     }
-    journal.collect();
-    let outbox = journal.outbox.lock();
+    pass_on(&outbox, &emit);
+    let outbox = outbox.lock();
     outcome.compile_seconds = outbox.compile_time.as_secs_f64();
     outcome.statistics.get_or_insert(outbox.statistics);
-    Some((journal.unstored, outcome))
+    Some(outcome)
+}
+
+fn pass_on(outbox: &Mutex<Outbox>, emit: &impl Fn(Batch)) {
+    let mut events = std::mem::take(&mut outbox.lock().events).into_iter();
+    while events.len() > 0 {
+        emit(convert::batch(events.by_ref().take(BATCH_EVENTS)));
+    }
 }
 
 /// What the worker had confirmed by then stands.
@@ -118,41 +136,4 @@ async fn after_cancelling(outcome: oneshot::Receiver<api::Outcome>) -> api::Outc
 fn crashed(error: Option<JoinError>) -> api::Outcome {
     let cause = error.map_or("the worker ended without a verdict".into(), |error| error.to_string());
     api::Outcome::failed(api::ErrorKind::Internal, format!("internal error, which is a bug in Cupper: {cause}"))
-}
-
-/// A job's events on their way to the store.
-struct Journal {
-    outbox: Arc<Mutex<Outbox>>,
-    /// Kept until the disk takes them.
-    unstored: Vec<Batch>,
-    /// The running time at the last progress event.
-    reported: Duration,
-}
-
-impl Journal {
-    fn collect(&mut self) {
-        let mut events = std::mem::take(&mut self.outbox.lock().events).into_iter();
-        while events.len() > 0 {
-            self.unstored.push(convert::batch(events.by_ref().take(BATCH_EVENTS)));
-        }
-    }
-
-    async fn store(&mut self, jobs: &Jobs, job: &store::Job, spent: Duration) {
-        let interval = (spent / 20).clamp(Duration::from_millis(200), Duration::from_secs(1));
-        if spent >= self.reported + interval && self.unstored.is_empty() {
-            self.reported = spent;
-            let mut outbox = self.outbox.lock();
-            let progress = api::Progress { statistics: Some(outbox.statistics), wall_seconds: spent.as_secs_f64() };
-            outbox.events.push(Kind::Progress(progress));
-        }
-        self.collect();
-        if self.unstored.is_empty() {
-            return;
-        }
-        let (number, batches) = (job.number, self.unstored.clone());
-        if jobs.store.write(move |db| batches.iter().try_for_each(|batch| db.append(number, batch))).await.is_ok() {
-            self.unstored.clear();
-            jobs.wake_watchers(&job.id);
-        }
-    }
 }

@@ -55,14 +55,14 @@ impl Drop for Watcher {
     }
 }
 
-trait Source: Send + 'static {
+pub trait Source: Send + 'static {
     type Answer: Send + 'static;
 
     /// Waits for the next answer; `None` ends the stream.
     fn next(&mut self, jobs: &Jobs, owner: &str) -> impl Future<Output = Result<Option<Self::Answer>, Status>> + Send;
 }
 
-fn stream<S: Source>(jobs: Arc<Jobs>, watcher: Watcher, mut source: S) -> Stream<S::Answer> {
+pub fn stream<S: Source>(jobs: Arc<Jobs>, watcher: Watcher, mut source: S) -> Stream<S::Answer> {
     let (sender, receiver) = mpsc::channel(1);
     tokio::spawn(async move {
         while let Ok(slot) = sender.reserve().await {

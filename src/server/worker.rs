@@ -60,7 +60,7 @@ impl Work {
         }
         let began = Instant::now();
         let deadline = Deadline { at: began + time, cancel: self.cancel.clone() };
-        let compiled = self.program.compile(&self.engine, &deadline);
+        let compiled = self.program.compile_for(&self.scheduler.lane_name(self.job), &self.engine, &deadline);
         let compile_time = began.elapsed();
         self.scheduler.compiled(self.job);
         self.outbox.lock().compile_time = compile_time;

@@ -148,7 +148,7 @@ impl Db {
         job.ok_or_else(|| Error::NotFound(format!("job {:?}", id.chars().take(64).collect::<String>())))
     }
 
-    pub(super) fn job_numbered(&self, number: i64) -> Result<Job> {
+    pub fn job_numbered(&self, number: i64) -> Result<Job> {
         let job = self.first(select_jobs!("WHERE number = ?"), [number], read_job)?;
         job.ok_or_else(|| Error::NotFound("such job".into()))
     }
@@ -189,7 +189,12 @@ impl Db {
 
     /// Notes that the jobs now running are not what stopped the server.
     pub fn excuse_running_jobs(&self) -> Result<usize> {
-        self.execute("UPDATE jobs SET strikes = strikes - 1 WHERE finished IS NULL AND started IS NOT NULL", [])
+        self.execute("UPDATE jobs SET strikes = max(strikes - 1, 0) WHERE finished IS NULL AND started IS NOT NULL", [])
+    }
+
+    /// Notes that this job is not what ended its last start.
+    pub fn excuse_job(&self, job: i64) -> Result {
+        self.execute("UPDATE jobs SET strikes = max(strikes - 1, 0) WHERE number = ?", [job]).map(drop)
     }
 
     pub fn requeue_job(&self, job: i64) -> Result<Job> {
@@ -226,6 +231,13 @@ impl Db {
             self.execute("INSERT INTO events VALUES (?, ?, ?)", (job, last, &batch.data))?;
         }
         Ok(())
+    }
+
+    /// Whether `owner` may store events that a job can do without. They leave a twentieth of the quota to new jobs
+    /// and verdicts.
+    pub fn has_room_for(&self, owner: &str, events: &Batch) -> Result<bool> {
+        let size = self.size_of(owner)? + events.data.len() as u64;
+        Ok(size <= self.quota.bytes / 20 * 19 && self.disk_has_room(events.data.len()))
     }
 
     /// The batches that hold the events after the one numbered `after`, up to about `bytes` of them, each with the

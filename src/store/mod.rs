@@ -4,7 +4,9 @@
 //! answered before the commit.
 
 mod blobs;
+mod disk;
 mod jobs;
+mod reader;
 mod retention;
 mod runs;
 mod schema;
@@ -18,8 +20,11 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row};
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
-pub use blobs::{Chunk, NewProgram};
+pub use blobs::{Chunk, NewProgram, Upload};
+pub use disk::back_up;
+use disk::{Check, Disk};
 pub use jobs::{Batch, Filter, Inserted, Job, NewJob};
 pub use retention::Retention;
 pub use runs::{NewRun, Run};
@@ -42,8 +47,15 @@ pub enum Error {
     Locked,
     #[error("the server is stopping")]
     Closed,
-    #[error("the job store failed: {0}")]
+    #[error("{}", describe(.0))]
     Sqlite(rusqlite::Error),
+}
+
+fn describe(error: &rusqlite::Error) -> String {
+    match disk::is_damage(error) {
+        true => format!("the job store is damaged ({error}); {}", disk::AFTER_DAMAGE),
+        false => format!("the job store failed: {error}"),
+    }
 }
 
 impl From<rusqlite::Error> for Error {
@@ -81,6 +93,8 @@ pub fn now() -> i64 {
 pub struct Db {
     connection: Connection,
     quota: Quota,
+    /// `None` for a store in memory. Its lock must outlast the connection.
+    disk: Option<Disk>,
 }
 
 impl Db {
@@ -113,7 +127,7 @@ impl Db {
             let limit = self.quota.bytes;
             return Err(Error::Full(format!("your jobs and blobs fill {limit} bytes; delete jobs or try again later")));
         }
-        if self.free_bytes().is_some_and(|free| free < self.quota.reserve_bytes + bytes as u64) {
+        if !self.disk_has_room(bytes) {
             return Err(Error::Full("the server's disk is full; try again later".into()));
         }
         Ok(())
@@ -127,13 +141,9 @@ impl Db {
         Ok(self.first("SELECT coalesce(sum(size), 0) FROM owners", [], |row| row.get(0))?.unwrap_or(0))
     }
 
-    /// `None` for a store in memory.
-    fn free_bytes(&self) -> Option<u64> {
-        let path = std::ffi::CString::new(self.connection.path()?).ok()?;
-        let mut disk = std::mem::MaybeUninit::uninit();
-        // SAFETY: `path` is a C string, and statvfs fills `disk` when it returns zero.
-        let disk = unsafe { (libc::statvfs(path.as_ptr(), disk.as_mut_ptr()) == 0).then(|| disk.assume_init()) }?;
-        Some(disk.f_bavail.saturating_mul(disk.f_frsize))
+    fn disk_has_room(&self, bytes: usize) -> bool {
+        let free = self.disk.as_ref().and_then(Disk::free_bytes);
+        free.is_none_or(|free| free >= self.quota.reserve_bytes + bytes as u64)
     }
 
     fn commit(&self, writes: &mut [Box<dyn Write>]) -> Result {
@@ -148,12 +158,20 @@ impl Db {
         }
         // Singly, so that a write that fails takes no other with it.
         for mut write in writes {
-            let committed = self.commit(std::slice::from_mut(&mut write));
+            let mut committed = self.commit(std::slice::from_mut(&mut write));
+            if let (Err(Error::Full(_)), Some(disk)) = (&committed, &self.disk)
+                && disk.is_full()
+            {
+                disk.release_space();
+                // After a checkpoint the log is written from its start again, in space that it already has.
+                let _ = self.connection.execute_batch("PRAGMA wal_checkpoint");
+                committed = self.commit(std::slice::from_mut(&mut write));
+            }
             write.answer(committed);
         }
     }
 
-    fn serve(self, requests: mpsc::Receiver<Request>) {
+    fn serve(self, requests: mpsc::Receiver<Request>, check: Option<Check>) {
         while let Ok(first) = requests.recv() {
             let mut writes = Vec::new();
             for request in std::iter::once(first).chain(requests.try_iter().take(256)) {
@@ -162,6 +180,7 @@ impl Db {
                     Request::Write(write) => writes.push(write),
                     Request::Close(_closed) => {
                         self.commit_and_answer(writes);
+                        check.into_iter().for_each(Check::stop);
                         return drop(self);
                     }
                 }
@@ -199,31 +218,52 @@ impl<F: Fn(&Db) -> Result<T> + Send, T: Send> Write for PendingWrite<F, T> {
     }
 }
 
+#[derive(Clone)]
 pub struct Store {
     requests: mpsc::Sender<Request>,
+    /// SQLite has found the file to be corrupt.
+    pub damaged: CancellationToken,
 }
 
 impl Store {
     /// Opens or creates the store in `file`, or without one in memory, and brings it to the newest format.
     pub fn open(file: Option<&Path>, quota: Quota) -> Result<Self> {
-        let db = Db { connection: schema::open(file, schema::MIGRATIONS)?, quota };
-        let (requests, receiver) = mpsc::channel();
-        std::thread::spawn(move || db.serve(receiver));
-        Ok(Self { requests })
+        let (disk, connection) = match file {
+            Some(file) => Disk::open(file).map(|(disk, connection)| (Some(disk), connection))?,
+            None => (None, schema::open(None, schema::MIGRATIONS, schema::Sharing::None)?),
+        };
+        let ((requests, receiver), damaged) = (mpsc::channel(), CancellationToken::new());
+        let check = disk.as_ref().and_then(|disk| disk.check(damaged.clone()));
+        std::thread::spawn(move || Db { connection, quota, disk }.serve(receiver, check));
+        Ok(Self { requests, damaged })
+    }
+
+    async fn answer<T>(&self, answered: oneshot::Receiver<Result<T>>) -> Result<T> {
+        let answer = answered.await.unwrap_or(Err(Error::Closed));
+        if let Err(Error::Sqlite(error)) = &answer
+            && disk::is_damage(error)
+        {
+            self.report_damage(&error.to_string());
+        }
+        answer
+    }
+
+    pub fn report_damage(&self, finding: &str) {
+        disk::report_damage(&self.damaged, finding);
     }
 
     /// Sees only what is committed.
     pub async fn read<T: Send + 'static>(&self, query: impl FnOnce(&Db) -> Result<T> + Send + 'static) -> Result<T> {
         let (answer, answered) = oneshot::channel();
         let _ = self.requests.send(Request::Read(Box::new(move |db| drop(answer.send(query(db))))));
-        answered.await.unwrap_or(Err(Error::Closed))
+        self.answer(answered).await
     }
 
     /// Applies all of `change` or none, and answers once it is on disk. `change` may be rolled back and run again.
     pub async fn write<T: Send + 'static>(&self, change: impl Fn(&Db) -> Result<T> + Send + 'static) -> Result<T> {
         let (answer, answered) = oneshot::channel();
         let _ = self.requests.send(Request::Write(Box::new(PendingWrite { change, value: None, answer })));
-        answered.await.unwrap_or(Err(Error::Closed))
+        self.answer(answered).await
     }
 
     /// Leaves the whole store in its one file.

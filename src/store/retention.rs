@@ -45,6 +45,7 @@ impl Db {
                 return Ok(true);
             }
         }
+        self.disk.iter().for_each(|disk| disk.hold_space(self.quota.reserve_bytes));
         // Each row is one page given back to the file system.
         Ok(!self.all("PRAGMA incremental_vacuum(2000)", [], |_| Ok(()))?.is_empty())
     }

@@ -2,6 +2,7 @@ use std::io::Write as _;
 use std::time::Duration;
 
 use super::retention::GRACE;
+use super::schema::Sharing;
 use super::*;
 use crate::api::digest;
 
@@ -10,7 +11,7 @@ const ROOMY: Quota =
 const FOR_EVER: Retention = Retention { age: Duration::MAX, jobs: u64::MAX };
 
 fn db(quota: Quota) -> Db {
-    Db { connection: schema::open(None, schema::MIGRATIONS).unwrap(), quota }
+    Db { connection: schema::open(None, schema::MIGRATIONS, Sharing::None).unwrap(), quota, disk: None }
 }
 
 fn chunk(whole: &[u8], range: std::ops::Range<usize>) -> Chunk {
@@ -58,23 +59,49 @@ fn a_finished_job_takes_no_second_verdict_and_no_more_events() {
     assert_eq!(db.job("", "a").unwrap().events, 1);
 }
 
-#[test]
-fn an_upload_resumes_from_repeated_overlapping_and_early_chunks() {
-    let (db, whole) = (db(ROOMY), b"0123456789");
-    for (range, received) in [(0..4, 4), (0..4, 4), (0..2, 4), (8..10, 4), (2..7, 7), (7..10, 10), (0..4, 10)] {
-        assert_eq!(db.add_chunk("", &chunk(whole, range)).unwrap(), Some(received));
-        assert_eq!(db.claim_blob("", &digest(whole)).unwrap(), received == 10);
+/// Returns how much is stored, or `None` if the upload was dropped.
+async fn upload(store: &Store, chunk: Chunk) -> Option<u64> {
+    let digest = chunk.digest.clone();
+    match store.write(move |db| db.add_chunk("", &chunk)).await.unwrap() {
+        Upload::Received(size) => Some(size),
+        Upload::Unchecked(size) => store.check_upload("", &digest, size).await.unwrap().then_some(size),
+        Upload::WrongSize => None,
     }
-    assert_eq!(db.blob("", &digest(whole)).unwrap(), whole);
-    assert!(!db.claim_blob("other", &digest(whole)).unwrap());
 }
 
-#[test]
-fn an_upload_with_the_wrong_digest_is_dropped() {
-    let db = db(ROOMY);
-    assert_eq!(db.add_chunk("", &Chunk { data: b"evil".to_vec(), ..chunk(b"good", 0..4) }).unwrap(), None);
-    assert_eq!(db.size().unwrap(), 0);
-    assert_eq!(db.add_chunk("", &chunk(b"good", 0..4)).unwrap(), Some(4));
+#[tokio::test]
+async fn an_upload_resumes_from_repeated_overlapping_and_early_chunks() {
+    let (store, whole) = (Store::open(None, ROOMY).unwrap(), b"0123456789");
+    let is_stored = async |owner| store.write(move |db| db.claim_blob(owner, &digest(whole))).await.unwrap();
+    for (range, received) in [(0..4, 4), (0..4, 4), (0..2, 4), (8..10, 4), (2..7, 7), (7..10, 10), (0..4, 10)] {
+        assert_eq!(upload(&store, chunk(whole, range)).await, Some(received));
+        assert_eq!(is_stored("").await, received == 10);
+    }
+    assert_eq!(store.blobs("", &[digest(whole)]).await.unwrap(), [whole]);
+    assert!(!is_stored("other").await);
+}
+
+#[tokio::test]
+async fn an_upload_with_the_wrong_digest_is_dropped() {
+    let store = Store::open(None, ROOMY).unwrap();
+    assert_eq!(upload(&store, Chunk { data: b"evil".to_vec(), ..chunk(b"good", 0..4) }).await, None);
+    assert_eq!(store.read(Db::size).await.unwrap(), 0);
+    assert_eq!(upload(&store, chunk(b"good", 0..4)).await, Some(4));
+    assert_eq!(upload(&store, chunk(b"", 0..0)).await, Some(0));
+    assert_eq!(store.blobs("", &[digest(b""), digest(b"good")]).await.unwrap(), [&b""[..], b"good"]);
+}
+
+#[tokio::test]
+async fn an_uploaded_jar_is_measured_across_its_chunks() {
+    let mut jar = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    jar.start_file("A.class", zip::write::SimpleFileOptions::default()).unwrap();
+    jar.write_all(&vec![0; 2 << 20]).unwrap();
+    let (jar, store) = (jar.finish().unwrap().into_inner(), Store::open(None, ROOMY).unwrap());
+    for start in (0..jar.len()).step_by(99) {
+        upload(&store, chunk(&jar, start..jar.len().min(start + 99))).await.unwrap();
+    }
+    let job = new_job("", "a", &jar);
+    assert!(matches!(store.write(move |db| db.insert_job(&job)).await, Err(Error::TooLarge(_))));
 }
 
 #[test]
@@ -101,7 +128,7 @@ fn old_jobs_go_with_their_blobs_and_unfinished_ones_stay() {
     assert_eq!(ids(&db, ""), ["queued", "old"]);
     sweep(&db, retention, 7 * GRACE);
     assert_eq!(ids(&db, ""), ["queued"]);
-    assert!(db.blob("", &digest(b"old")).is_err() && db.blob("", &digest(b"queued")).is_ok());
+    assert!(db.blob_size("", &digest(b"old")).is_err() && db.blob_size("", &digest(b"queued")).is_ok());
     db.finish_job(db.job("", "queued").unwrap().number, 1, b"", b"").unwrap();
     sweep(&db, retention, 7 * GRACE);
     assert_eq!(db.size().unwrap(), 0);
@@ -154,12 +181,13 @@ fn migrations_apply_together_or_not_at_all() {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("jobs.sqlite");
     let (first, second) = ("CREATE TABLE a (x)", "CREATE TABLE b (x)");
-    schema::open(Some(&file), &[first]).unwrap();
-    assert!(schema::open(Some(&file), &[first, second, "broken"]).is_err());
-    schema::open(Some(&file), &[first]).unwrap();
-    schema::open(Some(&file), &[first, second]).unwrap().execute("INSERT INTO b VALUES (1)", []).unwrap();
+    let open = |migrations: &[&str]| schema::open(Some(&file), migrations, Sharing::Readers);
+    open(&[first]).unwrap();
+    assert!(open(&[first, second, "broken"]).is_err());
+    open(&[first]).unwrap();
+    open(&[first, second]).unwrap().execute("INSERT INTO b VALUES (1)", []).unwrap();
     let before = std::fs::read(&file).unwrap();
-    assert!(matches!(schema::open(Some(&file), &[first]), Err(Error::NewerFormat(2))));
+    assert!(matches!(open(&[first]), Err(Error::NewerFormat(2))));
     assert_eq!(std::fs::read(&file).unwrap(), before);
 }
 
@@ -203,7 +231,8 @@ fn a_store_of_the_first_format_keeps_every_row() {
     std::fs::copy(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/data/1/jobs.sqlite"), &file).unwrap();
     let tables = ["owners", "blobs", "chunks", "programs", "program_blobs", "jobs", "outcomes", "events"];
     let contents = |migrations| {
-        let db = Db { connection: schema::open(Some(&file), migrations).unwrap(), quota: ROOMY };
+        let db =
+            Db { connection: schema::open(Some(&file), migrations, Sharing::None).unwrap(), quota: ROOMY, disk: None };
         let read = |row: &Row| {
             let columns = row.as_ref().column_names().filter(|&column| column != "run");
             columns.map(|column| row.get(column)).collect::<rusqlite::Result<Vec<rusqlite::types::Value>>>()

@@ -97,9 +97,11 @@ impl Progress {
 
         let (engine, verdicts, job) = (jobs.engine.clone(), runs.verdicts.clone(), template.clone());
         let (owner, versions, digest) = (run.owner.clone(), jobs.versions.clone(), program_digest.clone());
+        let planned_for = client.clone();
         let planned = off_thread(move || {
             let deadline = Deadline { at: Instant::now() + COMPILE_TIME, cancel: Cancel::default() };
-            let build = Build::new(&engine, &program.compile(&engine, &deadline)?, program.all_sources())?;
+            let build =
+                Build::new(&engine, &program.compile_for(&planned_for, &engine, &deadline)?, program.all_sources())?;
             let plan = Plan::of(&build, &scope(&spec, &job))?;
             Ok::<_, String>((plan, Reuse::new(verdicts, build, &digest, &owner, &versions)))
         });
@@ -160,8 +162,7 @@ impl Progress {
         let (cancel, mut stored) = (self.signals.cancel.clone(), Instant::now());
         let tick = if self.template.priority() == api::Priority::Interactive { QUICK_TICK } else { TICK };
         loop {
-            // One more than the workers, so that none waits for the store.
-            for attempt in waiting.by_ref().take(self.jobs.metrics.workers + 1 - running.len()) {
+            for attempt in waiting.by_ref().take(self.jobs.window().saturating_sub(running.len())) {
                 // After a restart, the same request id finds the job that was running.
                 let request_id = format!("{}/{}/{}", self.run.id, attempt.job, attempt.effort.0);
                 let job = self.new_job(self.spec(&attempt)?, Some(request_id));

@@ -1,6 +1,6 @@
 //! Keeps the verdicts of a run's jobs, and finds those of earlier runs that hold for its build.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use blake3::Hash;
 use parking_lot::Mutex;
@@ -12,16 +12,9 @@ use super::places::{self, Anchor};
 use crate::api;
 use crate::program::reliance::{Question, Questions};
 use crate::run::Build;
+use crate::server::process::EXECUTABLE;
 use crate::server::supervisor::CANCELLED_EARLY;
 use crate::store::{Kept, Verdicts};
-
-/// A version number would not tell one build of Cupper from the next. Without it, nothing outlasts the process.
-static EXECUTABLE: LazyLock<Hash> = LazyLock::new(|| {
-    let read = |file| blake3::Hasher::new().update_reader(file).map(|hasher| hasher.finalize());
-    std::fs::File::open("/proc/self/exe")
-        .and_then(read)
-        .unwrap_or_else(|_| blake3::hash(uuid::Uuid::new_v4().as_bytes()))
-});
 
 /// A job that took this part of its time may have been ended by the clock.
 const NEAR_TIME_LIMIT: f64 = 0.9;

@@ -1,7 +1,5 @@
 //! Tokens, TLS, and requests that a browser makes for another site.
 
-use std::process::Command;
-
 use api::get_artifact_request::Artifact;
 use tonic::Code;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
@@ -60,12 +58,9 @@ async fn a_token_sees_its_own_jobs_and_blobs_only_and_stays_out_of_the_log() {
 
 #[tokio::test]
 async fn tls_serves_grpc_and_the_dashboard_and_no_plaintext() {
-    let mut server = with_tokens(&["--tls-cert", "cert.pem", "--tls-key", "key.pem"]);
+    let mut server = with_tokens(&["--tls-cert", "cert.pem", "--tls-key", "cert.key"]);
     assert!(server.refusal().contains("cert.pem"));
-    let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
-                   -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE -config /dev/null";
-    let made = Command::new("openssl").args(request.split_whitespace()).current_dir(&server.folder).output();
-    assert!(made.as_ref().unwrap().status.success(), "{made:?}");
+    certify(server.folder.path(), "cert", false);
     server.start();
     let tls =
         ClientTlsConfig::new().ca_certificate(Certificate::from_pem(std::fs::read(server.path("cert.pem")).unwrap()));
@@ -74,6 +69,27 @@ async fn tls_serves_grpc_and_the_dashboard_and_no_plaintext() {
     assert_eq!(server.http("/", &["--cacert", "cert.pem"]).0, 200);
     server.url = server.url.replace("https", "http");
     assert!(Client::new(server.channel(), Some(CI)).try_submit(spec("Small"), "").await.is_err());
+}
+
+#[test]
+fn a_certificate_that_cannot_work_is_answered_with_a_command_that_makes_one() {
+    let mut server = Server::new(&["--tls-cert", "cert.pem", "--tls-key", "cert.key"]);
+    let verify = |server: &mut Server| {
+        server.start();
+        let mut command = crate::support::cupper();
+        command.args(["verify", "--server", &server.url.replace("127.0.0.1", "localhost"), "--ca-cert", "cert.pem"]);
+        let output = command.arg("Small.class").current_dir(&server.folder).output().unwrap();
+        server.kill();
+        (output.status.code(), String::from_utf8(output.stderr).unwrap())
+    };
+    std::fs::write(server.path("Small.class"), class("Small")).unwrap();
+    certify(server.folder.path(), "cert", true);
+    let (code, message) = verify(&mut server);
+    assert!(code == Some(2) && message.contains("is an authority's"), "{message}");
+    let advice = message.lines().last().unwrap().replace("HOST", "localhost").replace("key.pem", "cert.key");
+    let made = crate::support::command("sh").args(["-c", &advice]).current_dir(&server.folder).output().unwrap();
+    assert!(made.status.success(), "{made:?}");
+    assert_eq!(verify(&mut server).0, Some(0));
 }
 
 #[test]

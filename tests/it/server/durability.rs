@@ -1,6 +1,12 @@
 //! Stops, crashes, a full disk and old data folders.
 
+use std::os::unix::fs::FileExt;
+use std::os::unix::process::CommandExt;
+
 use tonic::Code;
+use tonic_health::pb::HealthCheckRequest;
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::health_client::HealthClient;
 
 use super::harness::*;
 
@@ -105,6 +111,76 @@ async fn a_disk_that_takes_no_writes_refuses_new_jobs_and_loses_no_verdict() {
     client.events(&id).await;
     let id = client.try_submit(spec("Small"), "again").await.unwrap().id;
     assert_eq!(client.wait(&id).await.verdict(), Verdict::Safe);
+}
+
+#[tokio::test]
+async fn a_server_starts_on_a_disk_that_takes_no_writes() {
+    let mut server = Server::started(&[]);
+    let id = server.client().submit(spec("Small")).await;
+    server.client().wait(&id).await;
+    // A server that was killed leaves a log to recover from, and one that was stopped leaves none.
+    for signal in [libc::SIGKILL, libc::SIGINT] {
+        limit_file_size(&server, libc::RLIM_INFINITY);
+        if signal == libc::SIGINT {
+            server.signal(signal);
+            server.exits_cleanly();
+        }
+        server.kill();
+        let (mut command, limit) = (server.command(), libc::rlimit { rlim_cur: 0, rlim_max: libc::RLIM_INFINITY });
+        // SAFETY: setrlimit is safe between fork and exec, and `limit` outlives the call.
+        unsafe { command.pre_exec(move || Ok(_ = libc::setrlimit(libc::RLIMIT_FSIZE, &limit))) };
+        server.start_as(command);
+        assert_eq!(server.client().wait(&id).await.verdict(), Verdict::Safe);
+        assert_eq!(code(server.client().try_submit(spec("Small"), "").await), Code::ResourceExhausted);
+    }
+    limit_file_size(&server, libc::RLIM_INFINITY);
+    server.client().rpc().delete_job(api::DeleteJobRequest { id }).await.unwrap();
+}
+
+#[tokio::test]
+async fn a_backup_of_a_running_server_restores_its_jobs() {
+    let (server, mut restored) = (Server::started(&[]), Server::new(&[]));
+    let (finished, running) =
+        (server.client().submit(spec("Small")).await, server.client().submit(spec("Endless")).await);
+    let events = server.client().events(&finished).await;
+    server.client().until_running(&running).await;
+    let back_up = || {
+        let mut command = crate::support::cupper();
+        command
+            .arg("backup")
+            .arg(restored.path("jobs.sqlite"))
+            .arg("--data-dir")
+            .arg(server.folder.path())
+            .output()
+            .unwrap()
+    };
+    assert!(back_up().status.success());
+    assert!(String::from_utf8(back_up().stderr).unwrap().contains("exists; name a new file"));
+    assert_eq!(server.client().get(&running).await.restarts, 0);
+    drop(server);
+    restored.start();
+    assert_eq!(restored.client().events(&finished).await, events);
+    restored.client().until_running_after(&running, 1).await;
+}
+
+#[tokio::test]
+async fn a_damaged_store_turns_health_to_not_serving_before_any_client_reads_it() {
+    let mut server = Server::started(&[]);
+    let id = server.client().submit(spec("Small")).await;
+    server.client().wait(&id).await;
+    server.signal(libc::SIGINT);
+    server.exits_cleanly();
+    let sql = "SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'outcomes'";
+    let offset = rusqlite::Connection::open(server.path("jobs.sqlite")).unwrap().query_row(sql, [], |row| row.get(0));
+    let file = std::fs::File::options().write(true).open(server.path("jobs.sqlite")).unwrap();
+    file.write_all_at(&[7; 999], offset.unwrap()).unwrap();
+    server.start();
+    let mut health = HealthClient::new(server.channel());
+    let mut status = async || health.check(HealthCheckRequest::default()).await.unwrap().get_ref().status();
+    until("health turns", async || status().await == ServingStatus::NotServing).await;
+    assert_eq!(server.http("/healthz", &[]).0, 503);
+    let refusal = server.client().rpc().get_job(api::GetJobRequest { id }).await.unwrap_err();
+    assert!(refusal.message().contains("damaged") && refusal.message().contains("backup"), "{refusal}");
 }
 
 /// Each folder holds the jobs `finished` (Failing), `running` and `queued` (both Small), by request id.

@@ -57,14 +57,23 @@ impl Server {
 
     /// Does not wait until it listens.
     pub fn spawn(&mut self) -> &mut Child {
+        self.spawn_as(self.command())
+    }
+
+    fn spawn_as(&mut self, mut command: Command) -> &mut Child {
         let log = std::fs::File::options().create(true).append(true).open(self.path("log")).unwrap();
-        let process = self.command().stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let process = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         self.process.insert(process)
     }
 
     pub fn start(&mut self) {
+        self.start_as(self.command());
+    }
+
+    /// `command` is a changed `self.command()`.
+    pub fn start_as(&mut self, command: Command) {
         let mut line = String::new();
-        BufReader::new(self.spawn().stdout.take().unwrap()).read_line(&mut line).unwrap();
+        BufReader::new(self.spawn_as(command).stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.split_whitespace().last().map(String::from);
         self.url = url.unwrap_or_else(|| panic!("the server did not start: {}", self.log()));
     }
@@ -268,6 +277,16 @@ pub async fn until(what: &str, mut condition: impl AsyncFnMut() -> bool) {
         assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
         tokio::time::sleep(Duration::from_millis(10)).await;
     }
+}
+
+/// Writes NAME.pem and NAME.key, a certificate for 127.0.0.1 that signs itself.
+pub fn certify(folder: &Path, name: &str, is_authority: bool) {
+    let request = format!(
+        "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {name}.key -out {name}.pem -subj /CN={name} \
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:{is_authority} -config /dev/null"
+    );
+    let made = Command::new("openssl").args(request.split_whitespace()).current_dir(folder).output();
+    assert!(made.as_ref().unwrap().status.success(), "{made:?}");
 }
 
 pub fn kinds(events: &[api::Event]) -> impl Iterator<Item = &Kind> {

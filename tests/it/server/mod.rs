@@ -1,8 +1,10 @@
 //! `cupper serve`, through its port.
 
 mod access;
+mod cluster;
 mod downloads;
 mod durability;
+mod faults;
 pub mod harness;
 mod jobs;
 mod limits;

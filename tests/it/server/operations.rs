@@ -36,12 +36,16 @@ async fn a_server_reports_its_health_its_api_and_its_work() {
 
 #[test]
 fn every_setting_has_a_variable_and_is_in_the_manual() {
-    let help = String::from_utf8(crate::support::cupper().args(["serve", "-h"]).output().unwrap().stdout).unwrap();
-    let manual = std::fs::read_to_string(fixture("../../docs/server.md")).unwrap();
-    let flags: Vec<_> = help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()).collect();
-    assert!(flags.contains(&"listen"));
-    for flag in flags {
-        assert!(help.contains(&format!("CUPPER_{}=", flag.to_uppercase().replace('-', "_"))), "--{flag}");
-        assert!(manual.contains(&format!("`--{flag}`")), "--{flag}");
+    let manual = ["server", "cluster"].map(|page| std::fs::read_to_string(fixture(&format!("../../docs/{page}.md"))));
+    let manual = manual.map(Result::unwrap).concat();
+    for command in ["serve", "worker"] {
+        let help = String::from_utf8(crate::support::cupper().args([command, "-h"]).output().unwrap().stdout).unwrap();
+        let flags: Vec<_> = help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next()).collect();
+        assert!(flags.contains(&"nats"));
+        for flag in flags {
+            let variable = format!("CUPPER_{}", flag.to_uppercase().replace('-', "_"));
+            assert!(help.contains(&format!("{variable}=")) || help.contains(&format!("{variable}]")), "--{flag}");
+            assert!(manual.contains(&format!("`--{flag}`")), "--{flag}");
+        }
     }
 }

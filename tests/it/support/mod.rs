@@ -21,8 +21,13 @@ const TIMEOUT_SECONDS: &str = "120";
 
 /// The `cupper` binary. It is killed when the thread that starts it ends.
 pub fn cupper() -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_cupper"));
-    command.env_remove("CUPPER_SERVER").env_remove("CUPPER_TOKEN").stdin(Stdio::null());
+    command(env!("CARGO_BIN_EXE_cupper"))
+}
+
+/// Any program, on the same terms.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env_remove("CUPPER_SERVER").env_remove("CUPPER_TOKEN").env_remove("CUPPER_NATS").stdin(Stdio::null());
     // SAFETY: prctl takes plain integers, and is safe between fork and exec.
     unsafe { command.pre_exec(|| Ok(_ = libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL))) };
     command

@@ -20,6 +20,8 @@ import javax.tools.ToolProvider;
 public final class CompilerHost {
     private static final List<String> OPTIONS =
             List.of("-g", "-proc:none", "-implicit:none", "-Xlint:none", "-nowarn", "-Xmaxerrs", "20");
+    /** The most characters of a line that a message shows. */
+    private static final int WIDTH = 400;
 
     /** Sources that cannot be compiled; the message is for the user. */
     private static final class Rejected extends Exception {
@@ -83,9 +85,29 @@ public final class CompilerHost {
         JobFiles files = new JobFiles(platform, wire);
         StringWriter messages = new StringWriter();
         if (!javac.getTask(messages, files, null, OPTIONS, null, sources).call()) {
-            throw new Rejected(messages.toString().strip());
+            throw new Rejected(narrowed(messages.toString().strip()));
         }
         return files.compiled;
+    }
+
+    /** Javac quotes a whole source line, however long. This keeps the part around the caret below it. */
+    private static String narrowed(String messages) {
+        String[] lines = messages.split("\n");
+        for (int i = 0; i < lines.length; i++) {
+            if (lines[i].length() <= WIDTH) {
+                continue;
+            }
+            boolean hasCaret = i + 1 < lines.length && lines[i + 1].strip().equals("^");
+            int caret = hasCaret ? lines[i + 1].indexOf('^') : 0;
+            int start = Math.max(0, Math.min(caret - WIDTH / 2, lines[i].length() - WIDTH));
+            String before = start > 0 ? "..." : "";
+            String after = start + WIDTH < lines[i].length() ? "..." : "";
+            lines[i] = before + lines[i].substring(start, start + WIDTH) + after;
+            if (hasCaret) {
+                lines[++i] = " ".repeat(before.length() + Math.min(caret - start, WIDTH)) + "^";
+            }
+        }
+        return String.join("\n", lines);
     }
 
     private static Charset charset(String encoding) throws Rejected {
