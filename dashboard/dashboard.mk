@@ -10,7 +10,7 @@ $(NODE_MODULES): dashboard/package-lock.json
 	@scripts/setup need npm npm
 	cd dashboard && npm ci --ignore-scripts --no-audit --no-fund
 
-$(TYPESCRIPT_STUBS): proto/cupper/v1/cupper.proto $(NODE_MODULES)
+$(TYPESCRIPT_STUBS): $(wildcard proto/cupper/v1/*.proto) $(NODE_MODULES)
 	cd dashboard && npm run --silent generate
 
 dashboard: $(TYPESCRIPT_STUBS)
@@ -24,4 +24,4 @@ test-dashboard: test-rust $(TYPESCRIPT_STUBS)
 	@scripts/setup need "$${FIREFOX:-firefox-esr}" firefox-esr
 	@scripts/setup need "$${NGINX:-/usr/sbin/nginx}" nginx-light
 	@scripts/setup need openssl openssl
-	jdk=$$(scripts/setup jdk) && cd dashboard && PATH="$$jdk/bin:$$PATH" npm test
+	jdk=$$(scripts/setup jdk) && nats=$$(scripts/setup nats) && cd dashboard && PATH="$$jdk/bin:$$PATH" NATS_SERVER="$$nats" npm test

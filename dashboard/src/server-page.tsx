@@ -4,6 +4,7 @@ import { type Heartbeat, SAMPLE_SECONDS, SAMPLES } from "./api/server";
 import type { Stats } from "./gen/cupper/v1/cupper_pb";
 import { count, duration, mebibytes } from "./parts/format";
 import { Numbers } from "./parts/numbers";
+import { Workers } from "./workers";
 
 type Reading = (stats: Stats) => number | bigint | undefined;
 /** A name, a CSS class and what to plot. */
@@ -144,6 +145,7 @@ export function ServerPage({ info, history }: Heartbeat): JSX.Element | null {
         </pre>
       ))}
       <Numbers numbers={numbers} />
+      <Workers />
       <div class="charts">
         {CHARTS.map((chart) => (
           <ChartView key={chart.name} chart={chart} history={history} />

@@ -1,4 +1,4 @@
-# The server opens no connection of its own.
+# The server opens no connection of its own, unless it has a broker.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -39,6 +39,10 @@ spec:
             - { name: CUPPER_MEMORY, value: "1024" }
             - { name: CUPPER_MAX_MEMORY, value: "2048" }
             - { name: CUPPER_TOTAL_MEMORY, value: "8192" }
+            # With this secret the server leaves its jobs to the workers of ../cluster.
+            - name: CUPPER_NATS
+              valueFrom:
+                secretKeyRef: { name: cupper-nats, key: url, optional: true }
           ports:
             - { name: api, containerPort: 7878 }
           # The kubelet's gRPC probe does not speak TLS.

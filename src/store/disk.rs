@@ -59,7 +59,8 @@ impl Disk {
 
     /// Takes space for the day when something else fills the disk, if `spared` bytes are then still free.
     pub fn hold_space(&self, spared: u64) {
-        if self.held().exists() || self.free_bytes().is_none_or(|free| free < spared + 2 * HELD_BYTES) {
+        let is_held = self.held().metadata().is_ok_and(|file| file.len() == HELD_BYTES);
+        if is_held || self.free_bytes().is_none_or(|free| free < spared + 2 * HELD_BYTES) {
             return;
         }
         let Ok(file) = File::create(self.held()) else { return };

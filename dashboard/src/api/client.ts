@@ -1,6 +1,7 @@
 // The gRPC-Web client, and the calls that take several requests.
 import { Code, ConnectError, createClient, type Interceptor } from "@connectrpc/connect";
 import { createGrpcWebTransport } from "@connectrpc/connect-web";
+import { Cluster } from "../gen/cupper/v1/cluster_pb";
 import { Cupper, type Report } from "../gen/cupper/v1/cupper_pb";
 import { storedToken } from "./token";
 
@@ -10,10 +11,10 @@ const authorize: Interceptor = (next) => (request) => {
   return next(request);
 };
 
-export const client = createClient(
-  Cupper,
-  createGrpcWebTransport({ baseUrl: new URL(".", location.href).href, interceptors: [authorize] }),
-);
+const transport = createGrpcWebTransport({ baseUrl: new URL(".", location.href).href, interceptors: [authorize] });
+
+export const client = createClient(Cupper, transport);
+export const cluster = createClient(Cluster, transport);
 
 export const hasCode = (error: unknown, ...codes: Code[]): boolean =>
   error instanceof ConnectError && codes.includes(error.code);

@@ -22,9 +22,11 @@ export function useHeartbeat(): { last?: Heartbeat; failure?: unknown } {
   const history = useRef<Stats[]>([]);
   const { value, error } = useStream<Heartbeat>(async (publish, signal) => {
     const options = { signal, timeoutMs: PATIENCE_MILLISECONDS };
-    const info = await client.getServerInfo({}, options);
+    let info = await client.getServerInfo({}, options);
     for (;;) {
       const stats = await client.getStats({}, options);
+      // A cluster's warnings come and go with its workers and its broker.
+      if (info.warnings.length > 0 || info.workers !== stats.workers) info = await client.getServerInfo({}, options);
       const hasRestarted = (history.current.at(-1)?.uptimeSeconds ?? 0) > stats.uptimeSeconds;
       history.current = [...(hasRestarted ? [] : history.current.slice(-SAMPLES)), stats];
       publish({ info, history: history.current, time: new Date() });

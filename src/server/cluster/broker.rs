@@ -207,6 +207,10 @@ fn refusal(address: &str, error: &ConnectError) -> String {
         ConnectErrorKind::Authentication | ConnectErrorKind::AuthorizationViolation => {
             "; give credentials with --nats-creds, or as nats://USER:PASSWORD@HOST".into()
         }
+        // The broker has ended the handshake.
+        _ if error.to_string().contains("received fatal alert") => {
+            "; it may want a client certificate that it trusts, with --nats-cert and --nats-key".into()
+        }
         _ => certificate_advice(&error.to_string(), "--nats-ca-cert"),
     };
     format!("cannot use the broker at {address}: {error}{advice}")

@@ -284,6 +284,7 @@ impl Front {
         let Some(job) = self.roster.lock().job_of(&fetch.attempt) else { return };
         let answer = self.packs.provide(&jobs.store, job, fetch).await;
         if !answer.error.is_empty() {
+            self.warn(format!("cannot pass a program to a worker through the broker: {}", answer.error));
             self.unprepared.notify_one();
         }
         self.reply(&envelope, &answer).await;

@@ -83,10 +83,14 @@ pub async fn work(args: WorkerArgs) -> Result<(), String> {
         process.drain(patience, async { _ = worker.attempts.subscribe().wait_for(HashMap::is_empty).await }).await;
     };
     let result = tokio::select! {
-        () = stop => Ok(()),
+        () = stop => {
+            // No heartbeat may follow the last one.
+            membership.abort();
+            let _ = membership.await;
+            Ok(())
+        }
         refusal = &mut membership => Err(refusal.unwrap_or_else(|panic| panic.to_string())),
     };
-    membership.abort();
     worker.attempts.borrow().values().for_each(|attempt| attempt.abandonment.cancel());
     worker.broker.send(broker::HEARTBEAT, &worker.heartbeat(Phase::Leaving)).await;
     worker.broker.flush().await;

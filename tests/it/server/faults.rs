@@ -83,15 +83,13 @@ async fn stalled_downloads_hold_no_file_and_count_as_watchers() {
 #[tokio::test]
 async fn two_slow_compilations_do_not_hold_up_another_client() {
     let server = Server::started(&[]);
-    // Javac tries each overload for each lambda, within each of the others.
-    let overloads = "static int f(java.util.function.IntSupplier s) { return 0; } \
-                     static int f(java.util.function.LongSupplier s) { return 0; }";
     let (slow, mut ids) = (server.client(), Vec::new());
-    for depth in [40, 41] {
-        let call = "f(() -> ".repeat(depth) + "1" + &")".repeat(depth);
-        ids.push(
-            slow.submit(spec_of(vec![file("A.java", format!("class A {{ {overloads} int x = {call}; }}"))])).await,
-        );
+    for count in [3000, 3001] {
+        // Javac infers the types of all these arguments together.
+        let arguments = vec!["f(1)"; count].join(", ");
+        let source =
+            format!("class A {{ static <T> T f(T t) {{ return t; }} Object x = java.util.List.of({arguments}); }}");
+        ids.push(slow.submit(spec_of(vec![file("A.java", source)])).await);
     }
     let jvms = || {
         let threads = std::fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap().flatten();
