@@ -49,7 +49,8 @@ enum Measure {
     Scaling {
         #[arg(long, default_value = "20")]
         jobs: usize,
-        #[arg(long, default_value = "1")]
+        /// Of each job, which then takes about a second
+        #[arg(long, default_value = "7")]
         effort: f64,
     },
     /// The front alone, with workers that answer without running anything

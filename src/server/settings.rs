@@ -177,7 +177,7 @@ pub struct Policy {
     /// The most unfinished jobs of one token
     #[arg(long, env = "CUPPER_MAX_QUEUED_JOBS", value_name = "N", default_value = "100000")]
     pub max_queued_jobs: u64,
-    /// The most WatchJob, WatchJobs and WaitJob calls that one token has open
+    /// The most watch, wait and download calls that one token has open
     #[arg(long, env = "CUPPER_MAX_WATCHERS", value_name = "N", default_value = "10000")]
     pub max_watchers: u64,
     /// A job fails once the server, or its worker, has died this often while running it
