@@ -50,7 +50,7 @@ enum Measure {
         #[arg(long, default_value = "20")]
         jobs: usize,
         /// Of each job, which then takes about a second
-        #[arg(long, default_value = "7")]
+        #[arg(long, default_value = "0.65")]
         effort: f64,
     },
     /// The front alone, with workers that answer without running anything
@@ -135,7 +135,8 @@ async fn run_all(client: &Client, spec: &api::JobSpec, jobs: usize) -> Duration 
 async fn scaling(jobs: usize, effort: f64) {
     let broker = Broker::started();
     let (front, mut workers, mut times) = (front(&broker.url(), &[]), Vec::new(), Vec::new());
-    let spec = limited("Endless", |limits| limits.effort = Some(effort));
+    // With one strategy, its time grows evenly with its effort.
+    let spec = unmerged(limited("Endless", |limits| limits.effort = Some(effort)));
     let cores = std::fs::read_to_string("/proc/self/status").unwrap();
     let cores = cores.lines().find_map(|line| line.strip_prefix("Cpus_allowed_list:")).unwrap().trim();
     for core in cores.split([',', '-']).take(2) {

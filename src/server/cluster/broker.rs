@@ -168,6 +168,7 @@ async fn options(
                     connections.send_replace(());
                 }
                 Event::Disconnected => tracing::warn!("lost the broker at {address}, and will keep trying"),
+                Event::Closed => {}
                 Event::ClientError(error) => tracing::debug!("the broker at {address}: {error}"),
                 event => tracing::warn!("the broker at {address}: {event}"),
             }
