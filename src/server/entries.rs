@@ -18,6 +18,7 @@ pub async fn list(
     jobs: &Jobs,
     errands: &Errands,
     owner: &str,
+    client: &str,
     request: api::ListEntriesRequest,
 ) -> Result<api::ListEntriesResponse, Status> {
     let api::ListEntriesRequest { program, pattern, stubs, tests, of_run, include, exclude, generated_sources } =
@@ -29,11 +30,11 @@ pub async fn list(
     let (stored, writer) = (program.data.clone(), owner.to_owned());
     jobs.store.write(move |db| db.add_program(&writer, &program)).await?;
 
-    let (_turn, client) = (errands.turn(owner).await, owner.to_owned());
+    let (_turn, listed_for) = (errands.turn(owner, client).await, client.to_owned());
     let (program, engine) = (jobs.programs.load(&jobs.store, owner, stored).await?, jobs.engine.clone());
-    let listed = errands.run(owner, COMPILE_TIME, move |deadline| {
+    let listed = errands.run(client, COMPILE_TIME, move |deadline| {
         let pattern = Some(&*pattern).filter(|pattern| !pattern.is_empty());
-        let classpath = program.compile_for(&client, &engine, deadline)?;
+        let classpath = program.compile_for(&listed_for, &engine, deadline)?;
         if tests {
             engine.tests(&classpath, pattern)
         } else if of_run {

@@ -120,7 +120,9 @@ impl Programs {
         let read = || async {
             let mut files = convert::decode(&stored)?;
             let blobs = store.blobs(owner, &Program::needed(&mut files)).await?;
-            Ok(Arc::new(Program::new(files, blobs)))
+            // Copying a large jar would hold up other calls.
+            let program = tokio::task::spawn_blocking(|| Program::new(files, blobs)).await;
+            program.map(Arc::new).map_err(|panic| Status::internal(panic.to_string()))
         };
         self.slot(&api::digest(&stored)).get_or_try_init(read).await.cloned()
     }

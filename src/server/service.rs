@@ -199,8 +199,8 @@ impl Cupper for Service {
     }
 
     async fn get_trace(&self, request: Request<api::GetTraceRequest>) -> Answer<api::Trace> {
-        let (owner, request) = open(request);
-        let _turn = self.errands.turn(&owner).await;
+        let (client, (owner, request)) = (client(&request), open(request));
+        let _turn = self.errands.turn(&owner, &client).await;
         traces::of(&self.runs, &self.errands, &owner, request).await.map(Response::new)
     }
 
@@ -239,8 +239,8 @@ impl Cupper for Service {
     }
 
     async fn list_entries(&self, request: Request<api::ListEntriesRequest>) -> Answer<api::ListEntriesResponse> {
-        let (owner, request) = open(request);
-        entries::list(&self.jobs, &self.errands, &owner, request).await.map(Response::new)
+        let (client, (owner, request)) = (client(&request), open(request));
+        entries::list(&self.jobs, &self.errands, &owner, &client, request).await.map(Response::new)
     }
 
     async fn get_stats(&self, _: Request<api::GetStatsRequest>) -> Answer<api::Stats> {

@@ -174,7 +174,9 @@ impl Db {
     fn serve(self, requests: mpsc::Receiver<Request>, check: Option<Check>) {
         while let Ok(first) = requests.recv() {
             let mut writes = Vec::new();
-            for request in std::iter::once(first).chain(requests.try_iter().take(256)) {
+            // All are taken before any is answered, so that a reader who asks again at once does not delay the writes.
+            let waiting: Vec<_> = std::iter::once(first).chain(requests.try_iter().take(256)).collect();
+            for request in waiting {
                 match request {
                     Request::Read(read) => read(&self),
                     Request::Write(write) => writes.push(write),

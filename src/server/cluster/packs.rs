@@ -76,7 +76,7 @@ impl Packs {
                 Some(program) => vec![program],
                 None => store.blobs(&owner, &digests).await?,
             };
-            let pack = Pack { blobs }.encode_to_vec();
+            let pack = tokio::task::spawn_blocking(|| Pack { blobs }.encode_to_vec()).await?;
             objects.put(name.as_str(), &mut &pack[..]).await?;
         }
         Ok(name)

@@ -80,23 +80,44 @@ async fn stalled_downloads_hold_no_file_and_count_as_watchers() {
     assert!(client.stats().await.resident_bytes < before + 100 * MIB as u64, "the files would take 300 MiB");
 }
 
+/// Javac infers the types of all these arguments together, which is very slow.
+fn slow_to_compile(arguments: usize) -> api::JobSpec {
+    let arguments = vec!["f(1)"; arguments].join(", ");
+    let source =
+        format!("class A {{ static <T> T f(T t) {{ return t; }} Object x = java.util.List.of({arguments}); }}");
+    spec_of(vec![file("A.java", source)])
+}
+
+fn children(server: &Server) -> usize {
+    let threads = std::fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap().flatten();
+    let children = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
+    children.map(|pids| pids.split_whitespace().count()).sum()
+}
+
+#[tokio::test]
+async fn a_client_lists_one_program_at_a_time_and_holds_up_no_other_client() {
+    let server = Server::started(&[]);
+    let list = |client: &Client, spec: api::JobSpec| {
+        let (mut rpc, request) =
+            (client.rpc(), api::ListEntriesRequest { program: spec.program, ..Default::default() });
+        tokio::spawn(async move { rpc.list_entries(request).await.unwrap().into_inner().entries })
+    };
+    let client = server.client();
+    let slow = list(&client, slow_to_compile(3000));
+    until("it compiles", async || children(&server) > 0).await;
+    let next = list(&client, spec("Small"));
+    let entries = list(&server.client(), spec("Small")).await.unwrap();
+    assert!(!entries.is_empty() && !slow.is_finished() && !next.is_finished());
+    slow.abort();
+    assert_eq!(next.await.unwrap(), entries);
+}
+
 #[tokio::test]
 async fn two_slow_compilations_do_not_hold_up_another_client() {
     let server = Server::started(&[]);
-    let (slow, mut ids) = (server.client(), Vec::new());
-    for count in [3000, 3001] {
-        // Javac infers the types of all these arguments together.
-        let arguments = vec!["f(1)"; count].join(", ");
-        let source =
-            format!("class A {{ static <T> T f(T t) {{ return t; }} Object x = java.util.List.of({arguments}); }}");
-        ids.push(slow.submit(spec_of(vec![file("A.java", source)])).await);
-    }
-    let jvms = || {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap().flatten();
-        let children = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
-        children.map(|pids| pids.split_whitespace().count()).sum::<usize>()
-    };
-    until("both compile", async || jvms() >= 2).await;
+    let slow = server.client();
+    let ids = [slow.submit(slow_to_compile(3000)).await, slow.submit(slow_to_compile(3001)).await];
+    until("both compile", async || children(&server) >= 2).await;
     let source = std::fs::read(fixture("jobs/Small.java")).unwrap();
     assert_eq!(server.client().run(spec_of(vec![file("Small.java", source)])).await.verdict(), Verdict::Safe);
     for id in ids {
