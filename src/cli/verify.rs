@@ -1,36 +1,14 @@
 //! `cupper verify`.
 
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::collections::HashSet;
+use std::path::PathBuf;
 
-use indicatif::{HumanCount, ProgressBar};
-use tokio::task::JoinSet;
-use tokio_util::sync::CancellationToken;
-
-use super::{EXIT_BAD_INPUT, EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION};
-use super::{connected, print, until_interrupted, warn};
+use super::jobs::{FEW_JOBS, Format, Report, write};
+use super::{EXIT_INTERRUPTED, connected, warn};
 use crate::api;
-use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, about, read_baseline};
-use crate::report::text::{Printer, count, printable};
-use crate::report::{
-    Context, Finished, PROPERTIES, Verdict, findings, graphml, is_about_class, json, junit, next_step, sarif, short,
-};
-
-/// Above this many jobs a run is a sweep, whose exploration trees nobody looks at.
-const FEW_JOBS: usize = 2;
-/// Above this many jobs, the text tells the findings and not each job.
-const MANY_JOBS: usize = 10;
-/// How long an interrupted run waits for what its jobs had found.
-const WIND_DOWN: Duration = Duration::from_secs(15);
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-    Sarif,
-}
+use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, read_baseline};
+use crate::report::text::printable;
+use crate::report::{Context, PROPERTIES, graphml, is_about_class};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -108,22 +86,18 @@ pub async fn run(args: Args) -> Result<u8> {
         task: task.map(|task| task.path.display().to_string()),
         ..Context::default()
     };
+    let report =
+        Report { format: args.format, is_short: false, emit_tests: args.emit_tests.as_deref(), context: &context };
     connected(args.connection.clone(), async |service| {
-        let interrupted = CancellationToken::new();
-        let mut work = std::pin::pin!(async {
-            let planning = interrupted.run_until_cancelled(plan(&args, &service, workspace.program, &goals));
-            let Some(specs) = planning.await.transpose()? else { return Ok(EXIT_INTERRUPTED) };
-            let jobs = run_jobs(&args, &service, specs, &context, &interrupted).await?;
-            write_files(&args, &jobs, &context)?;
-            Ok(exit_code(&jobs, &context))
-        });
-        if let Some(result) = until_interrupted(&mut work).await {
-            return result;
+        let Some(jobs) = report.run(&service, plan(&args, &service, workspace.program, &goals)).await? else {
+            return Ok(EXIT_INTERRUPTED);
+        };
+        if let Some((path, witness)) =
+            args.witness.as_ref().zip(jobs.finished.iter().find_map(|job| graphml::witness(job, &context)))
+        {
+            write(path, &witness)?;
         }
-        interrupted.cancel();
-        let report = async { tokio::join!(service.cancel_unfinished(), work) };
-        until_interrupted(tokio::time::timeout(WIND_DOWN, report)).await;
-        Ok(EXIT_INTERRUPTED)
+        Ok(jobs.exit_code)
     })
     .await
 }
@@ -219,110 +193,4 @@ async fn near_miss(service: &Service, program: &api::Program, name: &str) -> Opt
         }
     }
     None
-}
-
-/// Reports each job as soon as those before it have finished. Once `interrupted`, it starts no more.
-async fn run_jobs(
-    args: &Args,
-    service: &Arc<Service>,
-    specs: impl ExactSizeIterator<Item = api::JobSpec>,
-    context: &Context,
-    interrupted: &CancellationToken,
-) -> Result<Vec<Finished>> {
-    let total = specs.len();
-    let spinner = ProgressBar::new_spinner().with_message(format!("verifying, {}", count(total, "job")));
-    if !spinner.is_hidden() {
-        spinner.enable_steady_tick(Duration::from_millis(120));
-    }
-    let mut printer = Printer::new(context);
-    let mut waiting = specs.enumerate().take_while(|_| !interrupted.is_cancelled());
-    let (mut running, mut early, mut jobs) = (JoinSet::new(), BTreeMap::new(), Vec::new());
-    loop {
-        let room = (service.info.workers as usize).max(FEW_JOBS) - running.len();
-        for (index, spec) in waiting.by_ref().take(room) {
-            let title = format!("{} of {total}: {}", index + 1, printable(&spec.entry));
-            let job = watch(service.clone(), spec, spinner.clone(), title);
-            running.spawn(async move { Ok::<_, String>((index, Finished::from(job.await?))) });
-        }
-        let Some(finished) = running.join_next().await else { break };
-        early.extend([finished.map_err(|error| error.to_string())??]);
-        while let Some(job) = early.remove(&jobs.len()) {
-            match args.format {
-                Format::Text if total > MANY_JOBS => {}
-                Format::Text => spinner.suspend(|| print(&printer.job(&job)))?,
-                Format::Json => spinner.suspend(|| print(&format!("{}\n", json::record(&job, context))))?,
-                Format::Sarif => {}
-            }
-            jobs.push(job);
-        }
-    }
-    spinner.finish_and_clear();
-    match args.format {
-        Format::Text if total > MANY_JOBS => {
-            short::shared_warnings(&jobs).for_each(|warning| warn(&printable(warning)));
-            print(&short::report(&jobs, context, next_step))?;
-        }
-        Format::Text if total > FEW_JOBS => {
-            print(&format!("\n{}\n", short::totals(&jobs, &findings::distinct(&jobs, context))))?;
-        }
-        Format::Sarif => print(&sarif::log(&jobs, context))?,
-        _ => {}
-    }
-    Ok(jobs)
-}
-
-async fn watch(service: Arc<Service>, spec: api::JobSpec, spinner: ProgressBar, title: String) -> Result<api::Job> {
-    if spinner.is_hidden() {
-        return service.run(spec).await;
-    }
-    let show = move |progress: api::Progress| {
-        let api::Statistics { paths, frontier, solver_calls, .. } = progress.statistics.unwrap_or_default();
-        let [paths, frontier, calls] = [paths, frontier, solver_calls].map(HumanCount);
-        let seconds = progress.wall_seconds;
-        spinner.set_message(format!(
-            "{title}  {seconds:.0} s, {paths} paths done, {frontier} waiting, {calls} solver calls"
-        ));
-    };
-    service.follow(spec, show).await
-}
-
-fn write_files(args: &Args, jobs: &[Finished], context: &Context) -> Result<()> {
-    if let Some((path, witness)) = args.witness.as_ref().zip(jobs.iter().find_map(|job| graphml::witness(job, context)))
-    {
-        write(path, &witness)?;
-    }
-    if let Some(folder) = &args.emit_tests {
-        let tests = junit::tests(jobs);
-        if tests.is_empty() {
-            warn("there is no run to make a test of");
-        }
-        for (path, text) in tests.iter().map(|(path, text)| (folder.join(path), text)) {
-            match std::fs::read(&path) {
-                Ok(old) if !junit::is_unedited(&old) => {
-                    warn(&format!("{} has been edited, so it is kept; delete it to get new tests", path.display()));
-                }
-                Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(about(&path)(error)),
-                _ => write(&path, text)?,
-            }
-        }
-    }
-    Ok(())
-}
-
-fn write(path: &Path, text: &str) -> Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder).and_then(|()| std::fs::write(path, text)).map_err(about(path))
-}
-
-fn exit_code(jobs: &[Finished], context: &Context) -> u8 {
-    let any = |verdict| jobs.iter().any(|job| job.verdict() == verdict);
-    if jobs.iter().flat_map(|job| &job.outcome.findings).any(|finding| !context.is_known(finding)) {
-        EXIT_VIOLATION
-    } else if any(Verdict::Error) {
-        EXIT_BAD_INPUT
-    } else if any(Verdict::Unknown) {
-        EXIT_UNKNOWN
-    } else {
-        0
-    }
 }

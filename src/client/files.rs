@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 
-use super::{Project, Result, about, resources};
+use super::{Project, Result, about, git, resources};
 use crate::api::{self, JarRole, file::Content};
 use crate::program::Manifest;
 use crate::report::Sources;
@@ -27,6 +27,38 @@ impl Workspace {
         let mut workspace = Self::default();
         paths.iter().try_for_each(|path| workspace.add(path))?;
         Ok(workspace)
+    }
+
+    /// A path, or else a git revision of the current folder, with the libraries that the project there has now.
+    pub fn of_version(version: &Path) -> Result<Self> {
+        if version.exists() {
+            return Self::of(&[version.into()]);
+        }
+        let sources = git::sources_at(&version.to_string_lossy());
+        let sources =
+            sources.map_err(|error| format!("{} is no file, folder or revision here; {error}", version.display()))?;
+        if sources.is_empty() {
+            return Err(format!("the revision {} has no .java file beneath this folder", version.display()));
+        }
+        let mut workspace = Self::default();
+        sources.into_iter().for_each(|(path, bytes)| workspace.add_contents(&path, bytes));
+        Project::at(Path::new("."))
+            .unwrap_or_default()
+            .libraries
+            .iter()
+            .try_for_each(|it| workspace.add_library(it))?;
+        Ok(workspace)
+    }
+
+    /// Adds the files of the version that this one is compared with.
+    pub fn add_old_version(&mut self, old: Self) {
+        let files = old.program.files.into_iter().filter(|file| !file.display_only);
+        self.program.files.extend(files.map(|file| api::File {
+            name: format!("(old)/{}", file.name),
+            old_version: true,
+            ..file
+        }));
+        self.warnings.extend(old.warnings);
     }
 
     /// Adds code to verify: a source, a class file, a jar, a folder of them or a built project.

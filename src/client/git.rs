@@ -12,15 +12,37 @@ use crate::report::comments::{self, Line};
 const DIFF: [&str; 6] = ["diff", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames", "--relative"];
 
 fn git(folder: &Path, args: &[&str]) -> Result<String> {
+    output_of(folder, args).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn output_of(folder: &Path, args: &[&str]) -> Result<Vec<u8>> {
     let mut git = Command::new("git");
     git.arg("--literal-pathspecs").args(args).current_dir(Path::new(".").join(folder)).stdin(Stdio::null());
     let output = git.output().map_err(|error| format!("cannot run git: {error}"))?;
-    let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    if output.status.success() {
-        Ok(text(&output.stdout))
-    } else {
-        Err(format!("git: {}", text(&output.stderr).trim()))
+    match output.status.success() {
+        true => Ok(output.stdout),
+        false => Err(format!("git: {}", String::from_utf8_lossy(&output.stderr).trim())),
     }
+}
+
+fn commit(folder: &Path, revision: &str) -> Result<String> {
+    git(folder, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")])
+}
+
+/// The path and the contents of each Java file beneath the current folder at a revision: those in `src/main/java`, if
+/// there are any.
+pub fn sources_at(revision: &str) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let (here, commit) = (Path::new(""), commit(Path::new(""), revision)?);
+    let listed = git(here, &["ls-tree", "-r", "--name-only", "-z", commit.trim()])?;
+    let mut names: Vec<_> =
+        listed.split('\0').filter(|name| name.ends_with(".java") && !name.ends_with("module-info.java")).collect();
+    let is_main = |name: &&str| format!("/{name}").contains("/src/main/java/");
+    if names.iter().any(is_main) {
+        names.retain(is_main);
+    }
+    let read =
+        |name: &str| Ok((name.into(), output_of(here, &["cat-file", "blob", &format!("{}:./{name}", commit.trim())])?));
+    names.into_iter().map(read).collect()
 }
 
 /// The top of the work tree that holds `folder`.
@@ -30,8 +52,8 @@ pub fn repository(folder: &Path) -> Option<PathBuf> {
 
 /// How the files beneath `folder` differ from where the current branch left `revision`, committed or not.
 pub fn edits(folder: &Path, revision: &str) -> Result<api::Edits> {
-    let commit = git(folder, &["rev-parse", "--verify", "--end-of-options", &format!("{revision}^{{commit}}")]);
-    let commit = commit.map_err(|error| format!("--since {revision} names no commit here; is it fetched? {error}"))?;
+    let commit = commit(folder, revision)
+        .map_err(|error| format!("--since {revision} names no commit here; is it fetched? {error}"))?;
     // A shallow clone may have no commit that both share.
     let base = git(folder, &["merge-base", commit.trim(), "HEAD"]).unwrap_or(commit);
     let changed = git(folder, &[&DIFF[..], &["--name-only", "-z", base.trim(), "--"]].concat())?;

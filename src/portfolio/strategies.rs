@@ -70,7 +70,7 @@ pub const STRATEGIES: &[Row] = &[
         role: Role::Examiner,
         scope: Scope::Driver,
         is_wanted: |cx| cx.spec.property.is_about_ending() && cx.has(Feature::Induction),
-        make: || Box::new(EndlessRuns),
+        make: || Box::new(EndlessRuns::default()),
     },
     Row {
         lane: LaneId::First,

@@ -2,7 +2,7 @@
 
 use super::induction::never_leaves;
 use crate::entry::{DRIVER, DRIVER_CALL};
-use crate::job::{Fault, InputValue, Property, Work, meter};
+use crate::job::{Fault, InputValue, Location, Property, Reason, Unknown, Work, meter};
 use crate::program::ir::Insn;
 use crate::program::{Flags, Program, Site};
 use crate::strategy::{Context, Endless, Progress, Strategy, script};
@@ -16,19 +16,28 @@ const WATCHED: usize = 5_000;
 /// A stack that has grown by so many frames is recursing.
 const DEEPER: usize = 200;
 
-pub struct EndlessRuns;
+#[derive(Default)]
+pub struct EndlessRuns {
+    /// The first loop that was seen to go on, and may be waiting for another thread.
+    waiting: Option<Location>,
+}
 
 impl Strategy for EndlessRuns {
     fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
         while meter::reading() < until && !cx.is_over() {
             let Some(inputs) = cx.suspects.pop_front() else { break };
-            examine(cx, inputs);
+            examine(cx, inputs, &mut self.waiting);
         }
         Progress::Working
     }
+
+    fn obstacle(&self, _: &mut Context) -> Option<Unknown> {
+        let detail = "a loop goes on until another thread changes something".into();
+        Some(Unknown { reason: Reason::Bounded, detail, location: Some(self.waiting.clone()?) })
+    }
 }
 
-fn examine(cx: &mut Context, inputs: Vec<InputValue>) -> Option<()> {
+fn examine(cx: &mut Context, inputs: Vec<InputValue>, waiting: &mut Option<Location>) -> Option<()> {
     let (mut state, mut mode) = (cx.start.clone(), script(inputs));
     let mut go_on = |cx: &mut Context, state: &mut State, fuel: u64| {
         let limit = cx.machine.session.instructions + fuel;
@@ -45,7 +54,7 @@ fn examine(cx: &mut Context, inputs: Vec<InputValue>) -> Option<()> {
     let (program, recurses) =
         (cx.machine.program.clone(), state.thread.frames.len() > early.thread.frames.len() + DEEPER);
     let state = if recurses { early } else { state };
-    let stack = if recurses { recursion(&program, &state) } else { watch(cx, state.clone()) }?;
+    let stack = if recurses { recursion(&program, &state) } else { watch(cx, state.clone(), waiting) }?;
     let depth = match cx.entry.has_driver() {
         true => 1 + state.thread.frames.iter().rposition(|frame| is_call(&program, frame.site()))?,
         false => 0,
@@ -72,12 +81,15 @@ fn recursion(program: &Program, state: &State) -> Option<Vec<Site>> {
 }
 
 /// The stack at the head of the outermost loop that a run goes round. `None` if it may be waiting for another thread.
-fn watch(cx: &mut Context, mut state: State) -> Option<Vec<Site>> {
+fn watch(cx: &mut Context, mut state: State, waiting: &mut Option<Location>) -> Option<Vec<Site>> {
     let (program, mut outermost) = (cx.machine.program.clone(), None::<((usize, u32), Vec<Site>)>);
     for _ in 0..WATCHED {
         let site = state.thread.frames.last()?.site();
         let (insn, rank) = (program.instruction(site)?, (state.thread.frames.len(), site.pc));
-        (!site.method.class.is_user() || !may_wait(&program, site, insn)).then_some(())?;
+        if site.method.class.is_user() && may_wait(&program, site, insn) {
+            *waiting = waiting.take().or(cx.location(&state));
+            return None;
+        }
         if matches!(insn, Insn::Meet { looping: true }) && outermost.as_ref().is_none_or(|known| rank < known.0) {
             outermost = Some((rank, state.thread.visible_sites(&program).collect()));
         }

@@ -5,6 +5,7 @@ mod cli_batch;
 mod cli_reports;
 mod cli_verify;
 mod clients;
+mod diff;
 mod differential;
 mod effort;
 mod intent;

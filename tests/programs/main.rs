@@ -29,7 +29,15 @@ use serde_json::Value;
 
 use crate::support::{jvm, verify_path};
 
-const PROPERTIES: [&str; 5] = ["valid-assert", "no-runtime-exception", "no-deadlock", "no-data-race", "thread-safe"];
+const PROPERTIES: [&str; 7] = [
+    "termination",
+    "object-laws",
+    "valid-assert",
+    "no-runtime-exception",
+    "no-deadlock",
+    "no-data-race",
+    "thread-safe",
+];
 
 fn main() -> ExitCode {
     let entries = walkdir::WalkDir::new("tests/programs").sort_by_file_name().into_iter();

@@ -43,7 +43,9 @@ impl Engine {
         let is_public = |method: &Method| can_call(&program, &Client::Anywhere, method);
         let has_public = classes.iter().flat_map(|it| &it.methods).any(|it| it.name != "<init>" && is_public(it));
         // Code without a public method has its clients in its own package.
-        let is_entry = |method: &Method| match has_public {
+        let is_asked_for =
+            |method: &Method| patterns.iter().any(|it| is_exactly(it, &shown(&select::name(&program, method))));
+        let is_entry = |method: &Method| match has_public && !is_asked_for(method) {
             true => is_public(method),
             false => can_call(&program, &Client::InPackage(program.class(method.id.class).package().into()), method),
         };
@@ -65,13 +67,26 @@ impl Engine {
                         || program.counterpart_of_method(newer).is_none_or(|it| it.id != method.id);
                     changes.removed.extend(is_lost.then_some(name));
                 }
-                Some(_) if program.is_affected(method) => entries.push((name, program.location(method.id, 0))),
+                Some(_) if program.is_affected(method) || is_asked_for(method) => {
+                    entries.push((name, program.location(method.id, 0)))
+                }
                 Some(_) => changes.unaffected += 1,
             }
+        }
+        if entries.is_empty() && changes.unaffected == 0 {
+            return Err(match patterns {
+                [] => "the two versions have no public method in common; pair their classes or packages with --rename OLD=NEW".into(),
+                _ => format!("no method that both versions have matches {}", patterns.join(", ")),
+            });
         }
         entries.sort_by(|a, b| a.0.cmp(&b.0));
         Ok((Listing { entries, warnings }, changes))
     }
+}
+
+/// A method that is asked for by name gets a job, so that it has a verdict.
+fn is_exactly(pattern: &str, name: &str) -> bool {
+    [name, name.split('(').next().unwrap_or(name)].iter().any(|it| it.replace('$', ".") == pattern.replace('$', "."))
 }
 
 fn shown(name: &str) -> String {

@@ -78,8 +78,12 @@ impl Prover {
             let head = || clause.head.as_ref().map(|head| (head.predicate.0, show(&head.arguments)));
             tracing::trace!(source = clause.source.0, guard = ?show(&clause.guard), head = ?head(), "clause");
         }
+        // A method that no path returns from has no summary to guess.
+        let (mut facts, concluded) = (vec![Vec::new(); system.predicates.len()], system.concluded());
+        let never = (0..facts.len()).map(PredicateId).filter(|id| id.is_summary() && !concluded.contains(id));
+        never.for_each(|id| facts[id.0].push(Term::FALSE));
         Self {
-            facts: vec![Vec::new(); system.predicates.len()],
+            facts,
             samples: Samples::new(&mut cx.machine.terms, &system, &constants),
             open: (0..system.clauses.len()).filter(|&clause| system.clauses[clause].head.is_none()).collect(),
             phase: Phase::Sampling(0),

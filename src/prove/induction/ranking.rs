@@ -2,12 +2,14 @@
 //!
 //! A measure is a machine number, of which there are only so many, so it needs no bound and may overflow. One that no
 //! clause of a cycle raises rules out those that lower it, and the cycles that are left get the next.
+//!
+//! A string cannot overflow, since the heap is taken as unlimited. So where one changes, a measure needs a bound after all.
 
 use rustc_hash::FxHashMap;
 
 use super::houdini::{self, Lemmas};
 use super::snapshot::Place;
-use super::system::{Predicate, PredicateId, System};
+use super::system::{Parameter, Predicate, PredicateId, System};
 use crate::solver::{Answer, Effort};
 use crate::strategy::Context;
 use crate::term::{Model, Sort, Term, Terms};
@@ -15,6 +17,8 @@ use crate::term::{Model, Sort, Term, Terms};
 /// The most variables of a cycle that are measured, and that those are measured against.
 const MOST_MOVING: usize = 8;
 const MOST_BOUNDS: usize = 8;
+/// Well within the length of the longest string.
+const FARTHEST: i128 = 1 << 29;
 
 #[derive(Clone, Copy)]
 enum Measure {
@@ -157,7 +161,21 @@ fn comparisons(terms: &mut Terms, system: &System, edge: usize, measure: Measure
     let before = value(terms, system.predicate(clause.source), measure)?;
     let after = value(terms, system.predicate(head.predicate), measure)?;
     let after = terms.substitute(after, &mut system.binding(head));
-    match terms.sort(before) {
+    let is_text = |parameter: &Parameter| terms.sort(parameter.variable) == Sort::Str;
+    let has_text = system.predicates.iter().flat_map(|it| &it.parameters).any(is_text);
+    let bound = match measure {
+        _ if !has_text || !terms.sort(before).is_bv() => Term::TRUE,
+        Measure::Negated(_) => terms.at_most(before, FARTHEST),
+        Measure::Value(_) => terms.at_least(before, -FARTHEST),
+        Measure::Distance(..) => terms.at_least(before, 0),
+        Measure::Magnitude(_) => Term::TRUE,
+        // Counting down from -1 lowers it by one each time.
+        Measure::Unsigned(_) => {
+            let (is_natural, stepped) = (terms.at_least(before, 0), terms.at_least(after, 0));
+            terms.or(is_natural, stepped)
+        }
+    };
+    let [at_most, below] = match terms.sort(before) {
         sort if sort != terms.sort(after) => None,
         Sort::F32 | Sort::F64 => {
             let (same, below) = (terms.eq(after, before), terms.flt(after, before));
@@ -168,7 +186,8 @@ fn comparisons(terms: &mut Terms, system: &System, edge: usize, measure: Measure
         }
         _ if matches!(measure, Measure::Negated(_)) => Some([terms.sle(before, after), terms.slt(before, after)]),
         _ => Some([terms.sle(after, before), terms.slt(after, before)]),
-    }
+    }?;
+    Some([at_most, terms.and(below, bound)])
 }
 
 /// An integer is negated by comparing it the other way round.

@@ -169,7 +169,7 @@ impl Unfolding {
         if is_cut && self.source != 0 && self.stays_at.is_none() && self.hoist_initialisers(cx, &segment.path.state)? {
             return Ok(());
         }
-        let is_end = matches!(stop, Stop::Exited | Stop::Uncaught | Stop::AssumptionFailed | Stop::Assume(_))
+        let is_end = matches!(stop, Stop::Exited | Stop::Uncaught | Stop::AssumptionFailed)
             || matches!(stop, Stop::Returned) && !in_method;
         match stop {
             _ if segment.path.state.guessed.is_some() => self.forbid(segment, &stop),

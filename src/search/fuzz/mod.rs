@@ -9,7 +9,7 @@ use client::Client;
 use rustc_hash::{FxHashMap, FxHashSet};
 use values::{Dictionary, Habit};
 
-use crate::job::{InputValue, Work, meter};
+use crate::job::{InputValue, Property, Work, meter};
 use crate::strategy::{Context, Progress, Strategy};
 use crate::term::Model;
 use crate::vm::{Feed, InputType, Mode, Site, State, Stop};
@@ -125,12 +125,14 @@ impl Fuzzer {
         let common = Habit::any(&mut rng);
         let entry = cx.entry.clone();
         let mut client = entry.has_driver().then(|| Client::any(&mut rng, fuel));
+        let are_alike = cx.spec.property == Property::ObjectLaws && rng.bool();
         Box::new(move |ty, site| {
             let habit =
                 habits.entry(site).or_insert_with(|| if rng.bool() { common.clone() } else { Habit::any(&mut rng) });
             let value = script.pop().filter(|value| InputType::of(value) == ty);
             let of_client = || client.as_mut()?.answer(&mut rng, entry.control(site?)?).map(InputValue::Int);
-            let value = value.or_else(of_client).unwrap_or_else(|| habit.next(&mut rng, &dictionary, ty));
+            let value = value.or_else(of_client).or_else(|| are_alike.then(|| values::alike(&mut rng, ty)));
+            let value = value.unwrap_or_else(|| habit.next(&mut rng, &dictionary, ty));
             habit.last = Some(value.clone());
             value
         })

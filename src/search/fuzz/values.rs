@@ -8,6 +8,7 @@ use crate::job::InputValue;
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Insn, Number};
 use crate::program::{Program, reliance};
+use crate::term::Const;
 use crate::vm::InputType;
 
 const LONGEST_STRING: usize = 4096;
@@ -154,6 +155,17 @@ impl Dictionary {
             }
             _ => self.value(rng, style, ty),
         }
+    }
+}
+
+/// One of so few values that objects which are made of them are often equal, or nearly.
+pub fn alike(rng: &mut Rng, ty: InputType) -> InputValue {
+    match ty {
+        InputType::String => InputValue::String(["", "a", "a", "A", "1"][rng.usize(..5)].encode_utf16().collect()),
+        InputType::Primitive(Storage::Float | Storage::Double) => {
+            ty.value(&Const::double([0.0, -0.0, 1.0, 1.0, f64::NAN][rng.usize(..5)]))
+        }
+        InputType::Primitive(_) => ty.value(&Const::bv(64, rng.i64(0..=1))),
     }
 }
 
