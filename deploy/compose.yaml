@@ -17,7 +17,7 @@ x-cupper: &cupper
 
 services:
   nats:
-    image: nats:2.11
+    image: nats:2.9
     command: [--jetstream, --store_dir, /data, --user, cupper, --pass, "${NATS_PASSWORD:?put one in .env}"]
     restart: unless-stopped
     networks: [broker]

@@ -28,7 +28,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: nats
-          image: nats:2.11
+          image: nats:2.9
           args: [--jetstream, --store_dir, /data, --user, cupper, --pass, $(PASSWORD)]
           env:
             - name: PASSWORD

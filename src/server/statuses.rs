@@ -13,7 +13,7 @@ use crate::store::Store;
 /// A status travels percent-encoded in a header, and many clients take no more than 8 KiB of headers.
 const MESSAGE_BYTES: usize = 6000;
 /// Tonic has a timer of its own around this service, and ends a call as `CANCELLED` when that fires. Timers count
-/// whole milliseconds, so this much sooner is certain to be first.
+/// whole milliseconds, so this much sooner comes first.
 const LEAD: Duration = Duration::from_millis(2);
 
 #[derive(Clone)]
@@ -44,9 +44,11 @@ where
         let deadline = timeout(request.headers()).map(|time| Instant::now() + time - LEAD);
         let (response, store) = (self.inner.call(request), self.store.clone());
         Box::pin(async move {
-            let late = |_| Ok(Status::deadline_exceeded("the call's deadline has passed").into_http());
+            let late = || Ok(Status::deadline_exceeded("the call's deadline has passed").into_http());
             let mut response = match deadline {
-                Some(deadline) => timeout_at(deadline, response).await.unwrap_or_else(late)?,
+                // A timer that is set in the past may fire no sooner than tonic's.
+                Some(deadline) if deadline <= Instant::now() => late()?,
+                Some(deadline) => timeout_at(deadline, response).await.unwrap_or_else(|_| late())?,
                 None => response.await?,
             };
             if let Some(status) = Status::from_header_map(response.headers()) {

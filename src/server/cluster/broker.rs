@@ -45,7 +45,7 @@ pub fn offers_subject(place: Place) -> String {
 pub struct Broker {
     client: Client,
     pub jetstream: jetstream::Context,
-    /// Marks each new connection, after which the broker may have forgotten everything.
+    /// Marks each new connection, a little late. After one the broker may have forgotten everything.
     connections: watch::Sender<()>,
 }
 
@@ -93,22 +93,22 @@ impl Broker {
 
     /// `None` if no answer comes.
     pub async fn try_ask<A: Message + Default>(&self, subject: &'static str, question: &impl Message) -> Option<A> {
-        let mut reconnections = self.reconnections();
         self.is_connected().then_some(())?;
         let answer = tokio::time::timeout(ANSWER_TIME, self.client.request(subject, question.encode_to_vec().into()));
-        tokio::select! {
-            answer = answer => A::decode(answer.ok()?.ok()?.payload).ok(),
-            _ = reconnections.changed() => None,
-        }
+        A::decode(answer.await.ok()?.ok()?.payload).ok()
     }
 
     /// Repeats the question until the front answers.
     pub async fn ask<A: Message + Default>(&self, subject: &'static str, question: &impl Message) -> A {
         loop {
-            if let Some(answer) = self.try_ask(subject, question).await {
-                return answer;
+            let mut reconnections = self.reconnections();
+            tokio::select! {
+                answer = self.try_ask(subject, question) => match answer {
+                    Some(answer) => return answer,
+                    None => tokio::time::sleep(RETRY_DELAY).await,
+                },
+                _ = reconnections.changed() => {}
             }
-            tokio::time::sleep(RETRY_DELAY).await;
         }
     }
 

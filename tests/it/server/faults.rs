@@ -33,10 +33,14 @@ async fn a_call_past_its_deadline_ends_as_deadline_exceeded() {
     let id = server.client().submit(spec("Endless")).await;
     let message = prost::Message::encode_to_vec(&api::WaitJobRequest { id });
     std::fs::write(server.path("call"), [&[0, 0, 0, 0, message.len() as u8], &message[..]].concat()).unwrap();
-    for (timeout, kind) in [("50m", "grpc"), ("1n", "grpc"), ("30000u", "grpc-web+proto")] {
+    // Over HTTP/2, curl drops an answer that comes before it has sent its request.
+    for (timeout, kind, version) in [
+        ("1S", "grpc", "--http2-prior-knowledge"),
+        ("50m", "grpc-web+proto", "--http1.1"),
+        ("30000u", "grpc-web+proto", "--http1.1"),
+    ] {
         let headers = [format!("grpc-timeout: {timeout}"), format!("content-type: application/{kind}")];
-        let call =
-            ["--http2-prior-knowledge", "--include", "-H", &headers[0], "-H", &headers[1], "--data-binary", "@call"];
+        let call = [version, "--include", "-H", &headers[0], "-H", &headers[1], "--data-binary", "@call"];
         let (_, answer) = server.http("/cupper.v1.Cupper/WaitJob", &call);
         assert!(answer.contains(&format!("grpc-status: {}\r", Code::DeadlineExceeded as i32)), "{timeout}: {answer}");
     }
@@ -88,10 +92,11 @@ fn slow_to_compile(arguments: usize) -> api::JobSpec {
     spec_of(vec![file("A.java", source)])
 }
 
-fn children(server: &Server) -> usize {
+fn compilers(server: &Server) -> usize {
+    let read = |path: String| std::fs::read_to_string(path).unwrap_or_default();
     let threads = std::fs::read_dir(format!("/proc/{}/task", server.pid())).unwrap().flatten();
-    let children = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok());
-    children.map(|pids| pids.split_whitespace().count()).sum()
+    let children: String = threads.map(|thread| read(format!("{}/children", thread.path().display()))).collect();
+    children.split_whitespace().filter(|pid| read(format!("/proc/{pid}/cmdline")).contains("CompilerHost")).count()
 }
 
 #[tokio::test]
@@ -104,7 +109,7 @@ async fn a_client_lists_one_program_at_a_time_and_holds_up_no_other_client() {
     };
     let client = server.client();
     let slow = list(&client, slow_to_compile(3000));
-    until("it compiles", async || children(&server) > 0).await;
+    until("it compiles", async || compilers(&server) > 0).await;
     let next = list(&client, spec("Small"));
     let entries = list(&server.client(), spec("Small")).await.unwrap();
     assert!(!entries.is_empty() && !slow.is_finished() && !next.is_finished());
@@ -117,7 +122,7 @@ async fn two_slow_compilations_do_not_hold_up_another_client() {
     let server = Server::started(&[]);
     let slow = server.client();
     let ids = [slow.submit(slow_to_compile(3000)).await, slow.submit(slow_to_compile(3001)).await];
-    until("both compile", async || children(&server) >= 2).await;
+    until("both compile", async || compilers(&server) >= 2).await;
     let source = std::fs::read(fixture("jobs/Small.java")).unwrap();
     assert_eq!(server.client().run(spec_of(vec![file("Small.java", source)])).await.verdict(), Verdict::Safe);
     for id in ids {

@@ -80,7 +80,14 @@ impl Server {
 
     /// What the server says as it refuses to start.
     pub fn refusal(&self) -> String {
-        let output = self.command().output().unwrap();
+        let mut process = self.command().stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut line = String::new();
+        BufReader::new(process.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        if !line.is_empty() {
+            process.kill().unwrap();
+        }
+        let output = process.wait_with_output().unwrap();
+        assert_eq!(line, "", "the server started");
         assert_eq!(output.status.code(), Some(2));
         String::from_utf8(output.stderr).unwrap()
     }

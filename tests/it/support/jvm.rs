@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
+pub static HOME: LazyLock<PathBuf> = LazyLock::new(|| {
     let named = ["CUPPER_JDK", "JAVA_HOME"].into_iter().filter_map(std::env::var_os).find(|home| !home.is_empty());
     named.map(PathBuf::from).unwrap_or_else(|| {
         let path = std::env::var_os("PATH").unwrap();

@@ -1,7 +1,6 @@
 //! Who may join a cluster, and brokers that will not do.
 
 use std::io::Write;
-use std::path::PathBuf;
 
 use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
@@ -25,9 +24,8 @@ async fn another_jdk_another_build_and_a_second_front_are_refused_by_name() {
     let version = info().await.versions.unwrap().jdk;
 
     // The same JDK, under another version.
-    let home = ["CUPPER_JDK", "JAVA_HOME"].into_iter().find_map(std::env::var_os).map(PathBuf::from);
     for part in ["bin", "conf", "lib"] {
-        std::os::unix::fs::symlink(home.as_ref().expect("set JAVA_HOME").join(part), folder.path().join(part)).unwrap();
+        std::os::unix::fs::symlink(support::jvm::HOME.join(part), folder.path().join(part)).unwrap();
     }
     std::fs::write(folder.path().join("release"), format!("JAVA_VERSION=\"{version}.99\"")).unwrap();
     let message = refusal(Worker::started(&broker.url(), &["--jdk", folder.path().to_str().unwrap()]));

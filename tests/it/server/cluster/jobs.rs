@@ -47,7 +47,7 @@ async fn jobs_wait_for_a_worker_and_then_end_as_on_one_machine() {
 async fn a_blob_crosses_to_a_worker_once_whatever_programs_and_restarts_follow() {
     const SIZE: u64 = 3 << 20;
     let broker = Broker::started();
-    let (front, mut worker) = (front(&broker.url(), &["--lease-seconds", "2"]), Worker::started(&broker.url(), &[]));
+    let (front, mut worker) = (front(&broker.url(), &[]), Worker::started(&broker.url(), &[]));
     let program = |number: u8| {
         let shared = with_file(spec("Small"), "Large.java", vec![b' '; SIZE as usize]);
         with_file(with_file(shared, "Empty.java", ""), "Own.java", [number])

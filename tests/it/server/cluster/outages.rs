@@ -16,7 +16,7 @@ async fn every_kind_of_mishap_leaves_each_job_its_one_verdict() {
 #[tokio::test]
 async fn a_job_that_workers_keep_dying_on_is_failed_and_its_neighbour_is_not() {
     let broker = Broker::started();
-    let front = front(&broker.url(), &["--max-crashes", "3", "--lease-seconds", "2"]);
+    let front = front(&broker.url(), &["--max-crashes", "3", "--lease-seconds", "3"]);
     let client = front.client();
     let (culprit, neighbour) = (client.submit(spec("Endless")).await, front.client().submit(spec("Endless")).await);
     let mut worker = Worker::started(&broker.url(), &[]);
