@@ -3,6 +3,8 @@
 mod batch;
 mod check;
 mod compare;
+mod diff;
+mod jobs;
 mod results;
 mod score;
 mod verify;
@@ -29,6 +31,8 @@ enum Command {
     Check(check::Args),
     /// Verify a program. Exits 0 if safe, 1 on a violation, 2 on bad input and 3 if unknown
     Verify(verify::Args),
+    /// Compare the behaviour of two versions. Exits 0 if it is the same, 1 on a difference, 2 on bad input and 3 if unknown
+    Diff(diff::Args),
     /// Run and score SV-COMP tasks. Exits 1 on a wrong verdict
     Batch(batch::Args),
     /// Compare the results of two batches. Exits 1 if a job is newly wrong
@@ -51,6 +55,7 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Check(args) => block_on(check::run(args)),
         Command::Verify(args) => block_on(verify::run(args)),
+        Command::Diff(args) => block_on(diff::run(args)),
         Command::Batch(args) => block_on(batch::run(args)),
         Command::Compare(args) => compare::run(&args),
         Command::Serve(args) => block_on(crate::server::serve(args)).map(|()| 0),

@@ -8,7 +8,7 @@ use super::errands::Errands;
 use super::jobs::Jobs;
 use super::request;
 use crate::api;
-use crate::entry::Selection;
+use crate::entry::{Changes, Selection};
 use crate::job::Location;
 use crate::run::{self, Build};
 
@@ -35,7 +35,10 @@ pub async fn list(
     let listed = errands.run(client, COMPILE_TIME, move |deadline| {
         let pattern = Some(&*pattern).filter(|pattern| !pattern.is_empty());
         let classpath = program.compile_for(&listed_for, &engine, deadline)?;
-        if tests {
+        if program.has_old_version() {
+            return engine.changes(&classpath, &include);
+        }
+        let listing = if tests {
             engine.tests(&classpath, pattern)
         } else if of_run {
             let selection = Selection { include: &include, exclude: &exclude, stubs: &stubs };
@@ -43,10 +46,11 @@ pub async fn list(
             run::entries(&Build::new(&engine, &classpath, Vec::new())?, &selection, &generated)
         } else {
             engine.entries(&classpath, pattern, &stubs)
-        }
+        };
+        Ok((listing?, Changes::default()))
     });
-    let listing = listed.await?.map_err(Status::invalid_argument)?;
+    let (listing, Changes { added, removed, unaffected }) = listed.await?.map_err(Status::invalid_argument)?;
     let entry = |(name, location): (_, Location)| api::Entry { name, location: Some(location.into()) };
     let entries = listing.entries.into_iter().map(entry).collect();
-    Ok(api::ListEntriesResponse { entries, warnings: listing.warnings })
+    Ok(api::ListEntriesResponse { entries, warnings: listing.warnings, added, removed, unaffected: unaffected as u32 })
 }

@@ -1,6 +1,6 @@
 //! A program's files, read from the store and sorted by kind.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -25,6 +25,14 @@ pub struct Program {
     encoding: Option<String>,
     /// The jars, each followed by those inside it. The first job that needs them unpacks them.
     unpacked: OnceLock<Linked<Vec<Jar>>>,
+    old: Option<Box<OldVersion>>,
+}
+
+struct OldVersion {
+    program: Program,
+    renames: BTreeMap<String, String>,
+    /// The class path with both versions, which the first job makes.
+    paired: Mutex<Option<Classpath>>,
 }
 
 impl Program {
@@ -36,20 +44,27 @@ impl Program {
 
     /// `blobs` are the contents of its files, in their order.
     pub fn new(stored: api::Program, blobs: Vec<impl Into<Arc<[u8]>>>) -> Self {
-        let api::Program { files, encoding } = stored;
-        let mut program = Self { encoding: Some(encoding).filter(|name| !name.is_empty()), ..Self::default() };
-        let only_jars = files.iter().all(|file| is_jar(file) || file.display_only);
-        for (stored, bytes) in files.iter().zip(blobs) {
+        let api::Program { files, encoding, renames } = stored;
+        let (old, new): (Vec<_>, _) = files.into_iter().zip(blobs.into_iter().map(Into::into)).partition(|it| it.0.old_version);
+        let renames = renames.into_iter().map(|rename| (rename.old, rename.new)).collect();
+        let old = (!old.is_empty()).then(|| OldVersion { program: Self::of(old, &encoding), renames, paired: Mutex::default() });
+        Self { old: old.map(Box::new), ..Self::of(new, &encoding) }
+    }
+
+    fn of(files: Vec<(api::File, Arc<[u8]>)>, encoding: &str) -> Self {
+        let mut program = Self { encoding: (!encoding.is_empty()).then(|| encoding.into()), ..Self::default() };
+        let only_jars = files.iter().all(|(file, _)| is_jar(file) || file.display_only);
+        for (stored, bytes) in files {
             let role = match stored.role() {
                 api::JarRole::Own => JarRole::Own,
                 api::JarRole::Library => JarRole::Library,
                 api::JarRole::Unspecified if only_jars && program.jars.is_empty() => JarRole::Own,
                 api::JarRole::Unspecified => JarRole::Bundled,
             };
-            let file = File { name: stored.name.clone(), bytes: bytes.into() };
+            let file = File { name: stored.name.clone(), bytes };
             if stored.display_only {
                 program.shown.push(file);
-            } else if is_jar(stored) {
+            } else if is_jar(&stored) {
                 program.jars.push(Jar { file, role });
             } else if file.name.ends_with(".java") {
                 program.sources.push(file);
@@ -71,7 +86,24 @@ impl Program {
 
     /// The same, within the share of the compiler that `client` has.
     pub fn compile_for(&self, client: &str, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
-        let jars = self.unpacked.get_or_init(|| self.unpack()).clone().map_err(|error| error.to_string())?;
+        let Some(old) = &self.old else { return self.compile_with(&[], client, engine, deadline) };
+        if let Some(paired) = old.paired.lock().clone() {
+            return Ok(paired);
+        }
+        let newer = self.compile_with(&[], client, engine, deadline)?;
+        let libraries: Vec<_> = newer.jars.iter().filter(|jar| jar.role != JarRole::Own).cloned().collect();
+        let older = old.program.compile_with(&libraries, client, engine, deadline)?;
+        Ok(old.paired.lock().insert(engine.pair(&newer, &older, &old.renames)?).clone())
+    }
+
+    pub fn has_old_version(&self) -> bool {
+        self.old.is_some()
+    }
+
+    /// `libraries` come after its own jars, unless they are among those.
+    fn compile_with(&self, libraries: &[Jar], client: &str, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
+        let mut jars = self.unpacked.get_or_init(|| self.unpack()).clone().map_err(|error| error.to_string())?;
+        jars.extend(libraries.iter().filter(|it| jars.iter().all(|own| own.file.bytes != it.file.bytes)).cloned().collect::<Vec<_>>());
         let mut classpath = Classpath { classes: self.classes.clone(), jars };
         if !self.sources.is_empty() {
             let compiler = engine.compiler.for_client(client);

@@ -131,10 +131,11 @@ pub fn limits(asked: api::Limits, policy: &Policy) -> Result<api::Limits, Status
 /// Moves the inline files out of `program`, which is left naming them by digest.
 pub fn program(program: &mut api::Program, policy: &Policy) -> Result<NewProgram, Status> {
     at_most("files", program.files.len() as u64, policy.max_files)?;
-    if program.files.iter().all(|file| file.display_only) {
+    if program.files.iter().all(|file| file.display_only || file.old_version) {
         return Err(Status::invalid_argument("the program has no files"));
     }
     check_encoding(&program.encoding)?;
+    at_most("bytes of renames", program.renames.iter().map(Message::encoded_len).sum::<usize>() + program.renames.len(), OPTIONS_BYTES)?;
     let (mut names, mut blobs, mut inline) = (HashSet::new(), Vec::new(), Vec::new());
     for api::File { name, content, .. } in &mut program.files {
         check_name(name)?;

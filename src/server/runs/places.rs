@@ -66,7 +66,9 @@ fn renumber(outcome: &mut api::Outcome, line_of: &mut dyn FnMut(Place) -> u32) {
     let mut locations: Vec<&mut api::Location> = Vec::new();
     let mut witnesses: Vec<&mut api::Witness> = examples.iter_mut().collect();
     let mut prose: Vec<&mut String> = assumptions.iter_mut().chain(warnings).collect();
-    for api::Finding { location, stack, witness, .. } in findings {
+    for api::Finding { location, stack, witness, message, .. } in findings {
+        // That of a race names its places.
+        prose.extend(message.as_mut().filter(|_| witness.as_ref().is_some_and(|it| it.schedule.is_some())));
         locations.extend(location.iter_mut().chain(stack));
         witnesses.extend(witness);
     }
@@ -75,7 +77,10 @@ fn renumber(outcome: &mut api::Outcome, line_of: &mut dyn FnMut(Place) -> u32) {
         locations.extend(location);
     }
     locations.extend(proof.iter_mut().flat_map(|proof| &mut proof.invariants).flat_map(|it| &mut it.location));
-    locations.extend(witnesses.into_iter().flat_map(|witness| &mut witness.inputs).flat_map(|it| &mut it.location));
+    for api::Witness { inputs, schedule, .. } in witnesses {
+        let actions = schedule.iter_mut().flat_map(|it| &mut it.turns).flat_map(|turn| &mut turn.actions);
+        locations.extend(inputs.iter_mut().flat_map(|it| &mut it.location).chain(actions.flat_map(|it| &mut it.location)));
+    }
     for api::Location { class_name, file, line, .. } in locations {
         *line = line_of(Place { class: Some(class_name), file, line: *line });
     }

@@ -317,7 +317,7 @@ pub fn file(name: &str, data: impl Into<Vec<u8>>) -> api::File {
 }
 
 pub fn spec_of(files: Vec<api::File>) -> api::JobSpec {
-    let program = Some(api::Program { files, encoding: String::new() });
+    let program = Some(api::Program { files, ..Default::default() });
     api::JobSpec { program, property: api::Property::ValidAssert.into(), ..Default::default() }
 }
 
