@@ -58,7 +58,8 @@ pub async fn run(args: Args) -> Result<u8> {
     workspace.warnings.iter().for_each(|warning| warn(&printable(warning)));
     let program = api::Program { renames: args.rename.clone(), ..workspace.program };
     let context = Context { sources: workspace.sources, ..Context::default() };
-    let report = Report { format: args.format, is_short: true, emit_tests: args.emit_tests.as_deref(), context: &context };
+    let report =
+        Report { format: args.format, is_short: true, emit_tests: args.emit_tests.as_deref(), context: &context };
 
     connected(args.connection.clone(), async |service| {
         let Some((program, listing)) = until_interrupted(list(&args, &service, program)).await.transpose()? else {
@@ -78,9 +79,14 @@ pub async fn run(args: Args) -> Result<u8> {
     .await
 }
 
-async fn list(args: &Args, service: &Service, program: api::Program) -> Result<(api::Program, api::ListEntriesResponse)> {
+async fn list(
+    args: &Args,
+    service: &Service,
+    program: api::Program,
+) -> Result<(api::Program, api::ListEntriesResponse)> {
     let program = service.share(program, 1).await?;
-    let request = api::ListEntriesRequest { program: Some(program.clone()), include: args.entry.clone(), ..Default::default() };
+    let request =
+        api::ListEntriesRequest { program: Some(program.clone()), include: args.entry.clone(), ..Default::default() };
     let advice = "\nA revision is compiled against the libraries of the working tree. If that cannot work, pass two built folders.";
     let has_revision = !args.old.exists() || !args.new.exists();
     let listing = service.list(request).await.map_err(|error| error + if has_revision { advice } else { "" })?;

@@ -55,7 +55,8 @@ impl Report<'_> {
             let Some(specs) = interrupted.run_until_cancelled(plan).await.transpose()? else { return Ok(None) };
             let finished = run_jobs(self, service, specs, &interrupted).await?;
             self.emit_tests.map(|folder| write_tests(folder, &finished)).transpose()?;
-            let exit_code = if interrupted.is_cancelled() { EXIT_INTERRUPTED } else { exit_code(&finished, self.context) };
+            let exit_code =
+                if interrupted.is_cancelled() { EXIT_INTERRUPTED } else { exit_code(&finished, self.context) };
             Ok(Some(Jobs { finished, exit_code }))
         });
         if let Some(result) = until_interrupted(&mut work).await {

@@ -68,7 +68,7 @@ pub fn driver(
     tracing::debug!("a driver is needed");
     let (mut api, class) = (Api::new(program, entry), program.class(entry.id.class));
     api.is_paired = subject == Subject::Versions;
-    if api.is_paired && (entry.flags.has(Flags::PRIVATE) || !api.can_call(entry)) {
+    if api.is_paired && !entry.flags.has(Flags::PRIVATE) && !api.can_call(entry) {
         return Err(unsupported("it is not accessible in both versions".into()));
     }
     let is_stubbed = |name: &str| options::stub_of(&spec.stubs, name).is_some();

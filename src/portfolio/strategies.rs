@@ -160,7 +160,17 @@ pub const STRATEGIES: &[Row] = &[
         weight: 3,
         role: Role::Prover,
         scope: Scope::Driver,
-        is_wanted: |cx| (cx.has(Feature::Induction) || cx.has(Feature::Summaries)) && is_covered(cx),
+        is_wanted: |cx| inducts(cx) && cx.spec.property != Property::SameBehaviour,
+        make: || Box::new(Induction::default()),
+    },
+    // Most changes keep the loops as they were, and no search can cover those.
+    Row {
+        lane: LaneId::Second,
+        start: Work::millis(15),
+        weight: 12,
+        role: Role::Prover,
+        scope: Scope::Driver,
+        is_wanted: |cx| inducts(cx) && cx.spec.property == Property::SameBehaviour,
         make: || Box::new(Induction::default()),
     },
 ];
@@ -168,6 +178,10 @@ pub const STRATEGIES: &[Row] = &[
 /// A proof about a driver that leaves something out could not make the job safe.
 fn is_covered(cx: &Context) -> bool {
     *cx.entry.coverage() == Coverage::Complete
+}
+
+fn inducts(cx: &Context) -> bool {
+    (cx.has(Feature::Induction) || cx.has(Feature::Summaries)) && is_covered(cx)
 }
 
 fn fuzzes(cx: &Context) -> bool {

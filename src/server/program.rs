@@ -45,9 +45,14 @@ impl Program {
     /// `blobs` are the contents of its files, in their order.
     pub fn new(stored: api::Program, blobs: Vec<impl Into<Arc<[u8]>>>) -> Self {
         let api::Program { files, encoding, renames } = stored;
-        let (old, new): (Vec<_>, _) = files.into_iter().zip(blobs.into_iter().map(Into::into)).partition(|it| it.0.old_version);
+        let (old, new): (Vec<_>, _) =
+            files.into_iter().zip(blobs.into_iter().map(Into::into)).partition(|it| it.0.old_version);
         let renames = renames.into_iter().map(|rename| (rename.old, rename.new)).collect();
-        let old = (!old.is_empty()).then(|| OldVersion { program: Self::of(old, &encoding), renames, paired: Mutex::default() });
+        let old = (!old.is_empty()).then(|| OldVersion {
+            program: Self::of(old, &encoding),
+            renames,
+            paired: Mutex::default(),
+        });
         Self { old: old.map(Box::new), ..Self::of(new, &encoding) }
     }
 
@@ -101,9 +106,21 @@ impl Program {
     }
 
     /// `libraries` come after its own jars, unless they are among those.
-    fn compile_with(&self, libraries: &[Jar], client: &str, engine: &Engine, deadline: &Deadline) -> Result<Classpath, String> {
+    fn compile_with(
+        &self,
+        libraries: &[Jar],
+        client: &str,
+        engine: &Engine,
+        deadline: &Deadline,
+    ) -> Result<Classpath, String> {
         let mut jars = self.unpacked.get_or_init(|| self.unpack()).clone().map_err(|error| error.to_string())?;
-        jars.extend(libraries.iter().filter(|it| jars.iter().all(|own| own.file.bytes != it.file.bytes)).cloned().collect::<Vec<_>>());
+        jars.extend(
+            libraries
+                .iter()
+                .filter(|it| jars.iter().all(|own| own.file.bytes != it.file.bytes))
+                .cloned()
+                .collect::<Vec<_>>(),
+        );
         let mut classpath = Classpath { classes: self.classes.clone(), jars };
         if !self.sources.is_empty() {
             let compiler = engine.compiler.for_client(client);

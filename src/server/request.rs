@@ -135,7 +135,11 @@ pub fn program(program: &mut api::Program, policy: &Policy) -> Result<NewProgram
         return Err(Status::invalid_argument("the program has no files"));
     }
     check_encoding(&program.encoding)?;
-    at_most("bytes of renames", program.renames.iter().map(Message::encoded_len).sum::<usize>() + program.renames.len(), OPTIONS_BYTES)?;
+    at_most(
+        "bytes of renames",
+        program.renames.iter().map(Message::encoded_len).sum::<usize>() + program.renames.len(),
+        OPTIONS_BYTES,
+    )?;
     let (mut names, mut blobs, mut inline) = (HashSet::new(), Vec::new(), Vec::new());
     for api::File { name, content, .. } in &mut program.files {
         check_name(name)?;

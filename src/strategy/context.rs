@@ -280,6 +280,9 @@ fn boot(engine: &Engine, spec: &Spec, entry: &Entry, program: &Arc<Program>) -> 
     let mut machine = booted.machine(program.clone(), spec.property, spec.features);
     (machine.session.intent, machine.session.stubs) = (entry.intent.clone(), entry::stubs(&spec.stubs));
     machine.session.open_world = entry.has_open_world;
+    if let Some(entry::Client::InPackage(package)) = &entry.client {
+        machine.session.client_package = Some(package.clone());
+    }
     match booted.start(&mut machine, entry.launcher) {
         Ok(start) => Ok((machine, start)),
         Err(Stop::Error(error)) => Err(error.to_string()),

@@ -130,8 +130,9 @@ impl<'v, 'a> Alike<'v, 'a> {
     /// The methods of a class that clients can name are compared by their own jobs. Those of any other must be unchanged.
     fn is_compared_apart(&self, class: &Class) -> bool {
         let program = self.vm.program;
-        let has_name =
-            class.nesting().map_or(class.flags, |nest| nest.flags).has(Flags::PUBLIC) && !program.is_library(class);
+        let is_near = class.nesting().is_none() && self.vm.session.client_package.as_deref() == Some(class.package());
+        let is_public = class.nesting().map_or(class.flags, |nest| nest.flags).has(Flags::PUBLIC);
+        let has_name = (is_public || is_near) && !program.is_library(class);
         let is_driver = class.name.contains("CupperDriver$");
         !class.id.is_user() || !class.hidden && (has_name || is_driver || program.affected_methods(class).is_empty())
     }

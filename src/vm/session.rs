@@ -88,6 +88,8 @@ pub struct Session {
     pub stubs: Option<Stubs>,
     /// Whether the environment, system properties and files are inputs.
     pub open_world: bool,
+    /// The package of the entry's client, if that has access to more than what is public.
+    pub client_package: Option<String>,
     pub fixed: FixedIds,
     pub mode: Mode,
     /// What a safe verdict will rest on.
@@ -115,6 +117,7 @@ impl Session {
             intent: Intent::default(),
             stubs: None,
             open_world: false,
+            client_package: None,
             mode: Mode::default(),
             assumptions: Assumptions::new(),
             instructions: 0,

@@ -19,7 +19,7 @@ public class Tally {
         } catch (RuntimeException refused) { count = -1; }
     }
     public static void twice() throws Exception {
-        ExecutorService pool = Executors.newSingleThreadExecutor();
+        count = 0; ExecutorService pool = Executors.newSingleThreadExecutor();
         Future<?> other = pool.submit(() -> add(1));
         add(2);
         other.get();

@@ -64,12 +64,19 @@ impl Program {
     }
 
     fn check(&self) -> Result<(), Failed> {
-        let records = verify_path(&self.path, &self.arguments()?);
+        let stated: Vec<_> = PROPERTIES.into_iter().filter(|&property| self.header.contains_key(property)).collect();
+        let flags = match stated[..] {
+            [] => return Err("the program states no verdict".into()),
+            ["valid-assert", "no-runtime-exception"] => vec![None],
+            _ => stated.iter().map(|property| Some(format!("--property={property}"))).collect(),
+        };
+        let run = |flag: Option<String>| verify_path(&self.path, &[self.arguments(), Vec::from_iter(flag)].concat());
+        let records: Vec<_> = flags.into_iter().flat_map(run).collect();
         let failures: Vec<_> = records.iter().filter_map(|record| self.failure(record)).collect();
         if failures.is_empty() { Ok(()) } else { Err(failures.join("\n").into()) }
     }
 
-    fn arguments(&self) -> Result<Vec<String>, Failed> {
+    fn arguments(&self) -> Vec<String> {
         let header = &self.header;
         let flags = header.get("flags").into_iter().flat_map(|flags| flags.split_whitespace());
         let mut args: Vec<String> = flags.map(String::from).collect();
@@ -78,12 +85,7 @@ impl Program {
         }
         let disabled = header.get("disable").map(|names| names.replace(", ", ",").replace(' ', ","));
         args.extend(disabled.map(|names| format!("--disable={names}")));
-        match PROPERTIES.into_iter().filter(|&property| header.contains_key(property)).collect::<Vec<_>>()[..] {
-            [] => return Err("the program states no verdict".into()),
-            [property] => args.push(format!("--property={property}")),
-            _ => {}
-        }
-        Ok(args)
+        args
     }
 
     fn failure(&self, record: &Value) -> Option<String> {

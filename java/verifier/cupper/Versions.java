@@ -96,7 +96,7 @@ public final class Versions {
                 case LEAVES -> String.join(" ", "leaves", subject, "as", value.toString());
                 default -> "does no more";
             };
-            return isLast || later == null ? what : String.join(" ", "then", later, what);
+            return isLast || later == null ? what : String.join(" ", "ends so that", later, what);
         }
     }
 

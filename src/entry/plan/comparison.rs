@@ -107,7 +107,7 @@ impl<'p> Planner<'p> {
         let operands: Vec<_> = self.plan.call.makers().collect();
         let mut targets: Vec<_> =
             comparison.changed.iter().map(|&place| (Target::Operand(place), operands[place])).collect();
-        let result = self.result_maker();
+        let result = self.result_maker().filter(|_| !self.plan.is_reflective);
         comparison.result = result.map(|maker| self.plan[maker].name.clone());
         targets.extend(result.map(|maker| (Target::Result, maker)));
         targets.retain(|&(_, maker)| {

@@ -208,9 +208,10 @@ impl<'p> Planner<'p> {
             (name, None) => (format!("Method(\"{name}\", {classes})"), "invoke(null, "),
             (name, Some(_)) => (format!("Method(\"{name}\", {classes})"), "invoke(#, "),
         };
+        let keyword = if self.api.is_paired { "return " } else { "" };
         self.plan.call.text = format!(
             "{{ var member = {owner}.class.getDeclared{member}; member.setAccessible(true); \
-             member.{call}new Object[] {{{holes}}}); }}"
+             {keyword}member.{call}new Object[] {{{holes}}}); }}"
         );
         self.plan.is_reflective = true;
         Some(())

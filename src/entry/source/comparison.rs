@@ -39,10 +39,11 @@ fn shown(name: &str, call: &str, is_void: bool, on_failure: &str) -> String {
 }
 
 impl Writer<'_> {
-    /// `operands` declares a variable for each, `prepare` assigns them, and `call` is an expression.
+    /// `operands` declares a variable for each, `prepare` assigns them, and `call` is an expression unless it is reflective.
     pub(super) fn side(&mut self, comparison: &Comparison, operands: &[String], prepare: &str, call: &str) {
         let Comparison { is_void, prints, changed, statics, probed, result, .. } = comparison;
         let call = match result {
+            _ if self.plan.is_reflective => call.into(),
             _ if *is_void => format!("{call}; return Void.TYPE;"),
             Some(ty) => format!("return result = ({ty}) {call};"),
             None => format!("return {call};"),
@@ -64,7 +65,7 @@ impl Writer<'_> {
             format!("public boolean isProbed(java.lang.Object object) {{ return false{is_probed}; }}"),
         ]);
         self.probes(comparison);
-        self.looks(&comparison.looks);
+        self.looks(comparison);
     }
 
     fn probes(&mut self, comparison: &Comparison) {
@@ -87,21 +88,21 @@ impl Writer<'_> {
         self.lines.push("}".into());
     }
 
-    fn looks(&mut self, looks: &[Look]) {
+    fn looks(&mut self, Comparison { looks, probes, .. }: &Comparison) {
         self.lines.push("public void look(java.lang.Object object) {".into());
         for (index, Look { class, member, is_static }) in looks.iter().enumerate().filter(|it| !it.1.member.is_empty())
         {
-            let simple = class.rsplit('.').next().unwrap_or_default();
-            self.lines.push(match is_static {
-                true => format!(
-                    "if (object == null) {{ {} }}",
-                    shown(&format!("{simple}.{member}"), &format!("{class}.{member}"), false, "")
-                ),
-                false => format!(
-                    "if (object instanceof {class}) {{ {} }}",
-                    shown(&format!("the {simple}'s {member}"), &format!("(({class}) object).{member}"), false, "")
-                ),
-            });
+            // A later call shows the same, and a test can repeat that.
+            let probed = probes.iter().filter(|probe| probe.name == *member && !probe.call.text.is_empty());
+            let unprobed: String =
+                probed.map(|probe| format!(" && object != (java.lang.Object) {}", variable(probe.target))).collect();
+            let (condition, owner) = match is_static {
+                true => ("object == null".into(), class.clone()),
+                false => (format!("object instanceof {class}{unprobed}"), format!("(({class}) object)")),
+            };
+            let name = format!("{}.{member}", class.rsplit('.').next().unwrap_or_default());
+            self.lines
+                .push(format!("if ({condition}) {{ {} }}", shown(&name, &format!("{owner}.{member}"), false, "")));
             self.optional.insert(self.lines.len(), Optional::Look(index));
         }
         self.lines.push("}".into());

@@ -184,14 +184,12 @@ impl Writer<'_> {
             operand.cast.iter().map(|it| format!("({it}) ")).collect::<String>() + &name
         };
         let mut call = plan.call.fill(names().zip(&plan.call.operands).map(cast));
+        if plan.is_reflective {
+            call =
+                format!("try {call} catch (java.lang.reflect.InvocationTargetException e) {{ throw e.getCause(); }}");
+        }
         if let Some(comparison) = &plan.comparison {
             return self.side(comparison, &declared, &prepare, &call);
-        }
-        call += ";";
-        if plan.is_reflective {
-            call = format!(
-                "try {{ {call} }} catch (java.lang.reflect.InvocationTargetException e) {{ throw e.getCause(); }}"
-            );
         }
         self.lines.extend([
             format!("public static void {RUN}() throws java.lang.Throwable {{"),
@@ -199,7 +197,7 @@ impl Writer<'_> {
             // What a client cannot make without an exception is no argument.
             format!("try {{ {prepare}}} catch (java.lang.Throwable e) {{ throw drop(); }}"),
             format!("{CALL}({}); }}", names().collect::<Vec<_>>().join(", ")),
-            format!("static void {CALL}({}) throws java.lang.Throwable {{ {call} }}", declared.join(", ")),
+            format!("static void {CALL}({}) throws java.lang.Throwable {{ {call}; }}", declared.join(", ")),
         ]);
     }
 

@@ -10,6 +10,8 @@ use crate::job::Classpath;
 use crate::program::former::FORMER;
 use crate::program::{Class, Flags, Method, Program};
 
+const SERIALISATION_HOOKS: [&str; 5] = ["readObject", "readObjectNoData", "readResolve", "writeObject", "writeReplace"];
+
 #[derive(Default)]
 pub struct Changes {
     pub added: Vec<String>,
@@ -49,16 +51,35 @@ impl Engine {
             true => is_public(method),
             false => can_call(&program, &Client::InPackage(program.class(method.id.class).package().into()), method),
         };
-        for method in classes.iter().flat_map(|class| &class.methods).filter(|it| is_entry(it)) {
+        let called =
+            classes.iter().flat_map(|class| class.file.named_members()).map(|(_, it)| (it.name, it.descriptor));
+        let called: BTreeSet<_> = called.collect();
+        // A framework may call it, and no other job shows what it does.
+        let is_uncalled = |method: &Method| {
+            let class = program.class(method.id.class);
+            let is_own = select::is_callable(method) && !method.flags.has(Flags::PUBLIC | Flags::PROTECTED);
+            let is_hook = SERIALISATION_HOOKS.contains(&&*method.name) || method.name == select::CONSTRUCTOR;
+            is_own
+                && !is_hook
+                && !class.is_former()
+                && !called.contains(&(method.name.clone(), method.descriptor.clone()))
+                && Client::InPackage(class.package().into()).can_name(&program, class)
+                && program.is_affected(method)
+                && program.counterpart_of_method(method).is_some()
+        };
+        for method in classes.iter().flat_map(|class| &class.methods).filter(|it| is_entry(it) || is_uncalled(it)) {
             let (class, name) = (program.class(method.id.class), shown(&select::name(&program, method)));
             let is_named = |name: &str| stub_of(patterns, name).is_some();
             if !patterns.is_empty() && !is_named(&name) && !is_named(&shown(&program.describe(method.id))) {
                 continue;
             }
-            match program
-                .counterpart_of_method(method)
-                .filter(|it| !it.id.class.is_user() || is_entry(it) || !it.has_code())
-            {
+            let other = program.counterpart_of_method(method);
+            let is_public = |other: &Method| other.flags.has(Flags::PUBLIC);
+            match other.filter(|other| is_public(other) || is_entry(other) || !is_entry(method)) {
+                Some(newer) if class.is_former() && newer.flags.has(Flags::SYNTHETIC) => {
+                    warnings
+                        .push(format!("skipped {name}: the new version inherits it from a class that is not public"));
+                }
                 None if class.is_former() => changes.removed.push(name),
                 None => changes.added.push(name),
                 // One that the new version inherits is compared where that declares it.

@@ -29,6 +29,9 @@ const MOST_ROUNDS: u32 = 80;
 /// A path with this many choice branches is pinning a value that has no useful bound.
 const MOST_CHOICES: u32 = 24;
 
+/// Two versions take so many times the steps, for their turns and for comparing what they show.
+const LOCKSTEP_FACTOR: u32 = 12;
+
 /// How finely paths are kept apart.
 #[derive(Clone, Copy)]
 pub struct Policy {
@@ -84,8 +87,9 @@ impl Unfolding {
         let start = Node::new(Kind::Start, None, Path::root(cx), Snapshot::default(), Vec::new());
         let (clauses, segments, stale, writes, recursive, unbounded, passed, may_return) = Default::default();
         let (nodes, pending) = (vec![start], BTreeSet::from([0]));
+        let is_in_lockstep = cx.spec.property == Property::SameBehaviour;
         Self {
-            policy,
+            policy: Policy { steps: policy.steps * if is_in_lockstep { LOCKSTEP_FACTOR } else { 1 }, ..policy },
             nodes,
             clauses,
             pending,
@@ -99,14 +103,14 @@ impl Unfolding {
             may_return,
             steps: 0,
             stays_at: None,
-            is_in_lockstep: cx.spec.property == Property::SameBehaviour,
+            is_in_lockstep,
             has_shared_calls: false,
         }
     }
 
     /// For a proof that a run from `state` never ends.
     pub fn staying(cx: &mut Context, policy: Policy, state: State, depth: usize) -> Self {
-        let mut unfolding = Self { stays_at: Some(depth), is_in_lockstep: false, ..Self::new(cx, policy) };
+        let mut unfolding = Self { policy, stays_at: Some(depth), is_in_lockstep: false, ..Self::new(cx, policy) };
         unfolding.nodes[0].first.state = State { inputs: Default::default(), ..state };
         unfolding
     }

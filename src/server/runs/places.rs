@@ -79,7 +79,8 @@ fn renumber(outcome: &mut api::Outcome, line_of: &mut dyn FnMut(Place) -> u32) {
     locations.extend(proof.iter_mut().flat_map(|proof| &mut proof.invariants).flat_map(|it| &mut it.location));
     for api::Witness { inputs, schedule, .. } in witnesses {
         let actions = schedule.iter_mut().flat_map(|it| &mut it.turns).flat_map(|turn| &mut turn.actions);
-        locations.extend(inputs.iter_mut().flat_map(|it| &mut it.location).chain(actions.flat_map(|it| &mut it.location)));
+        locations
+            .extend(inputs.iter_mut().flat_map(|it| &mut it.location).chain(actions.flat_map(|it| &mut it.location)));
     }
     for api::Location { class_name, file, line, .. } in locations {
         *line = line_of(Place { class: Some(class_name), file, line: *line });

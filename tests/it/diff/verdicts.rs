@@ -98,6 +98,12 @@ const PAIRS: &[(&str, &str, &str, &str)] = &[
         "public static Runnable f() { return new Runnable() { public void run() { throw new Error(); } }; }",
     ),
     (
+        "violation",
+        "returns 1, and the new one returns 2",
+        "private static int f() { return 1; } public void g() { }",
+        "private static int f() { return 2; } public void g() { }",
+    ),
+    (
         "unknown",
         "exits the JVM",
         "public static int f(int n) { return n; }",

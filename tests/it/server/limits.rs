@@ -10,7 +10,8 @@ async fn bad_and_oversized_jobs_are_refused_and_leave_nothing() {
     let client = server.client();
     let named = |name: &str| spec_of(vec![file(name, [])]);
     let timed = |seconds| limited("Small", |limits| limits.timeout_seconds = Some(seconds));
-    let encoded = |name: &str| api::Program { files: vec![file("A.java", [])], encoding: name.into(), renames: Vec::new() };
+    let encoded =
+        |name: &str| api::Program { files: vec![file("A.java", [])], encoding: name.into(), renames: Vec::new() };
     let invalid = [
         named("../A.java"),
         named("/A.java"),

@@ -2,6 +2,7 @@
 
 use super::builder;
 use super::identity::Pooling;
+use crate::job::Property;
 use crate::vm::{Machine, ObjId, Object, Step, Value, Vm};
 
 impl Vm<'_> {
@@ -13,7 +14,9 @@ impl Vm<'_> {
                 self.set_pooling(id, Pooling::Unknown);
             }
             // Without a `value` its constructor is still running.
-            if self.storage_of(id)?.0 != Value::NULL && !self.all_concrete(&[id.into()]) {
+            // Two versions' strings must have one form, to be seen to agree.
+            let is_compared = self.session.property == Property::SameBehaviour;
+            if self.storage_of(id)?.0 != Value::NULL && (is_compared || !self.all_concrete(&[id.into()])) {
                 let text = self.text(id.into())?;
                 self.set_slot(id, self.session.known.string_value, Value::Text(text))?;
             }
