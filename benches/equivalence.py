@@ -8,7 +8,7 @@ import collections
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import Server, Tools, run, table
+from harness import Record, Server, Tools, run, table
 
 ORDER = ["safe", "unknown", "error", "violation"]
 RESULTS = ["right", "disputed", "wrong", "open"]
@@ -18,7 +18,7 @@ def judge(pair: Path, tools: Tools, server: Server, timeout: float) -> tuple[str
     """The result for one pair, and what Cupper said."""
     flags = ["--timeout", str(timeout), "--server", server.url, "--format=json"]
     ran = run(tools.cupper, "diff", pair / "oldV.java", pair / "newV.java", *flags, codes=None)
-    nothing = {"verdict": "safe"} if ran.code == 0 else {"verdict": "error", "detail": ran.errors.strip()}
+    nothing: Record = {"verdict": "safe"} if ran.code == 0 else {"verdict": "error", "detail": ran.errors.strip()}
     row = max(ran.records(), key=lambda row: ORDER.index(row["verdict"]), default=nothing)
     findings = [f"{finding['message']}: {finding['call']}" for finding in row.get("findings", [])]
     said = " ".join(filter(None, [row["verdict"], row.get("reason"), row.get("detail"), *findings]))
@@ -38,7 +38,7 @@ def main() -> None:
     total: collections.Counter[str] = collections.Counter()
     with tools.server() as server, ThreadPoolExecutor(2) as pool:
         results = pool.map(lambda pair: judge(pair, tools, server, args.timeout), pairs)
-        for pair, (result, said) in zip(pairs, results):
+        for pair, (result, said) in zip(pairs, results, strict=True):
             total[result] += 1
             if result != "right":
                 print(f"{result:8} {pair.relative_to(args.benchmarks)}: {said[:200]!r}", flush=True)

@@ -24,7 +24,9 @@ def check(tools: Tools, classes: Path, program: str, timeout: float) -> tuple[Re
     """The first violation, and the time from the start of the command until it is printed."""
     command = [tools.cupper, "verify", classes, "--entry", f"{program}.main", "--timeout", timeout, "--format", "json"]
     began = time.perf_counter()
-    jobs = [subprocess.Popen([*map(str, command), "--property", name], stdout=PIPE, stderr=DEVNULL) for name in PROPERTIES]
+    jobs = [
+        subprocess.Popen([*map(str, command), "--property", name], stdout=PIPE, stderr=DEVNULL) for name in PROPERTIES
+    ]
     found = None
     while jobs and not found:
         time.sleep(0.002)

@@ -50,16 +50,16 @@ fn the_json_report_has_its_promised_keys() {
 
 #[test]
 fn the_exit_code_tells_the_verdict() {
-    let threads =
-        "class Threads { public static void main(String[] args) { new Thread(() -> { assert false; }).start(); } }";
+    let network =
+        "class Network { public static void main(String[] args) throws Exception { new java.net.ServerSocket(0); } }";
     let files = folder(&[
         ("Main.java", DIVIDES),
-        ("Threads.java", threads),
+        ("Network.java", network),
         ("p.prp", "CHECK(init(Main.main()),\r\nLTL(G assert))"),
     ]);
     run(files.path(), &["verify", "Main.java", "--property", "p.prp"]).expect(0, &["safe", "proved by"]);
     run(files.path(), &["verify", "Main.java"]).expect(1, &["divisor = 7"]);
-    run(files.path(), &["verify", "Threads.java", "--property", "valid-assert"]).expect(3, &["unknown"]);
+    run(files.path(), &["verify", "Network.java", "--property", "valid-assert"]).expect(3, &["unknown"]);
 }
 
 #[test]

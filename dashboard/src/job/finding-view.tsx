@@ -33,7 +33,9 @@ export function FindingView({ jobId, finding, index }: Props): JSX.Element {
   const step = steps[stepIndex];
   const marks = useMemo<Mark[]>(
     () => [
-      ...[...steps, ...(schedule?.turns.flatMap(({ actions }) => actions) ?? [])].map(({ location }): Mark => ({ location, kind: "passed" })),
+      ...[...steps, ...(schedule?.turns.flatMap(({ actions }) => actions) ?? [])].map(
+        ({ location }): Mark => ({ location, kind: "passed" }),
+      ),
       { location: finding.location, kind: "violation", note: simpleName(finding.exception) },
     ],
     [trace, finding],

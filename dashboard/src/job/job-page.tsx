@@ -9,9 +9,9 @@ import { findingKey } from "../parts/finding";
 import {
   count,
   duration,
-  memberOf,
   facts,
   jobTitle,
+  memberOf,
   parseEntry,
   place,
   plural,

@@ -78,7 +78,7 @@ export const entryOf = ({ spec, outcome }: Job): string => spec?.entry || outcom
 export const programName = ({ spec }: Job): string => spec?.labels.name || spec?.program?.files[0]?.name || "";
 
 /** The same as the name of a method, which is `*` for a job about a whole class. */
-export const memberOf = (job: Job): string => 
+export const memberOf = (job: Job): string =>
   entryOf(job) + ([Property.THREAD_SAFE, Property.OBJECT_LAWS].some((it) => it === job.spec?.property) ? ".*" : "");
 
 export const jobTitle = (job: Job): string => entryLabel(memberOf(job)) || programName(job);

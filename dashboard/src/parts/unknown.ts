@@ -1,6 +1,6 @@
 // What each reason for unknown means, and the change of settings that may get past it.
 import { type Job, type JobSpec, type Limits, Reason } from "../gen/cupper/v1/cupper_pb";
-import { entryLabel, memberOf, mebibytes, parseEntry } from "./format";
+import { entryLabel, mebibytes, memberOf, parseEntry } from "./format";
 
 export interface Explanation {
   title: string;

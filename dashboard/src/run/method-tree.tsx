@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { useMemo } from "preact/hooks";
 import type { Job } from "../gen/cupper/v1/cupper_pb";
-import { count, memberOf, groupBy, memberLabel, parseEntry, propertyName, simpleName } from "../parts/format";
+import { count, groupBy, memberLabel, memberOf, parseEntry, propertyName, simpleName } from "../parts/format";
 import { Branch, LongList } from "../parts/lists";
 import { jobStatus, type Status, StatusIcon } from "../parts/status";
 import { href } from "../route";

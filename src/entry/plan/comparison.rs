@@ -62,7 +62,9 @@ impl<'p> Planner<'p> {
         reach.add_call(self.entry);
         let own = reach.effects;
         let is_unknown = own.is_partial || own.reflects;
-        let may_change = is_unknown || own.writes_arrays || own.passes_objects || !own.writes.is_empty();
+        let changes_builder = own.changed.iter().any(|&class| !is_value(program.class(class)));
+        let may_change =
+            is_unknown || changes_builder || own.writes_arrays || own.passes_objects || !own.writes.is_empty();
         let can_change = |&(_, maker): &(usize, MakerId)| {
             may_change && self.draft(maker).purpose != Purpose::Unread && !is_value(self.draft(maker).class)
         };

@@ -10,7 +10,7 @@ use crate::entry::api::{Client, is_value};
 use crate::entry::reach;
 use crate::program::former::{AFFECTED, FORMER, unmoved};
 use crate::program::ir::{Check, Dispatch, Insn};
-use crate::program::{Class, ClassId, Field, Flags, Method, MethodId, Program, Shape, descriptor};
+use crate::program::{Class, ClassId, Field, Flags, Method, MethodId, Program, Shape, Type, descriptor};
 
 /// Something through which one method's behaviour bears on another's.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -111,6 +111,7 @@ impl<'p> Graph<'p> {
             let mut node = Node { uses: Vec::new(), gives: self.ways_in(class, method) };
             node.uses
                 .extend(self.classes_above(class.id).chain([Link::Method(self.name(class.id), signature(method))]));
+            node.uses.extend(self.given_to(method));
             let insns =
                 method.has_code().then(|| program.code(method).ok()).flatten().into_iter().flat_map(|it| &it.insns);
             insns.for_each(|insn| _ = self.scan(method, insn, &mut node));
@@ -126,6 +127,27 @@ impl<'p> Graph<'p> {
         self.program.class(class).supertypes.iter().filter(|it| it.is_user()).map(|&it| Link::Class(self.name(it)))
     }
 
+    /// The program's classes in a type, its arguments too.
+    fn classes_in(&self, ty: &Type) -> Vec<ClassId> {
+        match ty {
+            Type::Class(class, arguments) => {
+                arguments.iter().flat_map(|it| self.classes_in(it)).chain(class.is_user().then_some(*class)).collect()
+            }
+            Type::Array(inner) | Type::Wildcard(Some(inner)) => self.classes_in(inner),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A method may hand on to the JDK any object of these types, and ask an enum constant for its place.
+    fn holding(&self, types: impl IntoIterator<Item = Type>) -> Vec<Link> {
+        let classes = types.into_iter().flat_map(|ty| self.classes_in(&ty));
+        classes.flat_map(|class| [Link::Instances(self.name(class)), Link::Class(self.name(class))]).collect()
+    }
+
+    fn given_to(&self, method: &Method) -> Vec<Link> {
+        self.holding(self.program.method_type(method).into_iter().flat_map(|ty| ty.parameters))
+    }
+
     fn ways_in(&self, class: &Class, method: &Method) -> Vec<Link> {
         let (program, mut links) = (self.program, vec![Link::Method(self.name(class.id), signature(method))]);
         let is_virtual = !method.is_static() && method.name != "<init>" && !method.flags.has(Flags::PRIVATE);
@@ -134,8 +156,10 @@ impl<'p> Graph<'p> {
         let is_called_back = above.any(|&it| program.class(it).method(&method.name, &method.descriptor).is_some());
         // A method of a class without a name has no job of its own, so it counts for whoever makes an instance.
         let is_out_of_sight = is_called_back || class.hidden || !Client::Anywhere.can_name(program, class);
-        links.extend((is_virtual && is_out_of_sight).then(|| Link::Instances(self.name(class.id))));
-        links.extend((method.name == "<clinit>" && self.may_fail(method)).then(|| Link::Class(self.name(class.id))));
+        let own = class.supertypes.iter().filter(|it| it.is_user() && is_virtual && is_out_of_sight);
+        links.extend(own.map(|&it| Link::Instances(self.name(it))));
+        let shapes_class = method.name == "<clinit>" && (class.flags.has(Flags::ENUM) || self.may_fail(method));
+        links.extend(shapes_class.then(|| Link::Class(self.name(class.id))));
         links
     }
 
@@ -165,6 +189,12 @@ impl<'p> Graph<'p> {
                 node.uses.push(Link::Method(self.name(callee.id.class), signature(callee)));
                 node.uses.extend((call.dispatch == Dispatch::Virtual).then(|| Link::Virtual(signature(callee))));
                 node.uses.extend(self.unseen_by(callee));
+                let passes_receiver =
+                    !method.is_static() && method.name != "<init>" && call.args.contains(&reach::THIS);
+                node.uses.extend(
+                    (passes_receiver && (!callee.id.class.is_user() || call.is_dynamic()))
+                        .then(|| Link::Instances(self.name(from))),
+                );
             }
             _ => {
                 let field = program.field(program.resolve_field(from, insn.field()?).ok()?.0);
@@ -176,7 +206,7 @@ impl<'p> Graph<'p> {
                 let writes = insn.dst().is_none();
                 node.gives.extend((writes || holds_contents && self.changes_contents(method)).then(|| link.clone()));
                 node.uses.extend((!writes).then_some(link));
-                node.uses.extend(held.filter(|_| !writes).map(|it| Link::Instances(self.name(it))));
+                node.uses.extend(self.holding(program.field_type(field).filter(|_| !writes)));
                 self.meet(field.id.class);
             }
         }

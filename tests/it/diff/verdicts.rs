@@ -104,6 +104,24 @@ const PAIRS: &[(&str, &str, &str, &str)] = &[
         "private static int f() { return 2; } public void g() { }",
     ),
     (
+        "violation",
+        "leaves text as",
+        "public static void f(StringBuilder text) { text.append('a'); }",
+        "public static void f(StringBuilder text) { text.append('b'); }",
+    ),
+    (
+        "violation",
+        ", and the new one returns",
+        "public enum Size { S, L } public static int f(Size size) { return size.ordinal(); }",
+        "public enum Size { L, S } public static int f(Size size) { return size.ordinal(); }",
+    ),
+    (
+        "violation",
+        "returns \"a\", and the new one returns \"b\"",
+        "public String toString() { return \"a\"; } public static String f(It it) { return String.valueOf(it); }",
+        "public String toString() { return \"b\"; } public static String f(It it) { return String.valueOf(it); }",
+    ),
+    (
         "unknown",
         "exits the JVM",
         "public static int f(int n) { return n; }",

@@ -120,7 +120,7 @@ fn exhaustive(cx: &mut Context, root: &Point, has_real_locks: bool) -> BTreeSet<
     grain.observe_locks();
     has_real_locks.then(|| grain.use_real_locks());
     until_stable(cx, |cx, is_stable| {
-        let (mut pending, mut seen, mut outcomes) = (vec![root.path.clone()], FxHashSet::default(), BTreeSet::new());
+        let (mut pending, mut seen, mut outcomes) = (vec![*root.path.clone()], FxHashSet::default(), BTreeSet::new());
         while let Some(mut path) = pending.pop().filter(|_| is_stable(cx)) {
             path.state.switch_to(ThreadId::ENTRY);
             if seen.insert(cx.machine.fingerprint(&path.state, &root.path.state).unwrap()) {
@@ -138,7 +138,7 @@ fn exhaustive(cx: &mut Context, root: &Point, has_real_locks: bool) -> BTreeSet<
 }
 
 /// Adds the paths that a turn of a thread leads to. False if only a spurious wake-up could lead to any.
-fn successors(cx: &mut Context, path: &Path, thread: ThreadId, paths: &mut Vec<Box<Path>>) -> bool {
+fn successors(cx: &mut Context, path: &Path, thread: ThreadId, paths: &mut Vec<Path>) -> bool {
     let mut tally = Tally::default();
     for wake in [Wake::Normal, Wake::Spurious] {
         match run::attempt(cx, &mut tally, Box::new(path.clone()), thread, wake) {
@@ -146,7 +146,7 @@ fn successors(cx: &mut Context, path: &Path, thread: ThreadId, paths: &mut Vec<B
                 let next = sides
                     .into_iter()
                     .filter_map(|side| Run::default().commit(cx, &mut tally, (&taken, side), Stalls::default()));
-                paths.extend(next.map(|point| point.path));
+                paths.extend(next.map(|point| *point.path));
                 assert_eq!(tally.gap, None);
                 return wake == Wake::Normal;
             }
