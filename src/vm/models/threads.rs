@@ -150,8 +150,11 @@ fn own_monitor(vm: &mut Vm, object: Value) -> Step<ObjId> {
 }
 
 fn wait(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
-    if is_negative(vm, args[1])? {
-        return Err(vm.throw("java/lang/IllegalArgumentException", Some("timeout value is negative")));
+    match is_negative(vm, args[1])? {
+        // Later JDKs check that in Java.
+        true if vm.program.method(vm.callee).has_code() => return Ok(Reply::Bytecode),
+        true => return Err(vm.throw("java/lang/IllegalArgumentException", Some("timeout value is negative"))),
+        false => {}
     }
     let object = own_monitor(vm, args[0])?;
     vm.need_threads()?;

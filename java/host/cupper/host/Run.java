@@ -20,6 +20,7 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
     /** A run that is seen so often in the awaited method, with this time in between, is still there. */
     private static final int SIGHTINGS = 4;
     private static final long PAUSE_MILLIS = 50;
+    private static final long UNWINDING_MILLIS = 5_000;
 
     static volatile Run current;
 
@@ -87,10 +88,18 @@ final class Run implements Runnable, Thread.UncaughtExceptionHandler {
         Thread.setDefaultUncaughtExceptionHandler(this);
         Schedule.Result result = schedule.follow(thread);
         if (result == Schedule.Result.FOLLOWED) {
+            awaitUnwinding();
             end(Ending.diverged("the program kept to the schedule and did not fail"));
         }
         end(result == Schedule.Result.LOST ? Ending.unforced() : Ending.deadlocked());
         return awaitEnding();
+    }
+
+    /** The schedule stops where the failure is thrown, which is before that has left its thread. */
+    private synchronized void awaitUnwinding() throws InterruptedException {
+        if (ending == null && schedule.thrown() != null) {
+            wait(UNWINDING_MILLIS);
+        }
     }
 
     private void watchForLoop() throws InterruptedException {
