@@ -114,17 +114,16 @@ pub const STRATEGIES: &[Row] = &[
         weight: 1,
         role: Role::Fuzzer,
         scope: Scope::Driver,
-        is_wanted: |cx| fuzzes(cx) && !cx.entry.has_earlier_calls(),
+        is_wanted: |cx| fuzzes(cx) && !relies_on_fuzzing(cx),
         make: || Box::new(Fuzzer::new()),
     },
-    // Only concrete runs get far into the sequences of a client's calls.
     Row {
         lane: LaneId::First,
         start: Work::millis(10),
         weight: 4,
         role: Role::Fuzzer,
         scope: Scope::Driver,
-        is_wanted: |cx| fuzzes(cx) && cx.entry.has_earlier_calls(),
+        is_wanted: |cx| fuzzes(cx) && relies_on_fuzzing(cx),
         make: || Box::new(Fuzzer::new()),
     },
     Row {
@@ -186,6 +185,11 @@ fn inducts(cx: &Context) -> bool {
 
 fn fuzzes(cx: &Context) -> bool {
     cx.has(Feature::Exploration) && cx.has(Feature::Fuzzing)
+}
+
+/// Only concrete runs get far into the sequences of a client's calls, or into the ways to make several objects.
+fn relies_on_fuzzing(cx: &Context) -> bool {
+    cx.entry.has_earlier_calls() || cx.spec.property == Property::ObjectLaws
 }
 
 fn analyses(cx: &Context) -> bool {

@@ -13,8 +13,8 @@ const EARLY: u64 = 20_000;
 const LATE: u64 = 200_000;
 /// The instructions that are watched one by one, to learn where the run is and whether it waits.
 const WATCHED: usize = 5_000;
-/// A stack that has grown by so many frames is recursing.
-const DEEPER: usize = 200;
+/// A run that has more frames by then is recursing. Each call of it may take a few hundred instructions.
+const DEEP: usize = 60;
 
 #[derive(Default)]
 pub struct EndlessRuns {
@@ -46,14 +46,11 @@ fn examine(cx: &mut Context, inputs: Vec<InputValue>, waiting: &mut Option<Locat
         }
         Some(())
     };
-    let (early, code) = cx.with_code(|cx| go_on(cx, &mut state, EARLY).map(|()| state.clone()));
-    let early = early?;
-    go_on(cx, &mut state, LATE)?;
-    (state.inputs.len() == early.inputs.len() && !cx.is_preparing(&state) && state.approximated.is_none())
-        .then_some(())?;
-    let (program, recurses) =
-        (cx.machine.program.clone(), state.thread.frames.len() > early.thread.frames.len() + DEEPER);
-    let state = if recurses { early } else { state };
+    let (read, code) = cx.with_code(|cx| go_on(cx, &mut state, EARLY).map(|()| state.inputs.len()));
+    let read = read?;
+    let (program, recurses) = (cx.machine.program.clone(), state.thread.frames.len() > DEEP);
+    go_on(cx, &mut state, if recurses { 0 } else { LATE })?;
+    (state.inputs.len() == read && !cx.is_preparing(&state) && state.approximated.is_none()).then_some(())?;
     let stack = if recurses { recursion(&program, &state) } else { watch(cx, state.clone(), waiting) }?;
     let depth = match cx.entry.has_driver() {
         true => 1 + state.thread.frames.iter().rposition(|frame| is_call(&program, frame.site()))?,

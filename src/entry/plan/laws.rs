@@ -13,6 +13,7 @@ const COMPARATOR: &str = "java/util/Comparator";
 impl<'p> Planner<'p> {
     /// `must_agree` tells whether a natural order is to be consistent with `equals`.
     pub fn plan_laws(&mut self, class: &'p Class, must_agree: bool) -> Result<(), String> {
+        self.has_steady_strangers = true;
         let own = self.want(&self.receiver_type(class), Purpose::Value).filter(|&it| self.can_make(it));
         let own = own.ok_or_else(|| format!("a client has no way to make a {}", class.binary_name()))?;
         self.receiver = Some(own);

@@ -64,6 +64,8 @@ pub struct Planner<'p> {
     pub receiver: Option<MakerId>,
     /// What a type variable without a bound stands for.
     pub(super) unbounded: Type,
+    /// Whether strangers must not change, so that each of their methods keeps its answer.
+    pub(super) has_steady_strangers: bool,
     /// How many methods were scanned for their effects.
     pub(super) scans: usize,
     drafts: Vec<Draft<'p>>,
@@ -99,6 +101,7 @@ impl<'p> Planner<'p> {
             options,
             receiver: None,
             unbounded,
+            has_steady_strangers: false,
             scans: 0,
             drafts,
             makers,

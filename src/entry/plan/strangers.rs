@@ -113,6 +113,10 @@ impl<'p> Planner<'p> {
             _ if result.is_none() => Body::Code(String::new(), None),
             _ => match self.answer(maker, method) {
                 Some(answer) if self.gives_backing_object(method, answer) => Body::Code(returns + "#;", hold(answer)),
+                Some(answer) if self.has_steady_strangers && classes.is_empty() => {
+                    Body::Code(returns + "#;", hold(answer))
+                }
+                Some(_) if self.has_steady_strangers => Body::Unanswered,
                 Some(answer) => Body::Answer(Template::same(answer)),
                 None => Body::Unanswered,
             },

@@ -26,6 +26,11 @@ impl Client {
         }
     }
 
+    /// One that makes a few small objects, each in any way.
+    pub fn brief() -> Self {
+        Self { budget: u64::MAX, persistence: 0.1, favourites: Vec::new() }
+    }
+
     /// `None` leaves the input to be made up like any other.
     pub fn answer(&mut self, rng: &mut Rng, control: Control) -> Option<i32> {
         let (has_budget, persists) = (self.budget > 0, rng.f32() < self.persistence);

@@ -112,8 +112,10 @@ impl Fuzzer {
     fn feed(&mut self, cx: &Context, fuel: u64) -> Feed {
         let dictionary = self.dictionary.get_or_insert_with(|| Arc::new(Dictionary::of(&cx.machine.program))).clone();
         let mut rng = self.rng.fork();
+        // The laws are about objects that are equal, or nearly. Such runs are short, so most may be of that kind.
+        let are_alike = cx.spec.property == Property::ObjectLaws && rng.u8(..32) != 0;
         let mut script = self.retry.take().unwrap_or_else(|| {
-            let mut script = rng.choice(&self.corpus).filter(|_| rng.bool()).cloned().unwrap_or_default();
+            let mut script = rng.choice(&self.corpus).filter(|_| rng.bool() && !are_alike).cloned().unwrap_or_default();
             for _ in 0..script.len().min(1 << rng.u8(..3)) {
                 let index = rng.usize(..script.len());
                 script[index] = dictionary.mutate(&mut rng, &script, index);
@@ -124,8 +126,8 @@ impl Fuzzer {
         let mut habits: FxHashMap<Option<Site>, Habit> = FxHashMap::default();
         let common = Habit::any(&mut rng);
         let entry = cx.entry.clone();
-        let mut client = entry.has_driver().then(|| Client::any(&mut rng, fuel));
-        let are_alike = cx.spec.property == Property::ObjectLaws && rng.bool();
+        let mut client =
+            entry.has_driver().then(|| if are_alike { Client::brief() } else { Client::any(&mut rng, fuel) });
         Box::new(move |ty, site| {
             let habit =
                 habits.entry(site).or_insert_with(|| if rng.bool() { common.clone() } else { Habit::any(&mut rng) });
