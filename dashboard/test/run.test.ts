@@ -30,7 +30,8 @@ test("a run shows findings, unknowns and a tree, and its filters live in the add
     "ArithmeticException in Tax.share",
     "ArrayIndexOutOfBoundsException in Cart.add",
   ]);
-  assert.deepEqual(await texts(list("Ran out of time").locator("strong")), ["Tax.audit"]);
+  // Once for its assertion, and once for termination.
+  assert.deepEqual(await texts(list("Ran out of time").locator("strong")), ["Tax.audit", "Tax.audit"]);
   assert.deepEqual(await texts(list("Methods").locator("button .name")), [
     "com.acme.cart",
     "Cart",
