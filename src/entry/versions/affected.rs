@@ -158,19 +158,9 @@ impl<'p> Graph<'p> {
         let is_out_of_sight = is_called_back || class.hidden || !Client::Anywhere.can_name(program, class);
         let own = class.supertypes.iter().filter(|it| it.is_user() && is_virtual && is_out_of_sight);
         links.extend(own.map(|&it| Link::Instances(self.name(it))));
-        let shapes_class = method.name == "<clinit>" && (class.flags.has(Flags::ENUM) || self.may_fail(method));
-        links.extend(shapes_class.then(|| Link::Class(self.name(class.id))));
+        // Whether it fails, what it prints and the order of an enum's constants bear on every use of the class.
+        links.extend((method.name == "<clinit>").then(|| Link::Class(self.name(class.id))));
         links
-    }
-
-    /// An initialiser that only fills its fields bears on no more than their readers.
-    fn may_fail(&self, initialiser: &Method) -> bool {
-        let acts = |insn: &Insn| match insn {
-            Insn::GetStatic { field, .. } => field.class == "java/lang/System",
-            Insn::Throw(_) => true,
-            _ => false,
-        };
-        self.program.code(initialiser).map_or(true, |code| code.insns.iter().any(acts))
     }
 
     fn scan(&mut self, method: &Method, insn: &Insn, node: &mut Node) -> Option<()> {

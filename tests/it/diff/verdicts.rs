@@ -122,6 +122,12 @@ const PAIRS: &[(&str, &str, &str, &str)] = &[
         "public String toString() { return \"b\"; } public static String f(It it) { return String.valueOf(it); }",
     ),
     (
+        "violation",
+        "the new one throws java.lang.ExceptionInInitializerError",
+        "static final int LIMIT = Integer.parseInt(\"1\"); public static int f() { return 0; }",
+        "static final int LIMIT = Integer.parseInt(\"l\"); public static int f() { return 0; }",
+    ),
+    (
         "unknown",
         "exits the JVM",
         "public static int f(int n) { return n; }",
