@@ -19,7 +19,9 @@ pub struct Work(pub u64);
 pub mod cost {
     use super::Work;
 
-    pub const INSTRUCTION: Work = Work(4);
+    pub const INSTRUCTION: Work = Work(3);
+    /// More for a call or a return that stays on the fast path.
+    pub const TRANSFER: Work = Work(15);
     /// More for an instruction that leaves the interpreter's fast path.
     pub const GENERAL_STEP: Work = Work(30);
     /// For each 8 bytes of objects that are made or copied.

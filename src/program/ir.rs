@@ -8,6 +8,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::descriptor::Storage;
+use super::fused::Fused;
 use super::{ClassId, FieldId, Flow, Linked, MethodId};
 
 pub type Pc = u32;
@@ -61,23 +62,22 @@ pub enum BinaryOp {
     Xor,
 }
 
+/// Its number has a bit for each order that it accepts, from the lowest: below, equal, above and unordered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cond {
-    Eq,
-    Ne,
-    Lt,
-    Ge,
-    Gt,
-    Le,
+    Eq = 0b0010,
+    Ne = 0b1101,
+    Lt = 0b0001,
+    Ge = 0b0110,
+    Gt = 0b0100,
+    Le = 0b0011,
 }
 
 impl Cond {
     #[inline]
     pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
-        // Without a jump: a bit each for below, equal and above, and one for unordered.
-        let accepted = [0b0010_u8, 0b1101, 0b0001, 0b0110, 0b0100, 0b0011][self as usize];
-        let order = u8::from(a < b) | u8::from(a == b) << 1 | u8::from(a > b) << 2;
-        accepted & if order == 0 { 0b1000 } else { order } != 0
+        let order = a.partial_cmp(&b).map_or(3, |order| order as i8 + 1);
+        self as u8 >> order & 1 != 0
     }
 }
 
@@ -189,6 +189,12 @@ pub struct Switch {
     /// Sorted by key.
     pub cases: Vec<(i32, Pc)>,
     pub default: Pc,
+}
+
+impl Switch {
+    pub fn target(&self, key: i32) -> Pc {
+        self.cases.binary_search_by_key(&key, |case| case.0).map_or(self.default, |index| self.cases[index].1)
+    }
 }
 
 #[derive(Debug)]
@@ -455,6 +461,7 @@ pub struct Code {
     /// The first instruction of each source line, sorted.
     pub(super) lines: Vec<(Pc, u32)>,
     pub(super) flow: OnceLock<Flow>,
+    pub(super) fused: OnceLock<Fused>,
 }
 
 impl Code {
@@ -500,5 +507,10 @@ impl Code {
 
     pub fn flow(&self) -> &Flow {
         self.flow.get_or_init(|| Flow::of(self))
+    }
+
+    #[inline]
+    pub fn fused(&self) -> &Fused {
+        self.fused.get_or_init(|| Fused::of(self))
     }
 }

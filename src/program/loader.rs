@@ -132,11 +132,16 @@ impl Program {
         &self.class(id.class).fields[id.index as usize]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn code<'p>(&'p self, method: &'p Method) -> Linked<&'p Code> {
         if method.id.class.is_user() {
             self.id.note(self.class(method.id.class), Some(method));
         }
+        if let Some(Ok(code)) = method.code.get() { Ok(code) } else { self.decoded(method) }
+    }
+
+    #[cold]
+    fn decoded<'p>(&'p self, method: &'p Method) -> Linked<&'p Code> {
         let code = method.code.get_or_init(|| {
             let class = self.class(method.id.class);
             self.verify(class)?;

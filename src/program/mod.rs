@@ -17,6 +17,7 @@ mod flow;
 mod format;
 pub mod former;
 mod frames;
+pub mod fused;
 mod generics;
 mod index;
 pub mod ir;

@@ -36,7 +36,8 @@ impl<'a> Vm<'a> {
                 Ok(Next::Frame)
             };
         }
-        let args: SmallVec<[Value; 6]> = call.args.iter().map(|&arg| self.get(base, arg)).collect();
+        let mut args = SmallVec::<[Value; 6]>::new();
+        call.args.iter().for_each(|&arg| args.push(self.argument(base, arg)));
         let variables = self.state.variables;
         match self.call_model(method, &args) {
             Ok(Some(result)) => Ok(self.deliver(call, base, result)),
@@ -114,8 +115,8 @@ impl<'a> Vm<'a> {
         }
     }
 
-    #[inline]
-    fn open_frame(&mut self, method: MethodId, code: &Code, on_return: OnReturn) -> usize {
+    #[inline(always)]
+    pub(super) fn open_frame(&mut self, method: MethodId, code: &Code, on_return: OnReturn) -> usize {
         let base = self.state.thread.registers.len();
         self.state.thread.registers.resize(base + code.registers as usize, Value::Unset);
         self.state.thread.frames.push(Frame { method, pc: 0, base: base as u32, on_return });
@@ -132,6 +133,7 @@ impl<'a> Vm<'a> {
         Ok(())
     }
 
+    #[inline]
     pub(super) fn pop_frame(&mut self) -> Option<Frame> {
         let frame = self.state.thread.frames.pop()?;
         self.state.thread.registers.truncate(frame.base as usize);

@@ -15,8 +15,6 @@ const MARK_COST: usize = 30;
 struct Marker<'a> {
     program: &'a Program,
     session: &'a Session,
-    /// Every object of the heap.
-    ids: Vec<ObjId>,
     /// A bit for each id. Pages that hold no live object are never touched.
     marks: Vec<u64>,
     pending: Vec<ObjId>,
@@ -48,9 +46,8 @@ impl Visitor for Marker<'_> {
     }
 
     fn heap(&mut self, heap: &Heap) -> Option<()> {
-        (self.ids, self.marks) = (heap.ids(), vec![0; heap.next.0 as usize / 64 + 1]);
-        let fixed = self.ids.partition_point(|&id| id < ObjId::FIRST_DYNAMIC);
-        (0..fixed).for_each(|index| self.mark(self.ids[index]));
+        self.marks = vec![0; heap.next.0 as usize / 64 + 1];
+        heap.differences_below(&Heap::default(), ObjId::FIRST_DYNAMIC).into_iter().for_each(|id| self.mark(id));
         Some(())
     }
 
@@ -101,13 +98,8 @@ impl Vm<'_> {
         if state.heap.next.0 > u32::MAX / 2 {
             return Err(Stop::gap(Reason::Memory, "one path allocated two billion objects"));
         }
-        let mut marker = Marker {
-            program: self.program,
-            session: self.session,
-            ids: Vec::new(),
-            marks: Vec::new(),
-            pending: Vec::new(),
-        };
+        let mut marker =
+            Marker { program: self.program, session: self.session, marks: Vec::new(), pending: Vec::new() };
         state.visit(self.program, &mut marker);
         let mut kept = state.stack_bytes();
         while let Some(id) = marker.pending.pop() {
@@ -117,15 +109,14 @@ impl Vm<'_> {
                 marker.reach(object.values());
             }
         }
-        marker.ids.iter().filter(|&&id| !marker.is_marked(id)).for_each(|&id| state.heap.remove(id));
-        state.heap.trim();
+        state.heap.retain(|id| marker.is_marked(id));
         state.heap.grown = state.heap.grown.min(kept);
         // A path may have half of the job's memory, and needs a part of that for garbage.
         let most = limits::memory() / 2;
         if kept > most / 4 * 3 {
             return Err(Stop::gap(Reason::Memory, "one path filled the job's memory"));
         }
-        state.heap.headroom = (Heap::LEAST_HEADROOM as usize).max(kept).min(most - kept) as isize;
+        state.heap.headroom = (Heap::LEAST_HEADROOM as usize).max(2 * kept).min(most - kept) as isize;
         Ok(())
     }
 }

@@ -30,7 +30,9 @@ impl ObjId {
     }
 }
 
+/// Laid out in order, so that the class and the first fields share a line of the processor's cache.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(C)]
 pub struct Object {
     pub class: ClassId,
     /// The identity hash; zero until it is asked for.
@@ -202,15 +204,23 @@ impl Heap {
         self.differences(&Self::default())
     }
 
-    pub fn remove(&mut self, id: ObjId) {
-        *self.slot(id) = None;
-    }
-
-    /// Frees the nodes that removals have emptied.
-    pub fn trim(&mut self) {
-        for branch in Arc::make_mut(&mut self.root) {
-            for leaf in branch.as_mut().and_then(Arc::get_mut).into_iter().flatten() {
-                leaf.take_if(|leaf| leaf.iter().all(Option::is_none));
+    /// Removes the other objects, and frees the nodes that are left empty. A node that loses nothing is not copied.
+    pub fn retain(&mut self, is_kept: impl Fn(ObjId) -> bool) {
+        for (high, branch) in Arc::make_mut(&mut self.root).iter_mut().enumerate() {
+            for low in 0..BRANCH {
+                let Some(leaves) = branch else { break };
+                let Some(leaf) = &leaves[low] else { continue };
+                let is_kept = |slot: usize| is_kept(ObjId(((high * BRANCH + low) * LEAF + slot) as u32));
+                let (objects, kept) = (
+                    leaf.iter().flatten().count(),
+                    (0..LEAF).filter(|&slot| leaf[slot].is_some() && is_kept(slot)).count(),
+                );
+                if kept == 0 {
+                    Arc::make_mut(leaves)[low] = None;
+                } else if kept < objects {
+                    let slots = Arc::make_mut(leaves)[low].iter_mut().flat_map(Arc::make_mut).enumerate();
+                    slots.filter(|(slot, _)| !is_kept(*slot)).for_each(|(_, object)| *object = None);
+                }
             }
             branch.take_if(|branch| branch.iter().all(Option::is_none));
         }

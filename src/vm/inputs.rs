@@ -33,12 +33,18 @@ pub struct Read {
 }
 
 impl Read {
+    /// How many inputs it stands for.
+    pub fn length(&self, terms: &Terms, model: &Model) -> i64 {
+        match self.count {
+            Some(Value::Sym(count)) => terms.eval(model, count).as_i64(),
+            Some(count) => count.key().1 as i64,
+            None => 1,
+        }
+    }
+
     /// The length of an array that the model's path reads, if `evaluate` cannot give all its elements.
     pub fn excessive_length(&self, terms: &Terms, model: &Model) -> Option<i64> {
-        let length = match self.count? {
-            Value::Sym(count) => terms.eval(model, count).as_i64(),
-            count => count.key().1 as i64,
-        };
+        let length = self.length(terms, model);
         (length > MOST_ELEMENTS && self.guard.is_none_or(|guard| terms.holds(model, guard))).then_some(length)
     }
 

@@ -14,6 +14,7 @@ mod classes;
 mod collect;
 mod coverage;
 mod decide;
+mod fast_calls;
 mod fast_path;
 mod fingerprint;
 mod heap;
@@ -25,6 +26,7 @@ mod mode;
 mod models;
 mod objects;
 mod origin;
+mod probe;
 #[cfg(test)]
 pub mod random;
 mod session;
@@ -48,6 +50,7 @@ pub use inputs::{Feed, InputType, Read};
 pub use mode::Mode;
 #[cfg(test)]
 pub use models::{Pooling, reveal_text, usage};
+pub use probe::{EDGES, Probe};
 pub use session::Session;
 pub use state::{Implied, Init, Inputs, Rendezvous, State};
 pub use stubs::Stubs;

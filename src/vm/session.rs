@@ -23,6 +23,10 @@ pub struct Known {
     /// The slot of `String.value`.
     pub string_value: usize,
     pub string_coder: usize,
+    /// `AbstractStringBuilder`, and the slots of its `value` and `count`.
+    pub builder: ClassId,
+    pub builder_value: usize,
+    pub builder_count: usize,
     pub initialise: MethodId,
 }
 
@@ -30,11 +34,9 @@ impl Known {
     pub fn find(program: &Program) -> Linked<Self> {
         let missing = |name: &str| Box::new(LinkError::Unsupported(format!("this JDK has no {name}")));
         let string = program.load("java/lang/String")?;
-        let slot = |name: &str| {
-            program
-                .find_field(string, &|field| field.name == name)
-                .map(|field| field.slot as usize)
-                .ok_or(missing(name))
+        let builder = program.load("java/lang/AbstractStringBuilder")?;
+        let slot = |class, name: &str| {
+            program.find_field(class, &|field| field.name == name).map(|field| field.slot as usize).ok_or(missing(name))
         };
         let classes = program.class(program.load("cupper/models/Classes")?);
         Ok(Self {
@@ -45,8 +47,11 @@ impl Known {
             throwable: program.load("java/lang/Throwable")?,
             assertion_error: program.load("java/lang/AssertionError")?,
             runtime_exception: program.load("java/lang/RuntimeException")?,
-            string_value: slot("value")?,
-            string_coder: slot("coder")?,
+            string_value: slot(string, "value")?,
+            string_coder: slot(string, "coder")?,
+            builder,
+            builder_value: slot(builder, "value")?,
+            builder_count: slot(builder, "count")?,
             initialise: classes.method("initialise", "(I)V").ok_or(missing("initialise"))?.id,
         })
     }
@@ -102,6 +107,7 @@ pub struct Session {
     /// Whether some state has called a method that has a summary.
     pub met_summary: bool,
     pub coverage: Option<Box<super::RunCoverage>>,
+    pub probe: Option<Box<super::Probe>>,
     pub turn: super::threads::Turn,
     alternatives: Vec<Alternatives>,
     /// Recent virtual calls: the receiver's class, the method named and the method selected.
@@ -125,6 +131,7 @@ impl Session {
             parts: 0,
             met_summary: false,
             coverage: None,
+            probe: None,
             turn: Default::default(),
             alternatives: Vec::new(),
             selections: vec![None; SELECTIONS],

@@ -23,6 +23,15 @@ pub(super) enum Next {
     Frame,
 }
 
+/// How far the interpreter goes before it looks at the stack again.
+#[derive(Clone, Copy, PartialEq)]
+enum Pace {
+    Instruction,
+    Frame,
+    /// Also through the calls and returns of the fast path.
+    Calls,
+}
+
 impl Vm<'_> {
     pub fn run(&mut self, fuel: u64) -> Stop {
         self.metered(fuel, Self::run_frames)
@@ -45,7 +54,7 @@ impl Vm<'_> {
         let &frame = self.state.thread.frames.last().ok_or(Stop::Returned)?;
         self.limit = self.session.instructions + ADVANCE;
         self.housekeeping()?;
-        match if is_single { self.run_frame::<true>(frame) } else { self.run_frame::<false>(frame) } {
+        match self.run_frame(frame, if is_single { Pace::Instruction } else { Pace::Frame }) {
             Err(Stop::Redirected | Stop::Paused) => Ok(()),
             other => other,
         }
@@ -57,7 +66,8 @@ impl Vm<'_> {
             if self.state.thread.frames.len() < self.state.rendezvous.depth {
                 return Stop::Arrived;
             }
-            match self.housekeeping().and_then(|()| self.run_frame::<false>(frame)) {
+            let pace = if self.has_plain_calls() { Pace::Calls } else { Pace::Frame };
+            match self.housekeeping().and_then(|()| self.run_frame(frame, pace)) {
                 Ok(()) | Err(Stop::Redirected) => {}
                 Err(stop) => return stop,
             }
@@ -78,21 +88,23 @@ impl Vm<'_> {
     }
 
     #[inline(always)]
-    fn run_frame<const IS_SINGLE: bool>(&mut self, frame: Frame) -> Step<()> {
-        let insns = &self.program.code(self.program.method(frame.method))?.insns[..];
-        let (depth, base, class) = (self.state.thread.frames.len(), frame.base as usize, frame.method.class);
-        let mut pc = frame.pc;
+    fn run_frame(&mut self, mut frame: Frame, pace: Pace) -> Step<()> {
+        let mut code = self.program.code(self.program.method(frame.method))?;
         loop {
-            match self.session.coverage.is_some() && class.is_user() {
-                _ if IS_SINGLE => {}
-                true => self.cover(super::Site { method: frame.method, pc }, &insns[pc as usize], base),
-                false => pc = self.fast_path::<true>(insns, class, base, pc),
+            match pace {
+                Pace::Instruction => {}
+                Pace::Calls => (frame, code) = self.fast_calls(frame, code),
+                Pace::Frame if self.session.coverage.is_some() && frame.method.class.is_user() => {
+                    self.cover(frame.site(), &code.insns[frame.pc as usize], frame.base as usize);
+                }
+                Pace::Frame => frame.pc = self.fast_path::<true>(code, frame),
             }
             self.session.instructions += 1;
             meter::charge(cost::GENERAL_STEP);
-            match self.step(&insns[pc as usize], class, base, pc) {
-                Ok(Next::Following) => pc += 1,
-                Ok(Next::Jump(target)) => pc = target,
+            let (depth, pc) = (self.state.thread.frames.len(), frame.pc);
+            match self.step(&code.insns[pc as usize], frame.method.class, frame.base as usize, pc) {
+                Ok(Next::Following) => frame.pc += 1,
+                Ok(Next::Jump(target)) => frame.pc = target,
                 Ok(Next::Frame) => return Ok(()),
                 Err(stop) => {
                     // The frame is gone if it returned in order to throw.
@@ -102,8 +114,8 @@ impl Vm<'_> {
                     return Err(stop);
                 }
             }
-            if IS_SINGLE {
-                self.state.thread.frames[depth - 1].pc = pc;
+            if pace == Pace::Instruction {
+                self.publish(frame.pc);
                 return Ok(());
             }
         }
@@ -255,8 +267,7 @@ impl Vm<'_> {
 
     fn switch(&mut self, key: Value, switch: &Switch) -> Step<Pc> {
         if let Value::Int(key) = key {
-            let found = switch.cases.binary_search_by_key(&key, |case| case.0);
-            return Ok(found.map_or(switch.default, |index| switch.cases[index].1));
+            return Ok(switch.target(key));
         }
         // One branch for each target, however many keys lead to it.
         let mut cases = switch.cases.clone();

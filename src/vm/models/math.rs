@@ -39,6 +39,10 @@ pub const MODELS: &[Row] = &[
     ("java/lang/Math.abs", Rust(abs)),
     ("java/lang/Math.min", Rust(|vm, args| extreme(vm, args, Cond::Le, Terms::fmin))),
     ("java/lang/Math.max", Rust(|vm, args| extreme(vm, args, Cond::Ge, Terms::fmax))),
+    ("java/lang/Math.floorDiv(II)I", Rust(|vm, args| floored(vm, args, floor_quotient))),
+    ("java/lang/Math.floorDiv(JJ)J", Rust(|vm, args| floored(vm, args, floor_quotient))),
+    ("java/lang/Math.floorMod(II)I", Rust(|vm, args| floored(vm, args, floor_remainder))),
+    ("java/lang/Math.floorMod(JJ)J", Rust(|vm, args| floored(vm, args, floor_remainder))),
     ("java/lang/Math.fma", Rust(fma)),
     ("java/lang/Double.doubleToLongBits", Rust(to_bits)),
     ("java/lang/Float.floatToIntBits", Rust(to_bits)),
@@ -136,6 +140,32 @@ fn extreme(vm: &mut Vm, args: &[Value], keeps_first: Cond, floats: fn(&mut Terms
     }
     let first = vm.comparison(keeps_first, Ty::Long, args[0], args[1], false)?;
     pick(vm, first, a, b)
+}
+
+/// For a positive constant divisor, the result is one term whose range shows. The JDK's code forks on the signs.
+fn floored(vm: &mut Vm, args: &[Value], divide: fn(&mut Terms, Term, Term) -> Term) -> Step<Reply> {
+    if args[0].is_concrete() || !matches!(args[1], Value::Int(1..=0x4000_0000) | Value::Long(1..=0x4000_0000_0000_0000))
+    {
+        return Ok(Reply::Bytecode);
+    }
+    let (dividend, divisor) = (vm.settled(args[0])?, vm.term(args[1])?);
+    let result = divide(vm.terms, dividend, divisor);
+    reply_term(vm, result)
+}
+
+fn floor_quotient(terms: &mut Terms, dividend: Term, divisor: Term) -> Term {
+    let (quotient, remainder) = (terms.sdiv(dividend, divisor), terms.srem(dividend, divisor));
+    let (is_negative, less) = (terms.at_most(remainder, -1), terms.plus(quotient, -1));
+    terms.ite(is_negative, less, quotient)
+}
+
+fn floor_remainder(terms: &mut Terms, dividend: Term, divisor: Term) -> Term {
+    let remainder = terms.srem(dividend, divisor);
+    if terms.range(remainder).0 >= 0 {
+        return remainder;
+    }
+    let positive = terms.add(remainder, divisor);
+    terms.srem(positive, divisor)
 }
 
 fn fma(vm: &mut Vm, args: &[Value]) -> Step<Reply> {

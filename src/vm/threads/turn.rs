@@ -146,13 +146,13 @@ impl Vm<'_> {
             self.complete();
             self.session.turn.has_reached_program |= is_programs;
         }
-        let insns = &self.program.code(self.program.method(frame.method))?.insns[..];
+        let code = self.program.code(self.program.method(frame.method))?;
         let (is_observed, mut pc) = (observer.is_some() && class.is_user(), frame.pc);
         loop {
             let next = match trust {
                 _ if is_observed => pc,
-                Trust::Unseen => self.fast_path::<true>(insns, class, base, pc),
-                Trust::Counted | Trust::ThreadSafe => self.fast_path::<false>(insns, class, base, pc),
+                Trust::Unseen => self.fast_path::<true>(code, Frame { pc, ..frame }),
+                Trust::Counted | Trust::ThreadSafe => self.fast_path::<false>(code, Frame { pc, ..frame }),
             };
             if next != pc {
                 self.complete();
@@ -162,7 +162,7 @@ impl Vm<'_> {
             observer.iter_mut().for_each(|observer| observer(self, Frame { pc, ..frame }, Moment::Instruction));
             self.session.instructions += 1;
             meter::charge(cost::GENERAL_STEP);
-            let insn = &insns[pc as usize];
+            let insn = &code.insns[pc as usize];
             self.before_instruction(insn, frame, trust)?;
             match self.step(insn, class, base, pc)? {
                 Next::Following => pc += 1,

@@ -3,12 +3,13 @@
 //! Such a builder keeps its capacity in a slot after the declared fields. A builder in cells has that slot only if
 //! its capacity was lost on the way.
 
+use super::form::bytes_of_unit;
 use super::{numbers, operands, string};
 use crate::program::descriptor::Storage;
 use crate::term::{Sort, Term};
 use crate::vm::models::Model::Rust;
 use crate::vm::models::{Reply, Row, reply, reply_term};
-use crate::vm::{Frame, ObjId, Step, Stop, Value, Vm, attachment};
+use crate::vm::{Array, Frame, ObjId, Step, Stop, Value, Vm, attachment};
 
 macro_rules! method {
     ($name:literal) => {
@@ -147,7 +148,7 @@ fn with_text(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 }
 
 pub fn is_text(vm: &Vm, id: ObjId) -> Step<bool> {
-    Ok(vm.is_string(id) || vm.program.is_subtype(vm.class_of(id)?, vm.program.load("java/lang/AbstractStringBuilder")?))
+    Ok(vm.is_string(id) || vm.program.is_subtype(vm.class_of(id)?, vm.session.known.builder))
 }
 
 /// The descriptor of what `append` or `insert` adds, which is given as its last arguments.
@@ -202,12 +203,36 @@ fn addition(vm: &mut Vm, added: &[Value]) -> Step<Term> {
 
 fn append(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let builder = vm.non_null(args[0])?;
+    if append_in_place(vm, builder, &args[1..]).is_some() {
+        return reply(builder);
+    }
     if vm.all_sized(&[builder.into()]) && fits_in_cells(vm, &args[1..]) || vm.may_call_back(args)? {
         return Ok(Reply::Bytecode);
     }
     vm.check_demands(args)?;
     let (added, text) = (addition(vm, &args[1..])?, vm.text(builder.into())?);
     append_text(vm, builder, text, added)
+}
+
+/// Adds a concrete string, character or integer to a builder in cells that has room for it. The JDK's code does the
+/// same in some twenty calls, between which only another thread could see anything.
+fn append_in_place(vm: &mut Vm, builder: ObjId, added: &[Value]) -> Option<()> {
+    let (Value::Ref(bytes), Some(Value::Int(count @ 0..))) = vm.storage_of(builder).ok()? else { return None };
+    let units = match (added, &vm.program.method(vm.callee).descriptor.as_bytes()[..3]) {
+        _ if vm.has_threads() => return None,
+        (&[Value::Int(unit)], b"(C)") => vec![unit as u16],
+        (&[Value::Int(number)], b"(I)") => number.to_string().encode_utf16().collect(),
+        (&[Value::Long(number)], b"(J)") => number.to_string().encode_utf16().collect(),
+        (&[Value::Ref(string)], b"(Lj") => vm.concrete_units(string)?,
+        _ => return None,
+    };
+    let (start, end) = (count as usize, count as usize + units.len());
+    let Array { length: Value::Int(size), known, .. } = vm.array_mut(bytes).ok()? else { return None };
+    let room = known.get_mut(2 * start..2 * end).filter(|_| 2 * end <= *size as usize)?;
+    for (place, unit) in room.chunks_exact_mut(2).zip(units) {
+        place.copy_from_slice(&bytes_of_unit(unit));
+    }
+    vm.set_slot(builder, vm.session.known.builder_count, Value::Int(end as i32)).ok()
 }
 
 /// Later JDKs first make room for the longest text that a float could have.

@@ -37,7 +37,11 @@ impl Vm<'_> {
         if self.is_string(id) {
             return Ok((self.slot(id, self.session.known.string_value)?, None));
         }
-        Ok((self.field(id, "value")?, Some(self.field(id, "count")?)))
+        let (known, class) = (&self.session.known, self.class_of(id)?);
+        if !self.program.is_subtype(class, known.builder) {
+            return Err(Stop::unsupported(format!("{} is no string or builder", self.program.class(class).name)));
+        }
+        Ok((self.slot(id, known.builder_value)?, Some(self.slot(id, known.builder_count)?)))
     }
 
     /// The bytes of a string or builder that is concrete or in cells, so that the JDK's code knows where it ends.
@@ -247,10 +251,21 @@ pub(super) fn get_char(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     reply_term(vm, unit)
 }
 
+#[inline]
+pub(super) fn bytes_of_unit(unit: u16) -> [Value; 2] {
+    unit.to_le_bytes().map(|byte| Value::Int((byte as i8).into()))
+}
+
 fn put_char(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
     let bytes = vm.non_null(args[0])?;
+    if let [_, Value::Int(index @ 0..), Value::Int(unit)] = *args
+        && let Some(place) = vm.array_mut(bytes)?.known.get_mut(2 * index as usize..2 * index as usize + 2)
+    {
+        place.copy_from_slice(&bytes_of_unit(unit as u16));
+        return Ok(Reply::Void);
+    }
     let halves = match args[2] {
-        Value::Int(unit) => [unit as i8, (unit >> 8) as i8].map(|byte| Value::Int(byte.into())),
+        Value::Int(unit) => bytes_of_unit(unit as u16),
         symbolic => {
             let unit = vm.term(symbolic)?;
             let unit = vm.terms.extract(unit, 0, 16);
