@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
+use tokio::runtime::Builder;
 
 use crate::client::{Connection, Result, Service};
 use crate::lsp;
@@ -54,6 +55,8 @@ pub fn main() -> ExitCode {
     }
     let result = match Command::parse() {
         Command::Check(args) => block_on(check::run(args)),
+        // Threads would take longer to start than a server takes for most jobs.
+        Command::Verify(args) if args.is_remote() => block_with(Builder::new_current_thread(), verify::run(args)),
         Command::Verify(args) => block_on(verify::run(args)),
         Command::Diff(args) => block_on(diff::run(args)),
         Command::Batch(args) => block_on(batch::run(args)),
@@ -72,7 +75,11 @@ pub fn main() -> ExitCode {
 }
 
 fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    let runtime = tokio::runtime::Runtime::new().map_err(|error| format!("cannot start threads: {error}"))?;
+    block_with(Builder::new_multi_thread(), work)
+}
+
+fn block_with<T>(mut runtime: Builder, work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime = runtime.enable_all().build().map_err(|error| format!("cannot start threads: {error}"))?;
     let result = runtime.block_on(work);
     runtime.shutdown_background();
     result

@@ -47,6 +47,12 @@ pub struct Args {
     connection: Connection,
 }
 
+impl Args {
+    pub fn is_remote(&self) -> bool {
+        self.connection.server.is_some()
+    }
+}
+
 pub async fn run(args: Args) -> Result<u8> {
     let task = match &args.paths[..] {
         [path] if Task::is_definition(path) => Some(Task::read(path)?),

@@ -9,6 +9,11 @@ use crate::strategy::{Context, Progress, Strategy};
 
 /// About the most that a strategy does before the next is chosen.
 const TURN: Work = Work::millis(5);
+/// A turn that has gained something counts for this much less.
+const BONUS: u64 = 8;
+/// While a program has only one path, running it is nearly always quickest. The strategies that do not start with the
+/// job then wait this long, or for this part of the job's budget if that is less.
+const CONCRETE_HEAD_START: (Work, u64) = (Work::millis(1500), 8);
 
 struct Running {
     row: &'static Row,
@@ -40,10 +45,11 @@ pub struct Lane {
     assumptions: Assumptions,
     pub proofs: Vec<Proved>,
     pub spent: Work,
+    concrete_head_start: Work,
 }
 
 impl Lane {
-    pub fn new(id: LaneId, cx: Context) -> Self {
+    pub fn new(id: LaneId, cx: Context, budget: Work) -> Self {
         let start = |row: &'static Row| Running {
             row,
             strategy: (row.make)(),
@@ -59,13 +65,18 @@ impl Lane {
             obstacle: None,
             assumptions: Assumptions::new(),
             proofs: Vec::new(),
+            concrete_head_start: CONCRETE_HEAD_START.0.min(budget / CONCRETE_HEAD_START.1),
             spent: Work::ZERO,
         }
     }
 
     fn next(&self, now: Work) -> Option<(Priority, usize)> {
         let useful = self.running.iter().enumerate().filter(|(_, it)| !self.is_cut_short && it.row.is_useful(&self.cx));
-        useful.map(|(index, it)| (Priority { wait: it.start - now, served: it.spent / it.row.weight }, index)).min()
+        let start = |it: &Running| match self.cx.shared.symbolic.is_up() || it.row.start == Work::ZERO {
+            true => it.start,
+            false => it.start.max(self.concrete_head_start),
+        };
+        useful.map(|(index, it)| (Priority { wait: start(it) - now, served: it.spent / it.row.weight }, index)).min()
     }
 
     /// `None` once it has nothing more to give.
@@ -92,7 +103,7 @@ impl Lane {
         std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
         let progress = limits::enforce(cx.limits(), || action(&mut *running.strategy, cx));
         std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
-        running.spent += meter::reading() - began;
+        running.spent += (meter::reading() - began) / if running.strategy.is_gaining() { BONUS } else { 1 };
         self.spent += meter::reading() - began;
         match progress {
             Ok(Progress::Working) => {}

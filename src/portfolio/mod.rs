@@ -135,14 +135,14 @@ impl Drop for Portfolio {
 impl Lanes {
     fn new([first, second]: [Context; 2], time: Duration, is_head_start: bool) -> Self {
         let effort = first.spec.effort;
-        let end = effort.unwrap_or(Work::UNLIMITED);
+        let (end, budget) = (effort.unwrap_or(Work::UNLIMITED), effort.unwrap_or(Work::of_time(time)));
         Self {
-            first: Lane::new(LaneId::First, first),
-            second: Some(Box::new(Lane::new(LaneId::Second, second))),
+            first: Lane::new(LaneId::First, first, budget),
+            second: Some(Box::new(Lane::new(LaneId::Second, second, budget))),
             borrowed: None,
             findings: 0,
             end: if is_head_start { HEAD_START.min(end / 4) } else { end },
-            patience: effort.unwrap_or(Work::of_time(time)) / PATIENCE,
+            patience: budget / PATIENCE,
         }
     }
 

@@ -49,8 +49,12 @@ impl Context {
             location: Some(self.machine.program.location(self.entry.target, 0)),
         };
         let (paths, is_proved) = (self.statistics.paths, self.shared.driver_proved.is_up());
+        let ran_out = paths > 0 && matches!(stopped.reason, Reason::Timeout | Reason::Bounded);
         match (self.entry.coverage(), self.left_out()) {
             (Coverage::Uncalled(unknown), _) => unknown.clone(),
+            _ if !self.is_reached() && ran_out && self.shared.dropped.get().is_none() => {
+                at_entry(Reason::Timeout, format!("the {} ran out before a call reached it", self.limit()))
+            }
             _ if !self.is_reached() && paths > 0 => {
                 let cause = self.shared.dropped.get().map(|gap| format!(": {gap}")).unwrap_or_default();
                 at_entry(Reason::Unsupported, format!("no call reached it{cause}"))

@@ -8,9 +8,12 @@ use crate::entry::DRIVER;
 use crate::job::InputValue;
 use crate::program::reliance::{self, LIBRARIES, Question, RESOURCES, Recording};
 use crate::term::{Const, Model};
-use crate::vm::{InputType, Mode, ObjId, State, Stop};
+use crate::vm::{InputType, Mode, ObjId, Read, State, Stop};
 
 const FUEL: u64 = 100_000;
+const MOST_LEADS: usize = 32;
+/// Longer sequences of inputs are not kept for the fuzzer.
+pub const MOST_LEAD_INPUTS: usize = 256;
 /// The instructions that shrinking may spend, each run counting for some too.
 const SHRINK_WORK: u64 = 2_000_000;
 const RUN_COST: u64 = 2_000;
@@ -45,6 +48,15 @@ impl Context {
         self.values(state, &Model::default())
     }
 
+    /// Hands the fuzzer inputs that the solver has found, with which a run gets as far as this state.
+    pub fn lead(&mut self, state: &State, model: &Model) {
+        let is_small = |read: &Read| read.length(&self.machine.terms, model) <= MOST_LEAD_INPUTS as i64;
+        if self.leads.len() < MOST_LEADS && state.inputs.len() <= MOST_LEAD_INPUTS && state.inputs.iter().all(is_small)
+        {
+            self.leads.push_back(self.values(state, model));
+        }
+    }
+
     /// Whether these inputs break the property with nothing approximated on the way.
     pub fn fails_exactly(&mut self, inputs: Vec<InputValue>) -> bool {
         let (mut state, mut mode) = (self.start.clone(), script(inputs));
@@ -57,8 +69,11 @@ impl Context {
     }
 
     /// The run on these inputs, if the entry fails within `fuel` instructions.
-    pub(super) fn failing_run(&mut self, inputs: Vec<InputValue>, fuel: u64) -> Option<(State, ObjId)> {
-        let mut state = self.start.clone();
+    pub fn failing_run(&mut self, inputs: Vec<InputValue>, fuel: u64) -> Option<(State, ObjId)> {
+        self.failing_run_from(self.start.clone(), inputs, fuel)
+    }
+
+    fn failing_run_from(&mut self, mut state: State, inputs: Vec<InputValue>, fuel: u64) -> Option<(State, ObjId)> {
         let Stop::Violation(throwable) = self.machine.run(&mut state, &mut script(inputs), fuel) else { return None };
         (!self.is_preparing(&state)).then_some((state, throwable))
     }
@@ -85,8 +100,8 @@ impl Context {
         (failed, names.into_iter().collect())
     }
 
-    /// A failing run whose inputs are simpler than those of one that failed after `length` instructions.
-    pub fn shrink_run(&mut self, mut failed: (State, ObjId), length: u64) -> (State, ObjId) {
+    /// A failing run whose inputs are simpler than those of one that failed `length` instructions after `start`.
+    pub fn shrink_run(&mut self, start: &State, mut failed: (State, ObjId), length: u64) -> (State, ObjId) {
         let (mut inputs, mut index, mut runs) = (self.fed(&failed.0), 0, SHRINK_WORK / (length + RUN_COST));
         while index < inputs.len() && runs > 0 {
             let ty = InputType::of(&inputs[index]);
@@ -94,7 +109,7 @@ impl Context {
                 runs -= 1;
                 let mut changed = inputs.clone();
                 changed[index] = ty.value(&candidate);
-                let run = self.failing_run(changed, length + RUN_COST)?;
+                let run = self.failing_run_from(start.clone(), changed, length + RUN_COST)?;
                 // A driver ignores some inputs, and another place may have a finding already.
                 let is_same =
                     !self.entry.has_driver() || self.failure(&run.0, run.1) == self.failure(&failed.0, failed.1);

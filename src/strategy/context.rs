@@ -81,6 +81,8 @@ pub struct Context {
     pub shared: Arc<Shared>,
     pub findings: Vec<Finding>,
     pub examples: super::examples::Pool,
+    /// Inputs that a search has found, for the fuzzer to go on from.
+    pub leads: VecDeque<Vec<InputValue>>,
     /// The inputs of runs that may never end, and the digests of all that have been among them.
     pub suspects: VecDeque<Vec<InputValue>>,
     pub(super) suspected: FxHashSet<blake3::Hash>,
@@ -113,6 +115,7 @@ impl Context {
                 effort_ends: Work::UNLIMITED,
                 findings: Vec::new(),
                 examples: Default::default(),
+                leads: VecDeque::new(),
                 suspects: VecDeque::new(),
                 suspected: FxHashSet::default(),
                 error: None,

@@ -15,7 +15,7 @@ pub mod values;
 mod witness;
 
 pub use background::Background;
-pub use concrete::script;
+pub use concrete::{MOST_LEAD_INPUTS, script};
 pub use context::{Context, Steering};
 pub use faults::Endless;
 pub use schedule::{Scheduled, Shown};
@@ -36,6 +36,11 @@ pub trait Strategy: Send {
     /// What it has reached on a thread of its own, without being given a turn.
     fn poll(&mut self, _cx: &mut Context) -> Progress {
         Progress::Working
+    }
+
+    /// Whether its last turn has shown it something new, which earns it a larger share.
+    fn is_gaining(&self) -> bool {
+        false
     }
 
     /// Why it has no result yet, if it knows better than that its budget ran out.

@@ -12,6 +12,7 @@ mod domain;
 mod flow;
 mod invariants;
 mod library;
+mod links;
 mod no_assertions;
 mod open;
 mod origins;

@@ -98,7 +98,8 @@ impl Analyser<'_> {
         } else if library::is_opaque(&linked.name) {
             vec![Value::Unknown; 2]
         } else {
-            [Value::Unknown].into_iter().chain(linked.instance_slots.iter().map(|&slot| Value::zero(slot))).collect()
+            let fields = linked.instance_slots.iter().map(|&slot| Value::zero(slot));
+            [Value::Unknown].into_iter().chain(fields).chain(self.link_cells(class)).collect()
         };
         state.allocate(object, cells)
     }

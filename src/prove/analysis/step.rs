@@ -121,7 +121,11 @@ impl Analyser<'_> {
                 state = local;
                 let object = operand(&state, object);
                 let cell = self.field_cell(&state, &object, field)?;
-                state.read(&object, cell)
+                let value = state.read(&object, cell);
+                for state in self.follow_link(state, &object, cell, &value)? {
+                    self.finish(state, Some(dst), value.clone(), next)?;
+                }
+                return Ok(());
             }
             Insn::PutField { object, value, ref field } => {
                 let Some(local) = self.access_input(state, object, field, Access::Write(value), next)? else {
@@ -131,6 +135,7 @@ impl Analyser<'_> {
                 let (object, value) = (operand(&state, object), self.narrowed(&mut state, value, field.storage)?);
                 let cell = self.field_cell(&state, &object, field)?;
                 state.write(&object, cell, value);
+                self.relate_links(&mut state, &object, cell)?;
                 Value::Unknown
             }
             Insn::GetStatic { dst, ref field } => {

@@ -11,8 +11,9 @@ const MOST_CANDIDATES: usize = 300;
 /// The most terms that are compared with each parameter.
 const MOST_TERMS: usize = 14;
 const MOST_GUARDS: usize = 20;
+const MOST_UNPROVED: usize = 24;
 /// A parameter with no more values than this in the samples is a mode, and each value a case.
-const FEW_VALUES: usize = 5;
+pub const FEW_VALUES: usize = 5;
 /// A fact about elements is tried on this many of them.
 const INDICES: i64 = 14;
 
@@ -42,6 +43,8 @@ pub struct Guesser<'a> {
     pub predicate: &'a Predicate,
     pub samples: Vec<&'a Model>,
     pub constants: &'a [i64],
+    /// What has been proved of the predicate.
+    known: &'a [Term],
 }
 
 /// The constants that the program compares with or starts from, and their neighbours.
@@ -66,11 +69,11 @@ pub fn guess(
     system: &System,
     samples: &Samples,
     constants: &[i64],
-    id: PredicateId,
+    (id, known): (PredicateId, &[Term]),
     tier: Tier,
 ) -> Vec<Term> {
     let (predicate, samples) = (system.predicate(id), samples.of(id).iter().collect());
-    let mut guesser = Guesser { terms, system, id, predicate, samples, constants };
+    let mut guesser = Guesser { terms, system, id, predicate, samples, constants, known };
     let all = guesser.samples.clone();
     let guesses = match tier {
         Tier::Linear => [vec![Term::FALSE], predicate.hunches.clone(), guesser.linear(&all, 3)].concat(),
@@ -299,9 +302,10 @@ impl<'a> Guesser<'a> {
         guards
     }
 
-    /// What `facts` finds in the samples under each guard, but not in all of them.
+    /// What `facts` finds in the samples under each guard, but not in all of them. Last come the bounds that all samples
+    /// keep and that could not be proved, as one may hold in one case and be lost to an overflow in another.
     fn by_cases(&mut self, facts: impl Fn(&mut Self, &[&'a Model]) -> Vec<Term>) -> Vec<Term> {
-        let mut found = Vec::new();
+        let (mut found, mut unproved) = (Vec::new(), Vec::new());
         for guard in self.guards() {
             let (inside, outside): (Vec<_>, Vec<_>) = self.samples.iter().partition(|it| self.terms.holds(it, guard));
             if inside.is_empty() {
@@ -311,13 +315,18 @@ impl<'a> Guesser<'a> {
             let tested = self.terms.variables(&[guard]);
             for fact in facts(self, &inside) {
                 // One that says nothing of other variables mostly follows from the guard.
-                let is_news = self.terms.variables(&[fact]).iter().any(|variable| !tested.contains(variable));
-                if is_news && outside.iter().any(|sample| !self.terms.holds(sample, fact)) {
+                let variables = self.terms.variables(&[fact]);
+                if variables.iter().all(|variable| tested.contains(variable)) {
+                    continue;
+                }
+                if outside.iter().any(|sample| !self.terms.holds(sample, fact)) {
                     found.push(self.terms.implies(guard, fact));
+                } else if variables.len() == 1 && self.terms.op(guard) == Op::Eq && !self.known.contains(&fact) {
+                    unproved.push(self.terms.implies(guard, fact));
                 }
             }
         }
-        found
+        found.into_iter().chain(unproved.into_iter().take(MOST_UNPROVED)).collect()
     }
 
     fn polynomial(&mut self, samples: &[&'a Model]) -> Vec<Term> {

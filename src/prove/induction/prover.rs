@@ -146,7 +146,7 @@ impl Prover {
                         system,
                         &self.samples,
                         &self.constants,
-                        id,
+                        (id, &self.facts[id.0]),
                         Tier::Linear,
                     );
                     guesses[id.0].extend(simple.into_iter().filter(|guess| !self.facts[id.0].contains(guess)));
@@ -157,7 +157,14 @@ impl Prover {
                 let (id, terms) = (PredicateId(guesses.len()), &mut cx.machine.terms);
                 let mut new = Vec::new();
                 if system.concluded().contains(&id) && !self.facts[id.0].contains(&Term::FALSE) {
-                    new = candidates::guess(terms, system, &self.samples, &self.constants, id, TIERS[self.tier]);
+                    new = candidates::guess(
+                        terms,
+                        system,
+                        &self.samples,
+                        &self.constants,
+                        (id, &self.facts[id.0]),
+                        TIERS[self.tier],
+                    );
                 }
                 new.retain(|guess| !self.facts[id.0].contains(guess));
                 guesses.push(new);

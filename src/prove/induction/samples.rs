@@ -3,6 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::candidates::FEW_VALUES;
 use super::system::{Atom, Clause, PredicateId, System};
 use crate::term::{Const, Model, Sort, Term, Terms, Var};
 
@@ -11,6 +12,8 @@ const STEPS: u32 = 300;
 /// How often the inputs of a clause are drawn again.
 const DRAWS: u32 = 24;
 const MOST_SAMPLES: usize = 160;
+/// A summary has room for these beyond the others.
+const MOST_RARE: usize = 32;
 /// The samples that one walk may add to a predicate at a loop, so that they come from many inputs.
 const FROM_ONE_WALK: usize = 12;
 
@@ -136,10 +139,23 @@ impl Walk<'_> {
         // Later rounds of a loop get a chance too.
         let wanted =
             at.is_summary() || added < FROM_ONE_WALK / 2 || added < FROM_ONE_WALK && self.samples.random.u8(..4) == 0;
-        if wanted && self.samples.of(at).len() < MOST_SAMPLES && self.samples.seen.insert(self.key(at, model, true)) {
+        let is_rare = || self.samples.of(at).len() < MOST_SAMPLES + MOST_RARE && self.is_rare(at, model);
+        let has_room = self.samples.of(at).len() < MOST_SAMPLES || at.is_summary() && is_rare();
+        if wanted && has_room && self.samples.seen.insert(self.key(at, model, true)) {
             self.samples.by_predicate[at.0].push(model.clone());
             self.added.insert(at, added + 1);
         }
+    }
+
+    /// Whether a call is in a mode that few samples are in. A method's inner calls would crowd out its outer ones.
+    fn is_rare(&self, at: PredicateId, model: &Model) -> bool {
+        let inputs = self.system.predicate(at).parameters.iter().filter(|it| !it.is_output);
+        inputs.map(|input| input.variable).filter(|&it| self.terms.sort(it) == Sort::INT).any(|input| {
+            let values: Vec<_> = self.samples.of(at).iter().map(|it| self.terms.eval(it, input).as_i64()).collect();
+            let own = self.terms.eval(model, input).as_i64();
+            values.iter().collect::<FxHashSet<_>>().len() <= FEW_VALUES
+                && values.iter().filter(|&&value| value == own).count() < FROM_ONE_WALK
+        })
     }
 
     /// The state at the end of a clause, if inputs were found that lead there.

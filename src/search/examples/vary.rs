@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use crate::entry::{Control, Entry};
 use crate::job::{InputValue, Work, meter};
-use crate::search::fuzz::values::{Dictionary, Habit};
+use crate::search::fuzz::values::{Dictionary, Habit, substitute};
 use crate::strategy::Context;
 use crate::strategy::examples::{Pool, Reads, Run, feed};
 use crate::vm::Feed;
@@ -25,7 +25,9 @@ pub fn cover_more(cx: &mut Context, until: Work) {
         if let Some(parent) = parent(&cx.examples, &mut rng) {
             (reads, fuel) = (parent.reads.clone(), parent.fuel);
             for _ in 0..[1, 1, 2, 4][rng.usize(..4)] {
-                if rng.bool() || substitute(&mut reads, &mut rng, &parent.compared, &cx.entry).is_none() {
+                let data =
+                    reads.iter_mut().filter(|(site, _)| site.is_none_or(|site| cx.entry.control(site).is_none()));
+                if rng.bool() || substitute(&mut rng, data.map(|(_, value)| value), &parent.compared).is_none() {
                     change(&mut reads, &mut rng, &dictionary, &cx.entry);
                 }
             }
@@ -44,39 +46,6 @@ fn parent<'a>(pool: &'a Pool, rng: &mut Rng) -> Option<&'a Run> {
     let lead = rng.choice(0..pool.leads.len()).map(|least| &pool.leads[rng.usize(least..pool.leads.len())]);
     let example = rng.choice(&pool.kept).filter(|_| rng.bool()).map(|example| &example.run);
     example.or(lead).filter(|_| rng.u8(..16) != 0)
-}
-
-/// Where an input, or a character of one, was compared with another number, makes it that number or a neighbour.
-fn substitute(reads: &mut Reads, rng: &mut Rng, compared: &[(i64, i64)], entry: &Entry) -> Option<()> {
-    let values = reads.iter_mut().filter(|(site, _)| site.is_none_or(|site| entry.control(site).is_none()));
-    let mut values: Vec<_> = values.map(|(_, value)| value).collect();
-    rng.shuffle(&mut values);
-    let offset = [0, 0, 1, -1][rng.usize(..4)];
-    let other = |rng: &mut Rng, own: i64| {
-        let others = compared.iter().filter_map(|&(a, b)| (a == own).then_some(b).or((b == own).then_some(a)));
-        rng.choice(others.collect::<Vec<_>>()).map(|other| other.wrapping_add(offset))
-    };
-    values.into_iter().find_map(|value| {
-        match value {
-            InputValue::Byte(own) => *own = other(rng, (*own).into())? as i8,
-            InputValue::Char(own) => *own = other(rng, (*own).into())? as u16,
-            InputValue::Short(own) => *own = other(rng, (*own).into())? as i16,
-            InputValue::Int(own) => *own = other(rng, (*own).into())? as i32,
-            InputValue::Long(own) => *own = other(rng, *own)?,
-            InputValue::String(units) => {
-                let at = rng.choice(0..units.len())?;
-                let unit = other(rng, units[at].into())? as u16;
-                // What one character is compared with may be what the text needs beside it.
-                match rng.u8(..4) {
-                    0 => units.push(unit),
-                    1 => units.insert(rng.usize(..units.len()), unit),
-                    _ => units[at] = unit,
-                }
-            }
-            _ => return None,
-        }
-        Some(())
-    })
 }
 
 fn change(reads: &mut Reads, rng: &mut Rng, dictionary: &Dictionary, entry: &Entry) {

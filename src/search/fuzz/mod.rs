@@ -1,43 +1,55 @@
-//! Fast concrete runs on boundary and mutated inputs. They find bugs that lie a thousand iterations deep.
+//! Fast concrete runs on boundary and mutated inputs. They find bugs that lie a thousand iterations deep, or behind a
+//! parser.
 
 mod client;
+mod corpus;
 pub(super) mod values;
+mod warm;
 
 use std::sync::Arc;
 
 use client::Client;
-use rustc_hash::{FxHashMap, FxHashSet};
+use corpus::{Corpus, News, Seed};
+use rustc_hash::FxHashMap;
 use values::{Dictionary, Habit};
 
 use crate::job::{InputValue, Property, Work, meter};
-use crate::strategy::{Context, Progress, Strategy};
+use crate::strategy::{Context, MOST_LEAD_INPUTS, Progress, Strategy};
 use crate::term::Model;
-use crate::vm::{Feed, InputType, Mode, Site, State, Stop};
+use crate::vm::{Feed, InputType, Mode, ObjId, Probe, Site, State, Stop};
 
 /// The instructions that all runs together may take, each run counting for some too.
 const BUDGET: u64 = 400_000_000;
 const RUN_COST: u64 = 500;
 const SHORTEST_RUN: u64 = 20_000;
-const CORPUS: usize = 512;
-/// Longer input sequences are not kept for mutation.
-const LONGEST_KEPT: usize = 256;
+/// A run goes on past its fuel while the JDK is setting itself up, but not past this.
+const LONGEST_SET_UP: u64 = 50_000_000;
+const MOST_WARMINGS: u32 = 16;
 const MOST_FALSE_ALARMS: u32 = 8;
 
 pub struct Fuzzer {
     rng: fastrand::Rng,
     dictionary: Option<Arc<Dictionary>>,
-    /// Inputs that ended in a way not seen before.
-    corpus: Vec<Vec<InputValue>>,
-    endings: FxHashSet<(Option<Site>, usize, u64)>,
+    corpus: Corpus,
+    /// `None` while a run has it.
+    probe: Option<Box<Probe>>,
     /// The inputs before one that an assumption has just rejected.
     retry: Option<Vec<InputValue>>,
+    /// Where runs begin, if not at the job's start; see [`warm`].
+    warm: Option<State>,
+    warmings: u32,
+    /// The instructions of the shortest run from the present start that has left the entry.
+    shortest: Option<u64>,
     runs: u64,
     spent: u64,
     false_alarms: u32,
+    /// Whether a run of this turn has taken a branch that none took before.
+    is_gaining: bool,
 }
 
 impl Strategy for Fuzzer {
     fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
+        self.is_gaining = false;
         while meter::reading() < until && !cx.is_over() {
             let budget = if cx.shared.covered.is_up() { BUDGET / 32 } else { BUDGET };
             let crowded = cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 8;
@@ -47,20 +59,27 @@ impl Strategy for Fuzzer {
         }
         Progress::Working
     }
+
+    fn is_gaining(&self) -> bool {
+        self.is_gaining
+    }
 }
 
 impl Fuzzer {
     pub fn new() -> Self {
-        let (corpus, endings) = Default::default();
         Self {
             rng: fastrand::Rng::with_seed(1),
             dictionary: None,
-            corpus,
-            endings,
+            corpus: Corpus::new(),
+            probe: None,
             retry: None,
+            warm: None,
+            warmings: 0,
+            shortest: None,
             runs: 0,
             spent: 0,
             false_alarms: 0,
+            is_gaining: false,
         }
     }
 
@@ -68,60 +87,119 @@ impl Fuzzer {
     fn run(&mut self, cx: &mut Context) -> bool {
         self.runs += 1;
         meter::charge(meter::cost::FORK);
+        let seed = self.seed(cx);
         // Runs four times as long are a quarter as frequent, so each length gets the same share.
         let fuel = SHORTEST_RUN << (self.runs.trailing_zeros() / 2 * 2).min(10);
-        let (mut state, mut mode, before) =
-            (cx.start.clone(), Mode::Concrete(self.feed(cx, fuel)), cx.machine.session.instructions);
-        let stop = cx.machine.run(&mut state, &mut mode, fuel);
-        let stop = cx.stop_of_entry(&state, stop);
-        let length = cx.machine.session.instructions - before;
+        let fuel = fuel.max(2 * self.shortest.unwrap_or(0).max(seed.length)).min(LONGEST_SET_UP);
+        let start = self.warm.as_ref().unwrap_or(&cx.start).clone();
+        let (mut state, mode) = (start.clone(), Mode::Concrete(self.feed(cx, seed.inputs, fuel)));
+        state.heap.grown = 0;
+        let (stop, length) = self.execute(cx, &mut state, mode, fuel);
         self.spent += length + RUN_COST + state.heap.grown as u64 / 16;
-        if let Stop::Violation(throwable) = stop
-            && !cx.is_found(&state, throwable)
-        {
-            let failed = cx.shorten(&state, &Model::default(), throwable).unwrap_or((state.clone(), throwable));
-            let (state, throwable) = cx.shrink_run(failed, length);
-            self.false_alarms += u32::from(cx.confirm(&state, &Model::default(), throwable).is_err());
+        tracing::trace!(run = self.runs, is_warm = self.warm.is_some(), length, ?stop, inputs = ?cx.fed(&state));
+        match stop {
+            Stop::Violation(throwable) if !cx.is_found(&state, throwable) => {
+                self.report(cx, (state.clone(), throwable), length);
+            }
+            Stop::Paused if !cx.is_preparing(&state) => cx.suspect(&state, &Model::default(), false),
+            // The search of schedules takes such a run from here on.
+            Stop::Threads => self.spent += BUDGET / 256,
+            Stop::Returned | Stop::Uncaught => self.learn_start(cx, &start, &state, length),
+            _ => {}
         }
-        if matches!(stop, Stop::Paused) && !cx.is_preparing(&state) {
-            cx.suspect(&state, &Model::default(), false);
-        }
-        // The search of schedules takes such a run from here on.
-        self.spent += if matches!(stop, Stop::Threads) { BUDGET / 256 } else { 0 };
         self.remember(cx, &state, &stop, length);
         !state.inputs.is_empty() || matches!(stop, Stop::Paused)
     }
 
-    /// The number of instructions stands in for coverage: runs that take different branches seldom agree on it.
-    fn remember(&mut self, cx: &Context, state: &State, stop: &Stop, length: u64) {
-        if state.inputs.len() > LONGEST_KEPT {
-            return;
-        }
-        if matches!(stop, Stop::AssumptionFailed) && self.rng.u8(..8) != 0 {
-            self.retry = cx.fed(state).split_last().map(|(_, before)| before.to_vec());
-        }
-        let ending = (state.user_site(&cx.machine.program), state.inputs.len(), length);
-        if !matches!(stop, Stop::Paused) && self.endings.insert(ending) {
-            if self.corpus.len() >= CORPUS {
-                self.corpus.swap_remove(self.rng.usize(..CORPUS));
+    /// Returns how the run has stopped, after how many instructions.
+    fn execute(&mut self, cx: &mut Context, state: &mut State, mut mode: Mode, mut fuel: u64) -> (Stop, u64) {
+        let (before, mut earlier) = (cx.machine.session.instructions, state.clone());
+        let mut probe = self.probe.take().unwrap_or_default();
+        probe.clear();
+        cx.machine.session.probe = Some(probe);
+        loop {
+            let stop = cx.machine.run(state, &mut mode, fuel);
+            let (length, program) = (cx.machine.session.instructions - before, &cx.machine.program);
+            let may_go_on = matches!(stop, Stop::Paused) && length < LONGEST_SET_UP && self.warmings < MOST_WARMINGS;
+            if !may_go_on || warm::jdk_classes(program, state) == warm::jdk_classes(program, &earlier) {
+                self.probe = cx.machine.session.probe.take();
+                return (cx.stop_of_entry(state, stop), length);
             }
-            self.corpus.push(cx.fed(state));
+            (earlier, fuel) = (state.clone(), length.max(warm::WORTHWHILE));
         }
     }
 
-    fn feed(&mut self, cx: &Context, fuel: u64) -> Feed {
-        let dictionary = self.dictionary.get_or_insert_with(|| Arc::new(Dictionary::of(&cx.machine.program))).clone();
-        let mut rng = self.rng.fork();
-        // The laws are about objects that are equal, or nearly. Such runs are short, so most may be of that kind.
-        let are_alike = cx.spec.property == Property::ObjectLaws && rng.u8(..32) != 0;
-        let mut script = self.retry.take().unwrap_or_else(|| {
-            let mut script = rng.choice(&self.corpus).filter(|_| rng.bool() && !are_alike).cloned().unwrap_or_default();
-            for _ in 0..script.len().min(1 << rng.u8(..3)) {
-                let index = rng.usize(..script.len());
-                script[index] = dictionary.mutate(&mut rng, &script, index);
+    /// Takes the JDK of a run that has left the entry for the next runs, if it has spent long on setting it up.
+    fn learn_start(&mut self, cx: &Context, start: &State, ended: &State, length: u64) {
+        let classes = |state| warm::jdk_classes(&cx.machine.program, state);
+        if length >= warm::WORTHWHILE && self.warmings < MOST_WARMINGS && classes(ended) > classes(start) {
+            (self.warm, self.shortest) = (Some(warm::start_after(cx, ended)), Some(warm::WORTHWHILE));
+            self.warmings += 1;
+        } else {
+            self.shortest = Some(self.shortest.map_or(length, |shortest| shortest.min(length)));
+        }
+    }
+
+    fn report(&mut self, cx: &mut Context, failed: (State, ObjId), length: u64) {
+        let (state, throwable) = match self.warm.clone() {
+            None => {
+                let failed = cx.shorten(&failed.0, &Model::default(), failed.1).unwrap_or(failed);
+                cx.shrink_run(&cx.start.clone(), failed, length)
             }
-            script
-        });
+            Some(warm) => {
+                let (shrunk, _) = cx.shrink_run(&warm, failed, length);
+                let inputs = cx.fed(&shrunk);
+                let Some(failed) = cx.failing_run(inputs, LONGEST_SET_UP) else {
+                    // What an earlier run left behind matters to this program.
+                    (self.warm, self.warmings, self.shortest) = (None, MOST_WARMINGS, None);
+                    return;
+                };
+                failed
+            }
+        };
+        self.false_alarms += u32::from(cx.confirm(&state, &Model::default(), throwable).is_err());
+    }
+
+    fn remember(&mut self, cx: &Context, state: &State, stop: &Stop, length: u64) {
+        let Some(probe) = self.probe.as_deref().filter(|_| state.inputs.len() <= MOST_LEAD_INPUTS) else { return };
+        if matches!(stop, Stop::AssumptionFailed) && self.rng.u8(..8) != 0 {
+            self.retry = cx.fed(state).split_last().map(|(_, before)| before.to_vec());
+        }
+        let ending = (state.user_site(&cx.machine.program), state.inputs.len());
+        if !matches!(stop, Stop::Paused)
+            && let Some(news) = self.corpus.news(probe, ending)
+        {
+            self.is_gaining |= news == News::Branch;
+            self.corpus.add(&mut self.rng, Seed { inputs: cx.fed(state), compared: probe.compared(), length });
+        }
+    }
+
+    /// The first inputs of the next run; the rest are made up as it asks for them.
+    fn seed(&mut self, cx: &mut Context) -> Seed {
+        let (dictionary, rng) = (self.dictionary(cx), &mut self.rng);
+        if let Some(inputs) = self.retry.take().or_else(|| cx.leads.pop_front()) {
+            return Seed { inputs, ..Seed::default() };
+        }
+        let is_fresh = rng.bool() || cx.spec.property == Property::ObjectLaws && rng.u8(..32) != 0;
+        let Some(parent) = self.corpus.choose(rng).filter(|_| !is_fresh) else { return Seed::default() };
+        let mut inputs = parent.inputs.clone();
+        for _ in 0..inputs.len().min(1 << rng.u8(..3)) {
+            if rng.u8(..3) != 0 || values::substitute(rng, inputs.iter_mut(), &parent.compared).is_none() {
+                let index = rng.usize(..inputs.len());
+                inputs[index] = dictionary.mutate(rng, &inputs, index);
+            }
+        }
+        Seed { inputs, compared: Vec::new(), length: parent.length.min(4 * warm::WORTHWHILE) }
+    }
+
+    fn dictionary(&mut self, cx: &Context) -> Arc<Dictionary> {
+        self.dictionary.get_or_insert_with(|| Arc::new(Dictionary::of(&cx.machine.program))).clone()
+    }
+
+    fn feed(&mut self, cx: &Context, mut script: Vec<InputValue>, fuel: u64) -> Feed {
+        let (dictionary, mut rng) = (self.dictionary(cx), self.rng.fork());
+        // The laws are about objects that are equal, or nearly. Such runs are short, so most may be of that kind.
+        let are_alike = cx.spec.property == Property::ObjectLaws && script.is_empty() && rng.u8(..32) != 0;
         script.reverse();
         let mut habits: FxHashMap<Option<Site>, Habit> = FxHashMap::default();
         let common = Habit::any(&mut rng);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 
-use crate::job::InputValue;
+use crate::job::{InputValue, meter};
 use crate::program::descriptor::Storage;
 use crate::program::ir::{Arg, Insn, Number};
 use crate::program::{Program, reliance};
@@ -78,7 +78,14 @@ impl Dictionary {
             Style::Tiny => rng.f64(),
             Style::Small => self.integer(rng, Style::Small, 32) as f64,
             Style::Constant => match rng.choice(&self.floats) {
-                Some(&constant) => [constant, constant, constant.next_up(), constant.next_down()][rng.usize(..4)],
+                Some(&constant) => match rng.u8(..8) {
+                    0 | 1 => constant,
+                    2 => constant.next_up(),
+                    3 => constant.next_down(),
+                    4 => (constant as f32).next_up().into(),
+                    5 => (constant as f32).next_down().into(),
+                    _ => constant * 4_f64.powf(2.0 * rng.f64() - 1.0),
+                },
                 None => self.integer(rng, style, 32) as f64,
             },
             Style::Limit => SPECIAL_FLOATS[rng.usize(..SPECIAL_FLOATS.len())],
@@ -96,8 +103,30 @@ impl Dictionary {
         }
     }
 
+    fn string(&self, rng: &mut Rng, style: Style) -> Vec<u16> {
+        match style {
+            // So few that two are often equal, or one begins the other.
+            Style::Tiny => (0..rng.u8(..4)).filter_map(|_| rng.choice(*b"01129aaA .-")).map(u16::from).collect(),
+            Style::Small => self.tokens(rng),
+            _ => self.pieces(rng),
+        }
+    }
+
+    /// What a parser may expect: a few numbers, words and constants, with one separator between them.
+    fn tokens(&self, rng: &mut Rng) -> Vec<u16> {
+        let separator = if rng.bool() { vec![u16::from(b' ')] } else { self.fragment(rng) };
+        let token = |rng: &mut Rng| match (rng.u8(..4), Style::any(rng)) {
+            (0, _) => self.fragment(rng),
+            (1, style) => self.integer(rng, style, 64).to_string().encode_utf16().collect(),
+            _ => self.integer(rng, Style::Tiny, 8).to_string().encode_utf16().collect(),
+        };
+        let mut units = (0..rng.u8(1..5)).map(|_| token(rng)).collect::<Vec<_>>().join(&separator[..]);
+        units.truncate(LONGEST_STRING);
+        units
+    }
+
     /// Pieces, each a constant or a run of one character or of one kind of characters.
-    fn string(&self, rng: &mut Rng) -> Vec<u16> {
+    fn pieces(&self, rng: &mut Rng) -> Vec<u16> {
         let mut units = Vec::new();
         for _ in 0..[1, 1, 2, 3, 6][rng.usize(..5)] {
             let (style, size) =
@@ -126,7 +155,7 @@ impl Dictionary {
 
     fn value(&self, rng: &mut Rng, style: Style, ty: InputType) -> InputValue {
         match ty {
-            InputType::String => InputValue::String(self.string(rng)),
+            InputType::String => InputValue::String(self.string(rng, style)),
             InputType::Primitive(Storage::Boolean) => InputValue::Boolean(rng.bool()),
             InputType::Primitive(Storage::Byte) => InputValue::Byte(self.integer(rng, style, 8) as i8),
             InputType::Primitive(Storage::Char) => InputValue::Char(self.character(rng, style)),
@@ -145,10 +174,15 @@ impl Dictionary {
             (0, _) if InputType::of(other) == ty => other.clone(),
             (1, InputValue::Int(value)) => InputValue::Int(value.wrapping_add(rng.i32(-3..=3))),
             (1, InputValue::Double(value)) => InputValue::Double(value * (0.5 + rng.f64())),
-            (1 | 2, InputValue::String(units)) => {
+            (1, InputValue::Float(value)) => InputValue::Float(value * (0.5 + rng.f32())),
+            (0..=2, InputValue::String(units)) => {
                 let (mut units, at) = (units.clone(), rng.usize(..=units.len()));
-                let added =
-                    if rng.bool() { self.string(rng) } else { vec![self.character(rng, style); rng.usize(..2)] };
+                let added = match rng.u8(..4) {
+                    0 => self.string(rng, style),
+                    // What stands before, again and again: a longer number, a deeper nesting.
+                    1 => units[at.saturating_sub(rng.usize(1..4))..at].repeat(1 << rng.u8(..5)),
+                    _ => self.fragment(rng),
+                };
                 units.splice(at..units.len().min(at + rng.usize(..2)), added);
                 units.truncate(LONGEST_STRING);
                 InputValue::String(units)
@@ -156,6 +190,43 @@ impl Dictionary {
             _ => self.value(rng, style, ty),
         }
     }
+}
+
+/// Where an input, or a character of one, was compared with another number, makes it that number or a neighbour.
+pub fn substitute<'a>(
+    rng: &mut Rng,
+    values: impl Iterator<Item = &'a mut InputValue>,
+    compared: &[(i64, i64)],
+) -> Option<()> {
+    let mut values: Vec<_> = values.collect();
+    rng.shuffle(&mut values);
+    let offset = [0, 0, 1, -1][rng.usize(..4)];
+    let other = |rng: &mut Rng, own: i64| {
+        meter::scan(compared.len());
+        let others = compared.iter().filter_map(|&(a, b)| (a == own).then_some(b).or((b == own).then_some(a)));
+        rng.choice(others.collect::<Vec<_>>()).map(|other| other.wrapping_add(offset))
+    };
+    values.into_iter().find_map(|value| {
+        match value {
+            InputValue::Byte(own) => *own = other(rng, (*own).into())? as i8,
+            InputValue::Char(own) => *own = other(rng, (*own).into())? as u16,
+            InputValue::Short(own) => *own = other(rng, (*own).into())? as i16,
+            InputValue::Int(own) => *own = other(rng, (*own).into())? as i32,
+            InputValue::Long(own) => *own = other(rng, *own)?,
+            InputValue::String(units) => {
+                let at = rng.choice(0..units.len())?;
+                let unit = other(rng, units[at].into())? as u16;
+                // What one character is compared with may be what the text needs beside it.
+                match rng.u8(..4) {
+                    0 => units.push(unit),
+                    1 => units.insert(rng.usize(..units.len()), unit),
+                    _ => units[at] = unit,
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    })
 }
 
 /// One of so few values that objects which are made of them are often equal, or nearly.

@@ -244,11 +244,36 @@ fn index_of(terms: &mut Terms, string: Term, part: Term, start: Term) -> Option<
     {
         return Some(found);
     }
+    if terms.as_i64(start) == Some(0)
+        && let Some(found) = find_unit_in_tail(terms, string, part)
+    {
+        return Some(found);
+    }
     // A match that lies within a constant beginning is the first.
     let head = *terms.parts(string).first()?;
     let found = [head, part, start].iter().all(|&term| terms.is_const(term));
     let found = found.then(|| terms.text(TextOp::IndexOf, &[head, part, start]))?;
     (terms.as_i64(found)? >= 0).then_some(found)
+}
+
+/// The first place of one constant unit in a string that ends in a constant or in one unit, as a builder's does after
+/// a round of a loop. It is stated in terms of its place in what came before.
+fn find_unit_in_tail(terms: &mut Terms, string: Term, sought: Term) -> Option<Term> {
+    let (&[unit], parts) = (&**terms.as_string(sought)?, terms.parts(string)) else { return None };
+    let (&last, before) = parts.split_last().filter(|_| parts.len() <= MAX_CHOICES)?;
+    let (zero, absent, before) = (terms.int(0), terms.int(-1), terms.join(before));
+    let length = terms.length(before);
+    let in_last = if let Some([own]) = terms.matches(last, Op::Text(TextOp::Unit)) {
+        let unit = terms.bv(16, unit.into());
+        let is_it = terms.eq(own, unit);
+        terms.ite(is_it, length, absent)
+    } else {
+        let place = terms.as_string(last)?.iter().position(|&other| other == unit);
+        place.map_or(absent, |place| terms.plus(length, place as i64))
+    };
+    let earlier = terms.text(TextOp::IndexOf, &[before, sought, zero]);
+    let is_earlier = terms.at_least(earlier, 0);
+    Some(terms.ite(is_earlier, earlier, in_last))
 }
 
 /// The first or last place of one constant unit, if only constants and numbers that cannot hold it are in the way.

@@ -269,7 +269,7 @@ impl AbstractState {
     }
 
     /// The same values, with no symbol in them.
-    pub(super) fn blur(&self, value: &Value) -> Value {
+    pub fn blur(&self, value: &Value) -> Value {
         match value {
             Value::Int(value) => Value::Ints(self.numbers.bounds(value)),
             Value::Null | Value::Ref(_) => self.target(value).map_or(Value::Unknown, Value::Refs),
