@@ -12,5 +12,6 @@ fn main() -> Result {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
     z3::link()?;
     proto::generate(&out)?;
+    proto::generate_released(&out)?;
     java::embed(&out)
 }

@@ -19,3 +19,15 @@ pub fn generate(out: &Path) -> crate::Result {
         .compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }
+
+/// The client of the last release, which the tests run against today's server.
+pub fn generate_released(out: &Path) -> crate::Result {
+    const FOLDER: &str = "tests/fixtures/released";
+    println!("cargo:rerun-if-changed={FOLDER}/cupper.proto");
+    let (mut compiler, out) = (protox::Compiler::new([FOLDER])?, out.join("released"));
+    compiler.include_imports(true).open_file("cupper.proto")?;
+    std::fs::create_dir_all(&out)?;
+    std::fs::write(out.join("cupper.v1.bin"), compiler.encode_file_descriptor_set())?;
+    let generator = tonic_prost_build::configure().build_server(false).boxed(".cupper.v1.Event.kind.verdict");
+    Ok(generator.boxed(".cupper.v1.Event.kind.branch").out_dir(out).compile_fds(compiler.file_descriptor_set())?)
+}

@@ -5,11 +5,9 @@ use std::time::Duration;
 
 use indicatif::{HumanDuration, ProgressBar};
 
-use super::{EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION, connected, print, until_interrupted, warn};
+use super::{EXIT_INTERRUPTED, EXIT_UNKNOWN, EXIT_VIOLATION, JobOptions, connected, print, until_interrupted, warn};
 use crate::api::{self, Reason};
-use crate::client::{
-    CodeOptions, Config, Connection, Goal, Limits, Result, Service, Workspace, about, git, seconds, sources,
-};
+use crate::client::{Config, Goal, Result, Service, Workspace, about, git, seconds, sources};
 use crate::report::baseline::Baseline;
 use crate::report::findings::{self, ChangedCode, Standing};
 use crate::report::text::{count, printable};
@@ -59,14 +57,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    code: CodeOptions,
-    /// The encoding of the sources, as javac names it [default: UTF-8]
-    #[arg(long, value_name = "NAME", help_heading = "Program")]
-    encoding: Option<String>,
-    #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    connection: Connection,
+    job: JobOptions,
 }
 
 pub async fn run(mut args: Args) -> Result<u8> {
@@ -75,7 +66,7 @@ pub async fn run(mut args: Args) -> Result<u8> {
     let (file, baseline) = config.load_baseline(args.baseline.clone(), args.write_baseline)?;
     let (mut spec, mut context) = prepare(&args, &config, &baseline)?;
 
-    connected(args.connection.clone(), async |service| {
+    connected(args.job.connection.clone(), async |service| {
         let job = spec.job.get_or_insert_default();
         let Some(program) = until_interrupted(service.share(job.program.take().unwrap_or_default(), 1)).await else {
             return Ok(EXIT_INTERRUPTED);
@@ -108,10 +99,10 @@ pub async fn run(mut args: Args) -> Result<u8> {
 }
 
 fn prepare(args: &Args, config: &Config, baseline: &Baseline) -> Result<(api::RunSpec, Context)> {
-    let (code, project) = (args.code.clone().with(config), sources::project_of(&args.path));
+    let (code, project) = (args.job.code.clone().with(config), sources::project_of(&args.path));
     let mut workspace = Workspace::of(std::slice::from_ref(&args.path))?;
     code.add_files(&mut workspace)?;
-    workspace.set_encoding(args.encoding.as_deref().or(config.encoding.as_deref()));
+    workspace.set_encoding(args.job.encoding.as_deref().or(config.encoding.as_deref()));
     workspace.warnings.extend(project.as_ref().map(sources::stale).transpose()?.flatten());
     for source in workspace.sources.all() {
         let lacking = source.silences().iter().filter(|silence| !silence.has_reason);
@@ -120,7 +111,7 @@ fn prepare(args: &Args, config: &Config, baseline: &Baseline) -> Result<(api::Ru
     }
     workspace.warnings.iter().for_each(|warning| warn(&printable(warning)));
 
-    let mut job = args.limits.spec(api::Priority::Normal);
+    let mut job = args.job.limits.spec(api::Priority::Normal);
     let real = args.path.canonicalize().unwrap_or_default();
     job.labels.insert("name".into(), real.file_name().unwrap_or_default().display().to_string());
     job.property = args.property.as_ref().map_or(api::Property::Unspecified, |goal| goal.property).into();

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::jobs::{Format, Report};
-use super::{EXIT_INTERRUPTED, connected, print, until_interrupted, warn};
+use super::{EXIT_INTERRUPTED, JobOptions, connected, print, until_interrupted, warn};
 use crate::api;
-use crate::client::{CodeOptions, Connection, Limits, Result, Service, Workspace};
+use crate::client::{Result, Service, Workspace};
 use crate::report::Context;
 use crate::report::text::{count, printable};
 
@@ -30,14 +30,7 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     emit_tests: Option<PathBuf>,
     #[command(flatten)]
-    code: CodeOptions,
-    /// The encoding of the sources, as javac names it [default: UTF-8]
-    #[arg(long, value_name = "NAME", help_heading = "Program")]
-    encoding: Option<String>,
-    #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    connection: Connection,
+    job: JobOptions,
 }
 
 fn rename(text: &str) -> Result<api::Rename> {
@@ -49,11 +42,11 @@ fn rename(text: &str) -> Result<api::Rename> {
 
 pub async fn run(args: Args) -> Result<u8> {
     let (old, mut workspace) = (Workspace::of_version(&args.old)?, Workspace::of_version(&args.new)?);
-    args.code.add_files(&mut workspace)?;
-    if args.connection.server.is_some() {
+    args.job.code.add_files(&mut workspace)?;
+    if args.job.connection.server.is_some() {
         workspace.add_shown_sources()?;
     }
-    workspace.set_encoding(args.encoding.as_deref());
+    workspace.set_encoding(args.job.encoding.as_deref());
     workspace.add_old_version(old);
     workspace.warnings.iter().for_each(|warning| warn(&printable(warning)));
     let program = api::Program { renames: args.rename.clone(), ..workspace.program };
@@ -61,11 +54,11 @@ pub async fn run(args: Args) -> Result<u8> {
     let report =
         Report { format: args.format, is_short: true, emit_tests: args.emit_tests.as_deref(), context: &context };
 
-    connected(args.connection.clone(), async |service| {
+    connected(args.job.connection.clone(), async |service| {
         let Some((program, listing)) = until_interrupted(list(&args, &service, program)).await.transpose()? else {
             return Ok(EXIT_INTERRUPTED);
         };
-        let mut spec = args.code.apply(args.limits.spec(api::Priority::Normal));
+        let mut spec = args.job.code.apply(args.job.limits.spec(api::Priority::Normal));
         (spec.program, spec.property) = (Some(program), api::Property::SameBehaviour.into());
         spec.labels.insert("name".into(), format!("{} to {}", args.old.display(), args.new.display()));
         let specs = listing.entries.iter().map(|entry| api::JobSpec { entry: entry.name.clone(), ..spec.clone() });

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use clap::Parser;
 use tokio::runtime::Builder;
 
-use crate::client::{Connection, Result, Service};
+use crate::client::{CodeOptions, Connection, Limits, Result, Service};
 use crate::lsp;
 
 const EXIT_VIOLATION: u8 = 1;
@@ -46,6 +46,20 @@ enum Command {
     Backup(crate::server::BackupArgs),
     /// Run the language server, on standard input and output
     Lsp(lsp::Args),
+}
+
+/// The flags that `check`, `verify` and `diff` share.
+#[derive(clap::Args)]
+struct JobOptions {
+    #[command(flatten)]
+    code: CodeOptions,
+    /// The encoding of the sources, as javac names it [default: UTF-8]
+    #[arg(long, value_name = "NAME", help_heading = "Program")]
+    encoding: Option<String>,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    connection: Connection,
 }
 
 /// Runs the `cupper` command line and returns its exit code.

@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use super::jobs::{FEW_JOBS, Format, Report, write};
-use super::{EXIT_INTERRUPTED, connected, warn};
+use super::{EXIT_INTERRUPTED, JobOptions, connected, warn};
 use crate::api;
-use crate::client::{CodeOptions, Connection, Goal, Limits, Result, Service, Task, Workspace, read_baseline};
+use crate::client::{Goal, Result, Service, Task, Workspace, read_baseline};
 use crate::report::text::printable;
 use crate::report::{Context, PROPERTIES, graphml, is_about_class};
 
@@ -27,7 +27,7 @@ pub struct Args {
     tests: bool,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// Hide the findings in this file, which --format json wrote
+    /// Hide the findings in this file, from --format json or `check --write-baseline`
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
     /// Write the first violation as an SV-COMP witness, in GraphML
@@ -37,19 +37,12 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     emit_tests: Option<PathBuf>,
     #[command(flatten)]
-    code: CodeOptions,
-    /// The encoding of the sources, as javac names it [default: UTF-8]
-    #[arg(long, value_name = "NAME", help_heading = "Program")]
-    encoding: Option<String>,
-    #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    connection: Connection,
+    job: JobOptions,
 }
 
 impl Args {
     pub fn is_remote(&self) -> bool {
-        self.connection.server.is_some()
+        self.job.connection.server.is_some()
     }
 }
 
@@ -80,12 +73,12 @@ pub async fn run(args: Args) -> Result<u8> {
     if are_tests(&goals) {
         args.paths.iter().try_for_each(|path| workspace.add_tests(path))?;
     }
-    args.code.add_files(&mut workspace)?;
-    if args.connection.server.is_some() {
+    args.job.code.add_files(&mut workspace)?;
+    if args.job.connection.server.is_some() {
         workspace.add_shown_sources()?;
     }
     workspace.warnings.iter().for_each(|warning| warn(warning));
-    workspace.set_encoding(args.encoding.as_deref());
+    workspace.set_encoding(args.job.encoding.as_deref());
     let context = Context {
         sources: workspace.sources,
         baseline: args.baseline.as_deref().map(read_baseline).transpose()?.unwrap_or_default().fingerprints(),
@@ -94,7 +87,7 @@ pub async fn run(args: Args) -> Result<u8> {
     };
     let report =
         Report { format: args.format, is_short: false, emit_tests: args.emit_tests.as_deref(), context: &context };
-    connected(args.connection.clone(), async |service| {
+    connected(args.job.connection.clone(), async |service| {
         let Some(jobs) = report.run(&service, plan(&args, &service, workspace.program, &goals)).await? else {
             return Ok(EXIT_INTERRUPTED);
         };
@@ -130,7 +123,7 @@ async fn plan(
                 false if goals.iter().all(|goal| is_about_class(goal.property)) => {
                     classes(service, &program, pattern).await?
                 }
-                false => resolve(service, &program, pattern, &args.code.stub).await?,
+                false => resolve(service, &program, pattern, &args.job.code.stub).await?,
             };
             entries.extend(names.into_iter().map(Some));
         }
@@ -139,13 +132,13 @@ async fn plan(
     entries.retain(|entry| seen.insert(entry.clone()));
 
     let jobs = entries.len() * goals.len();
-    let mut spec = args.code.apply(args.limits.spec(api::Priority::Normal));
+    let mut spec = args.job.code.apply(args.job.limits.spec(api::Priority::Normal));
     spec.program = Some(service.share(program, jobs).await?);
     // A task's program reads its inputs from `Verifier` alone.
     spec.open_world &= !Task::is_definition(&args.paths[0]) && goals.iter().all(|goal| goal.entry.is_none());
     spec.examples = args.emit_tests.is_some();
     spec.labels.insert("name".into(), args.paths[0].display().to_string());
-    if let Some(limits) = spec.limits.as_mut().filter(|_| args.connection.server.is_some() && jobs <= FEW_JOBS) {
+    if let Some(limits) = spec.limits.as_mut().filter(|_| args.job.connection.server.is_some() && jobs <= FEW_JOBS) {
         // The server's dashboard shows the tree.
         limits.tree_events = None;
     }

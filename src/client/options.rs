@@ -48,7 +48,7 @@ pub struct CodeOptions {
     /// Take this exception as an assumption, not a finding
     #[arg(long, value_name = "CLASS", value_delimiter = ',')]
     allow: Vec<String>,
-    /// Take every exception that the program throws on purpose, or documents, as an assumption
+    /// Take every exception that the program throws on purpose, or documents, as an assumption; `check` and `lsp` always do
     #[arg(long)]
     allow_own: bool,
     /// Give the methods that match arbitrary results, such as 'java.net.*'

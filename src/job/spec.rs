@@ -21,6 +21,11 @@ pub enum Property {
 }
 
 impl Property {
+    /// Whether it is broken by a throwable alone, which is all that the static analysis can rule out.
+    pub fn is_about_throwing(self) -> bool {
+        matches!(self, Self::ValidAssert | Self::NoRuntimeException)
+    }
+
     /// Whether it is checked on programs with one thread only, and a job ends at its first finding.
     pub fn needs_no_specification(self) -> bool {
         matches!(self, Self::Termination | Self::ObjectLaws | Self::SameBehaviour)

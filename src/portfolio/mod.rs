@@ -19,7 +19,7 @@ pub use self::spare::SpareWorkers;
 use self::strategies::LaneId;
 use crate::engine::Engine;
 use crate::entry;
-use crate::job::{Cancel, Deadline, Event, Feature, Features, Outcome, Property, Spec, Statistics, Work};
+use crate::job::{Cancel, Deadline, Event, Feature, Features, Outcome, Spec, Statistics, Work};
 use crate::strategy::Context;
 
 /// A method may have several faults, so the search goes on after each for this part of the job's budget.
@@ -117,9 +117,8 @@ impl Portfolio {
 fn without_driver(spec: &Spec) -> Option<Spec> {
     let is_method = spec.entry.as_ref().is_some_and(|entry| !entry.ends_with(".main"));
     let features = entry::DRIVER_USERS.into_iter().fold(spec.features, Features::without);
-    let is_analysed = matches!(spec.property, Property::ValidAssert | Property::NoRuntimeException);
     let is_worthwhile = is_method
-        && is_analysed
+        && spec.property.is_about_throwing()
         && !spec.examples
         && features != spec.features
         && features.has(Feature::ClassInvariants);

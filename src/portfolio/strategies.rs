@@ -198,7 +198,7 @@ fn analyses(cx: &Context) -> bool {
 
 /// The analysis knows nothing of stubs, tests and threads.
 fn can_analyse(cx: &Context) -> bool {
-    cx.spec.stubs.is_empty() && matches!(cx.spec.property, Property::ValidAssert | Property::NoRuntimeException)
+    cx.spec.stubs.is_empty() && cx.spec.property.is_about_throwing()
 }
 
 impl Row {

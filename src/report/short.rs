@@ -46,7 +46,11 @@ pub fn totals(jobs: &[Finished], found: &[Found]) -> String {
         (Standing::Ignored, "ignored"),
     ];
     let others = others.into_iter().filter(|&(standing, _)| number(standing) > 0);
-    let others: String = others.map(|(standing, what)| format!(", and {} {what}", number(standing))).collect();
+    let others: Vec<_> = others.map(|(standing, what)| format!("{} {what}", number(standing))).collect();
+    let others = match others.split_last() {
+        Some((last, rest)) => rest.iter().map(|part| format!(", {part}")).chain([format!(", and {last}")]).collect(),
+        None => String::new(),
+    };
     let (jobs, findings) = (count(jobs.len(), "job"), count(number(Standing::New), "finding"));
     format!("{jobs}: {safe} safe, {violation} violation, {unknown} unknown, {error} error; {findings}{others}")
 }

@@ -206,7 +206,7 @@ pub struct Policy {
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
 pub struct Resources {
-    /// The most memory that all running jobs hold together; beyond it the largest end [default: half the machine's]
+    /// The most memory that all running jobs hold together; beyond it the largest give up work [default: half the machine's]
     #[arg(long, env = "CUPPER_TOTAL_MEMORY", value_name = "MIB", value_parser = mebibytes)]
     total_memory: Option<u64>,
     /// The most that the query cache takes up on disk

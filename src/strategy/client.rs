@@ -49,7 +49,8 @@ impl Context {
             location: Some(self.machine.program.location(self.entry.target, 0)),
         };
         let (paths, is_proved) = (self.statistics.paths, self.shared.driver_proved.is_up());
-        let ran_out = paths > 0 && matches!(stopped.reason, Reason::Timeout | Reason::Bounded);
+        let is_finished = is_proved || self.shared.covered.is_up();
+        let ran_out = paths > 0 && !is_finished && matches!(stopped.reason, Reason::Timeout | Reason::Bounded);
         match (self.entry.coverage(), self.left_out()) {
             (Coverage::Uncalled(unknown), _) => unknown.clone(),
             _ if !self.is_reached() && ran_out && self.shared.dropped.get().is_none() => {

@@ -48,6 +48,23 @@ impl Context {
         self.values(state, &Model::default())
     }
 
+    /// Goes on with a concrete run. Where the JVM leaves something open that no input decides, such as whether a string
+    /// is interned, it takes the side that the default model takes.
+    pub fn run_on(&mut self, state: &mut State, mode: &mut Mode, fuel: u64) -> Stop {
+        let end = self.machine.session.instructions + fuel;
+        loop {
+            let stop = self.machine.run(state, mode, end.saturating_sub(self.machine.session.instructions));
+            let (Stop::Branch(condition, _) | Stop::Assume(condition)) = stop else { return stop };
+            let terms = &mut self.machine.terms;
+            let holds = terms.holds(&Model::default(), condition);
+            let side = if holds { condition } else { terms.not(condition) };
+            state.approximated.get_or_insert("what a JVM may choose");
+            if !holds && matches!(stop, Stop::Assume(_)) || !state.path.assume(terms, side) {
+                return Stop::AssumptionFailed;
+            }
+        }
+    }
+
     /// Hands the fuzzer inputs that the solver has found, with which a run gets as far as this state.
     pub fn lead(&mut self, state: &State, model: &Model) {
         let is_small = |read: &Read| read.length(&self.machine.terms, model) <= MOST_LEAD_INPUTS as i64;
@@ -74,7 +91,7 @@ impl Context {
     }
 
     fn failing_run_from(&mut self, mut state: State, inputs: Vec<InputValue>, fuel: u64) -> Option<(State, ObjId)> {
-        let Stop::Violation(throwable) = self.machine.run(&mut state, &mut script(inputs), fuel) else { return None };
+        let Stop::Violation(throwable) = self.run_on(&mut state, &mut script(inputs), fuel) else { return None };
         (!self.is_preparing(&state)).then_some((state, throwable))
     }
 

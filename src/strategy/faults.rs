@@ -8,7 +8,6 @@ use crate::job::{
     Confirmation, Difference, Fault, Finding, InputSource, Location, Rank, Reason, SeenIn, Unknown, Witness,
 };
 use crate::program::Site;
-use crate::program::former::FORMER;
 use crate::solver::{Answer, Effort};
 use crate::term::Model;
 use crate::vm::{Read, State, Value};
@@ -142,8 +141,7 @@ impl Context {
             }
             source => matches!(source, InputSource::Clock | InputSource::Random),
         };
-        let is_old =
-            |read: &Read| read.site.is_some_and(|site| program.class(site.method.class).name.starts_with(FORMER));
+        let is_old = |read: &Read| read.site.is_some_and(|site| program.class(site.method.class).is_former());
         let (older, newer): (Vec<Read>, _) = state.inputs.iter().filter(is_chance).copied().partition(is_old);
         if older.is_empty() && newer.is_empty() {
             return Ok(Some((state, model.clone())));

@@ -87,6 +87,6 @@ impl<'a> Vm<'a> {
     pub(super) fn argument(&self, base: usize, arg: Arg) -> Value {
         let Arg::Reg(reg) = arg else { return self.get(base, arg) };
         let value = &self.state.thread.registers[base + reg.0 as usize];
-        copy(value).unwrap_or_else(|| *value)
+        if let Some(copied) = copy(value) { copied } else { *value }
     }
 }

@@ -71,7 +71,8 @@ impl Vm<'_> {
                 self.allocate(program.load(class)?).into()
             }
             (Storage::Ref, class) => {
-                return Err(Stop::unsupported(format!("the stub {name} returns a {class}; stub that too")));
+                let class = class.replace('/', ".");
+                return Err(Stop::unsupported(format!("the stub {name} returns a {class}; add --stub '{class}.*'")));
             }
             (primitive, _) if self.session.mode.is_concrete() => self.draw(InputType::Primitive(primitive)),
             (primitive, _) => self.arbitrary(primitive),

@@ -76,6 +76,22 @@ fn an_entry_that_no_call_reaches_is_unsupported() {
 }
 
 #[test]
+fn an_entry_that_no_call_has_reached_yet_has_run_out_of_effort() {
+    let source = "public class Main {
+        private final int share;
+        public Main(int share) {
+            if (share < 0) throw new IllegalArgumentException();
+            for (int i = 0; i < 1_000_000_000; i++) share ^= i;
+            this.share = share;
+        }
+        public int part() { return 6 / share; }
+    }";
+    let flags =
+        ["--entry=Main.part", "--disable=static-analysis,class-invariants,induction,summaries", "--effort=0.05"];
+    assert_eq!(verify(source, "no-runtime-exception", &flags)["detail"], "the effort ran out before a call reached it");
+}
+
+#[test]
 fn a_main_has_inputs_unless_it_is_a_task() {
     let source = "public class Main { public static void main(String[] args) throws Exception {
         assert args.length != 1 || !args[0].equals(\"-v\") || System.in.read() != '!';

@@ -15,6 +15,7 @@ mod loading;
 mod lsp;
 mod packaging;
 mod pitfalls;
+mod released;
 mod server;
 mod soundness;
 mod stateful;

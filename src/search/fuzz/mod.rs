@@ -37,6 +37,7 @@ pub struct Fuzzer {
     retry: Option<Vec<InputValue>>,
     /// Where runs begin, if not at the job's start; see [`warm`].
     warm: Option<State>,
+    /// How often that was replaced, or a run was given long to find one in vain.
     warmings: u32,
     /// The instructions of the shortest run from the present start that has left the entry.
     shortest: Option<u64>,
@@ -113,20 +114,23 @@ impl Fuzzer {
 
     /// Returns how the run has stopped, after how many instructions.
     fn execute(&mut self, cx: &mut Context, state: &mut State, mut mode: Mode, mut fuel: u64) -> (Stop, u64) {
-        let (before, mut earlier) = (cx.machine.session.instructions, state.clone());
+        let (before, first_fuel, mut earlier) = (cx.machine.session.instructions, fuel, state.clone());
         let mut probe = self.probe.take().unwrap_or_default();
         probe.clear();
         cx.machine.session.probe = Some(probe);
-        loop {
-            let stop = cx.machine.run(state, &mut mode, fuel);
-            let (length, program) = (cx.machine.session.instructions - before, &cx.machine.program);
+        let stop = loop {
+            let stop = cx.run_on(state, &mut mode, fuel);
+            let length = cx.machine.session.instructions - before;
             let may_go_on = matches!(stop, Stop::Paused) && length < LONGEST_SET_UP && self.warmings < MOST_WARMINGS;
-            if !may_go_on || warm::jdk_classes(program, state) == warm::jdk_classes(program, &earlier) {
-                self.probe = cx.machine.session.probe.take();
-                return (cx.stop_of_entry(state, stop), length);
+            if !may_go_on || !warm::is_setting_up(&cx.machine.program, &earlier, state) {
+                self.warmings +=
+                    u32::from(matches!(stop, Stop::Paused) && length > LONGEST_SET_UP / 8 && fuel != first_fuel);
+                break stop;
             }
             (earlier, fuel) = (state.clone(), length.max(warm::WORTHWHILE));
-        }
+        };
+        self.probe = cx.machine.session.probe.take();
+        (cx.stop_of_entry(state, stop), cx.machine.session.instructions - before)
     }
 
     /// Takes the JDK of a run that has left the entry for the next runs, if it has spent long on setting it up.

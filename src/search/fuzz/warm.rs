@@ -24,6 +24,13 @@ pub fn jdk_classes(program: &Program, state: &State) -> usize {
     begun(state).filter(|&class| is_jdks(program, class)).count()
 }
 
+/// Whether the JDK has set up a class between two pauses of a run, or is still at work on the same call.
+pub fn is_setting_up(program: &Program, earlier: &State, now: &State) -> bool {
+    let is_in_jdk = now.thread.frames.last().is_some_and(|frame| !frame.method.class.is_user());
+    let is_same_call = is_in_jdk && now.user_site(program) == earlier.user_site(program);
+    is_same_call || jdk_classes(program, now) > jdk_classes(program, earlier)
+}
+
 /// The job's start, with the JDK of a run that has left the entry.
 pub fn start_after(cx: &Context, ended: &State) -> State {
     let (heap, classes, hashes) = (ended.heap.clone(), ended.classes.clone(), ended.hashes);

@@ -5,6 +5,7 @@
 
 mod generator;
 mod invariants;
+mod links;
 mod mutants;
 
 use std::collections::BTreeMap;
