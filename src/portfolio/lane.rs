@@ -9,7 +9,7 @@ use crate::strategy::{Context, Progress, Strategy};
 
 /// About the most that a strategy does before the next is chosen.
 const TURN: Work = Work::millis(5);
-/// A turn that has gained something counts for this much less.
+/// The turn of a strategy that is promising counts for this much less.
 const BONUS: u64 = 8;
 /// While a program has only one path, running it is nearly always quickest. The strategies that do not start with the
 /// job then wait this long, or for this part of the job's budget if that is less.
@@ -103,7 +103,7 @@ impl Lane {
         std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
         let progress = limits::enforce(cx.limits(), || action(&mut *running.strategy, cx));
         std::mem::swap(&mut running.assumptions, &mut cx.machine.session.assumptions);
-        running.spent += (meter::reading() - began) / if running.strategy.is_gaining() { BONUS } else { 1 };
+        running.spent += (meter::reading() - began) / if running.strategy.is_promising() { BONUS } else { 1 };
         self.spent += meter::reading() - began;
         match progress {
             Ok(Progress::Working) => {}

@@ -135,6 +135,16 @@ pub const STRATEGIES: &[Row] = &[
         is_wanted: |cx| analyses(cx) && is_covered(cx),
         make: || Box::new(Analysis::new(Tier::Thorough)),
     },
+    // It knows less of a whole program than the analysis above, but takes a collection of any size in one step.
+    Row {
+        lane: LaneId::First,
+        start: Work::millis(150),
+        weight: 2,
+        role: Role::Prover,
+        scope: Scope::AllClients,
+        is_wanted: |cx| cx.has(Feature::ClassInvariants) && analyses(cx) && is_static_main(cx),
+        make: || Box::new(Objects::default()),
+    },
     Row {
         lane: LaneId::First,
         start: Work::ZERO,
@@ -177,6 +187,10 @@ pub const STRATEGIES: &[Row] = &[
 /// A proof about a driver that leaves something out could not make the job safe.
 fn is_covered(cx: &Context) -> bool {
     *cx.entry.coverage() == Coverage::Complete
+}
+
+fn is_static_main(cx: &Context) -> bool {
+    !cx.entry.is_driven() && cx.machine.program.method(cx.entry.target).is_static()
 }
 
 fn inducts(cx: &Context) -> bool {

@@ -108,5 +108,6 @@ fn merge(cx: &mut Context, a: &mut Path, b: &mut Path, origin: &State) -> Option
         parent: Some(into),
         depth: a.depth,
         compare: false,
+        pauses: 0,
     }))
 }

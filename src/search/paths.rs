@@ -229,6 +229,7 @@ impl PathSearch {
             let stop = cx.machine.run(&mut path.state, &mut mode, QUANTUM);
             let stop = cx.stop_of_entry(&path.state, stop);
             path.compare = !matches!(stop, Stop::Loop);
+            path.pauses = path.pauses.saturating_add(matches!(stop, Stop::Paused).into());
             if !path.state.inputs.is_empty() || matches!(stop, Stop::Branch(..)) {
                 cx.shared.symbolic.raise();
             }

@@ -8,6 +8,7 @@ use crate::vm::Site;
 
 /// Bounds the memory of the digests.
 const MOST_STATES: usize = 1 << 21;
+const SUSPECT_PAUSES: std::ops::Range<u32> = 1..128;
 
 #[derive(Default)]
 struct Record {
@@ -28,8 +29,8 @@ impl Explored {
         let Some(frame) = path.state.thread.frames.last().filter(|_| path.feasible) else { return false };
         let record = self.loops.entry(frame.site()).or_default();
         record.visits += 1;
-        // At a loop where states seldom repeat, only a sample is compared.
-        if record.misses > 256 + 16 * record.hits + record.visits / 64 {
+        // At a loop where states seldom repeat, only a sample is compared, and the paths that may have begun to circle.
+        if !SUSPECT_PAUSES.contains(&path.pauses) && record.misses > 256 + 16 * record.hits + record.visits / 64 {
             return false;
         }
         let digest = cx.machine.fingerprint(&path.state, &cx.start);

@@ -25,6 +25,8 @@ pub struct Path {
     pub depth: u32,
     /// Whether it is due to be compared with the states explored, at the next loop head.
     pub compare: bool,
+    /// How often it has used up its turn since its last fork.
+    pub pauses: u32,
 }
 
 /// A side that may be infeasible. It is tried again as the work behind it grows, so that work is bounded.
@@ -57,6 +59,7 @@ impl Path {
             parent: None,
             depth: 0,
             compare: false,
+            pauses: 0,
         })
     }
 
@@ -140,6 +143,7 @@ impl Path {
         meter::charge(cost::FORK + cost::HEAP_WORD * (self.state.stack_bytes() as u64 / 8));
         self.parent = Some(id);
         self.depth += u32::from(forks);
+        self.pauses = if forks { 0 } else { self.pauses };
         let mut sides = match open {
             [true, true] => [Some(self.clone()), Some(self)],
             [true, false] => [Some(self), None],

@@ -38,8 +38,8 @@ pub trait Strategy: Send {
         Progress::Working
     }
 
-    /// Whether its last turn has shown it something new, which earns it a larger share.
-    fn is_gaining(&self) -> bool {
+    /// Whether more work is likelier than usual to settle the job, which earns it a larger share.
+    fn is_promising(&self) -> bool {
         false
     }
 

@@ -191,7 +191,13 @@ impl Vm<'_> {
             _ => self.unknown_elements(storage, rest, from..count)?,
         };
         self.state.heap.charge(size_of_val(&added[..]));
-        self.array_mut(id)?.known.extend(added);
+        let known = &mut self.array_mut(id)?.known;
+        if count > known.capacity() {
+            // A copy for a fork has no room to spare, so every path that adds an element moves them all again.
+            meter::allocate::<Value>(count + count / 4);
+            known.reserve_exact(added.len() + count / 4);
+        }
+        known.extend(added);
         Ok(())
     }
 

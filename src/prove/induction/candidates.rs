@@ -27,13 +27,13 @@ pub enum Tier {
     Elements,
     /// Equalities with products and powers of two.
     Polynomial,
-    /// What Z3's Spacer suggests, for all predicates at once.
-    Horn,
     /// Linear facts that hold in one case only.
     Cases,
     PolynomialCases,
     /// A method's result for each argument seen.
     Table,
+    /// What Z3's Spacer suggests, for all predicates at once.
+    Horn,
 }
 
 pub struct Guesser<'a> {
@@ -333,7 +333,8 @@ impl<'a> Guesser<'a> {
         let (subjects, others) = (self.subjects(), self.others());
         let linear = [&others[..], &subjects].concat();
         let mut factors = if self.id.is_summary() { others.clone() } else { [&subjects[..], &others].concat() };
-        factors.retain(|&factor| self.values(factor, samples).len() > 2);
+        // Some polynomial fits any few values.
+        factors.retain(|&factor| self.values(factor, samples).len() > 3);
         factors.truncate(5);
         let mut families = [Vec::new(), Vec::new(), Vec::new()];
         let width = subjects.iter().map(|&it| self.terms.sort(it).width()).max().unwrap_or(32);

@@ -39,6 +39,8 @@ const POLICIES: [Policy; 2] =
     [Policy { unrolls: false, entries: 1, steps: 6_000 }, Policy { unrolls: true, entries: 4, steps: 12_000 }];
 /// How often the solver's effort is raised for one system.
 const RETRIES: u8 = 2;
+/// Most proofs that are found at all take less than this.
+const MOST_PROOFS: Work = Work::millis(600);
 
 enum Attempt {
     Planned(Policy),
@@ -51,11 +53,12 @@ pub struct Induction {
     attempts: VecDeque<Attempt>,
     /// The sizes of the systems made so far, as another policy often makes the same.
     sizes: Vec<(usize, usize)>,
+    spent: Work,
 }
 
 impl Default for Induction {
     fn default() -> Self {
-        Self { attempts: POLICIES.into_iter().map(Attempt::Planned).collect(), sizes: Vec::new() }
+        Self { attempts: POLICIES.into_iter().map(Attempt::Planned).collect(), sizes: Vec::new(), spent: Work::ZERO }
     }
 }
 
@@ -63,13 +66,18 @@ impl Strategy for Induction {
     fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
         // These paths start from states that no run may reach, so they are no part of the tree that a user sees.
         let (events, statistics) = (cx.events.take(), cx.statistics);
-        let mut progress = Progress::Working;
+        let (mut progress, began) = (Progress::Working, meter::reading());
         while matches!(progress, Progress::Working) && meter::reading() < until && !cx.is_over() {
             meter::charge(cost::INDUCTION_STEP);
             progress = self.step(cx);
         }
         (cx.events, cx.statistics) = (events, statistics);
+        self.spent += meter::reading() - began;
         progress
+    }
+
+    fn is_promising(&self) -> bool {
+        matches!(self.attempts.front(), Some(Attempt::Proving(..))) && self.spent < MOST_PROOFS
     }
 }
 

@@ -19,10 +19,10 @@ const TIERS: [Tier; 8] = [
     Tier::Tests,
     Tier::Elements,
     Tier::Polynomial,
-    Tier::Horn,
     Tier::Cases,
     Tier::PolynomialCases,
     Tier::Table,
+    Tier::Horn,
 ];
 
 enum Phase {

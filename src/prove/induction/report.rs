@@ -2,27 +2,27 @@
 
 use rustc_hash::FxHashMap;
 
-use super::houdini::Lemmas;
+use super::houdini::{self, Lemmas};
 use super::system::{self, INDEX, Predicate, System};
-use crate::job::{Invariant, Location};
+use crate::job::{Invariant, Location, Work, meter};
 use crate::solver::{Answer, Effort};
 use crate::strategy::Context;
 use crate::term::{Model, Op, PathCondition, Term, Terms};
 
 const LONGEST: usize = 200;
 /// What may be spent on leaving out facts that follow from others.
-const MOST_QUERIES: u32 = 40;
+const PRUNING: Work = Work::millis(25);
 const MOST_AT_ONE_PLACE: usize = 12;
 /// The first id of the variables that stand for named terms.
 const NAMED: u32 = INDEX - (1 << 20);
 
 /// One for each loop, and for a recursive method one on entry and one on return.
 pub fn invariants(cx: &mut Context, system: &System, facts: &Lemmas) -> Vec<Invariant> {
-    let (mut places, mut queries) = (Vec::<(_, Vec<String>)>::new(), MOST_QUERIES);
+    let (mut places, until) = (Vec::<(_, Vec<String>)>::new(), meter::reading() + PRUNING);
     for id in system.concluded() {
         let predicate = system.predicate(id);
         let Some(location) = &predicate.location else { continue };
-        let Some(claims) = claims(cx, predicate, &facts[id.0], &mut queries) else { continue };
+        let Some(claims) = claims(cx, predicate, &facts[id.0], until) else { continue };
         // A place may have several nodes, of which a state belongs to one.
         let (place, case) = ((location, id.is_summary()), claims.join(" && "));
         match places.iter_mut().find(|known| known.0 == place) {
@@ -41,7 +41,7 @@ pub fn invariants(cx: &mut Context, system: &System, facts: &Lemmas) -> Vec<Inva
 }
 
 /// The facts that have names and follow from no earlier ones; `None` if no state satisfies them.
-fn claims(cx: &mut Context, predicate: &Predicate, facts: &[Term], queries: &mut u32) -> Option<Vec<String>> {
+fn claims(cx: &mut Context, predicate: &Predicate, facts: &[Term], until: Work) -> Option<Vec<String>> {
     // A path condition keeps only the tightest bounds.
     let (terms, mut all) = (&mut cx.machine.terms, PathCondition::new());
     facts.iter().all(|&fact| all.assume(terms, fact)).then_some(())?;
@@ -50,9 +50,13 @@ fn claims(cx: &mut Context, predicate: &Predicate, facts: &[Term], queries: &mut
     let (mut stated, mut claims) = (PathCondition::new(), Vec::new());
     for (fact, text) in named {
         let denial = cx.machine.terms.not(fact);
-        *queries = queries.saturating_sub(1);
-        let follows = *queries > 0 && matches!(cx.refute(&stated, denial, &Model::default(), Effort(0)), Answer::Unsat);
-        if !follows && claims.len() < MOST_AT_ONE_PLACE && stated.assume(&mut cx.machine.terms, fact) {
+        // The verdict waits for this, so the solver gets nothing that may take it long.
+        let is_easy = !houdini::is_nonlinear(&cx.machine.terms, fact);
+        let follows = stated.truth(&mut cx.machine.terms, fact) == Some(true)
+            || is_easy
+                && meter::reading() < until
+                && matches!(cx.refute(&stated, denial, &Model::default(), Effort(0)), Answer::Unsat);
+        if !follows && claims.len() < MOST_AT_ONE_PLACE && (!is_easy || stated.assume(&mut cx.machine.terms, fact)) {
             claims.push(if text.contains("||") || text.contains('?') { format!("({text})") } else { text });
         }
     }

@@ -7,7 +7,7 @@ use super::shared::Programs;
 use crate::engine::Engine;
 use crate::entry;
 use crate::intent::Intent;
-use crate::job::{Deadline, Spec, Work};
+use crate::job::{Assumption, Deadline, Spec, Work};
 use crate::program::{Flags, MethodId};
 use crate::prove::analysis::{Failure, Goal};
 use crate::prove::usage::Client;
@@ -25,6 +25,8 @@ struct Task {
     class: String,
     index: u32,
     package: Option<String>,
+    /// Whether the entry is a whole program, which has no client.
+    is_main: bool,
 }
 
 impl Task {
@@ -33,7 +35,14 @@ impl Task {
         let package =
             if let Some(entry::Client::InPackage(package)) = &cx.entry.client { Some(package.clone()) } else { None };
         let class = cx.machine.program.class(target.class).name.clone();
-        Self { engine: cx.engine.clone(), spec: cx.spec.clone(), class, index: target.index, package }
+        Self {
+            engine: cx.engine.clone(),
+            spec: cx.spec.clone(),
+            class,
+            index: target.index,
+            package,
+            is_main: !cx.entry.is_driven(),
+        }
     }
 
     fn run(self, deadline: &Deadline) -> Result<Proved, Failure> {
@@ -44,10 +53,27 @@ impl Task {
             self.engine.cache::<Programs>().get(&self.engine.library, &classpath).map_err(|it| declined(&it))?;
         let program = studied.index.program.clone();
         let entry = MethodId { class: program.load(&self.class).map_err(|it| declined(&it))?, index: self.index };
-        let private_entry = Some(entry).filter(|&entry| program.method(entry).flags.has(Flags::PRIVATE));
+        let private_entry =
+            Some(entry).filter(|&entry| self.is_main || program.method(entry).flags.has(Flags::PRIVATE));
         let client = Client { package: self.package, private_entry, passes_null: self.spec.nullable_parameters };
-        let intent = Intent::new(&program, &self.spec, Some(program.method(entry))).map_err(Failure::Declined)?;
-        super::prove(&studied, &client, &Goal { program, entry, property: self.spec.property, intent }, deadline)
+        let method = (!self.is_main).then(|| program.method(entry));
+        let intent = Intent::new(&program, &self.spec, method).map_err(Failure::Declined)?;
+        let goal = Goal { program, entry, property: self.spec.property, intent };
+        let proved = super::prove(&studied, &client, &goal, deadline)?;
+        if self.is_main { without_client(proved) } else { Ok(proved) }
+    }
+}
+
+/// In a whole program, what is asked of a client is either true or asked of the program itself, where it may be false.
+fn without_client(mut proved: Proved) -> Result<Proved, Failure> {
+    use Assumption::*;
+    proved.assumptions.retain(|it| !matches!(it, NonNullParameters | NoOtherSubclasses));
+    let is_of_jvm = |it: &&Assumption| {
+        matches!(it, Intended { .. } | NoReflectiveWrites | SmallCollections | UnlimitedMemory | PrintingSucceeds)
+    };
+    match proved.assumptions.iter().find(|it| !is_of_jvm(it)) {
+        Some(other) => Err(Failure::Declined(format!("a whole program may not assume that {other}"))),
+        None => Ok(proved),
     }
 }
 

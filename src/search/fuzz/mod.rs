@@ -45,12 +45,12 @@ pub struct Fuzzer {
     spent: u64,
     false_alarms: u32,
     /// Whether a run of this turn has taken a branch that none took before.
-    is_gaining: bool,
+    is_promising: bool,
 }
 
 impl Strategy for Fuzzer {
     fn work(&mut self, cx: &mut Context, until: Work) -> Progress {
-        self.is_gaining = false;
+        self.is_promising = false;
         while meter::reading() < until && !cx.is_over() {
             let budget = if cx.shared.covered.is_up() { BUDGET / 32 } else { BUDGET };
             let crowded = cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 8;
@@ -61,8 +61,8 @@ impl Strategy for Fuzzer {
         Progress::Working
     }
 
-    fn is_gaining(&self) -> bool {
-        self.is_gaining
+    fn is_promising(&self) -> bool {
+        self.is_promising
     }
 }
 
@@ -80,7 +80,7 @@ impl Fuzzer {
             runs: 0,
             spent: 0,
             false_alarms: 0,
-            is_gaining: false,
+            is_promising: false,
         }
     }
 
@@ -173,7 +173,7 @@ impl Fuzzer {
         if !matches!(stop, Stop::Paused)
             && let Some(news) = self.corpus.news(probe, ending)
         {
-            self.is_gaining |= news == News::Branch;
+            self.is_promising |= news == News::Branch;
             self.corpus.add(&mut self.rng, Seed { inputs: cx.fed(state), compared: probe.compared(), length });
         }
     }
