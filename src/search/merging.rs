@@ -66,7 +66,7 @@ impl PathSearch {
             return outer.pending.extend(pending);
         }
         let limit = steps(cx) + if plan.repeats { LOOP_BUDGET } else { BUDGET };
-        let mut region = Region::new(plan.rendezvous, pending, limit, outer.nesting + 1);
+        let mut region = self.region(plan.rendezvous, pending, limit, outer.nesting + 1);
         if !self.follow(cx, &mut region) {
             self.unmergeable.insert(site);
         }
@@ -84,6 +84,7 @@ impl PathSearch {
                 None => merged.push(path),
             }
         }
+        self.has_expired |= !region.has_work_left(cx);
         outer.pending.extend(merged);
     }
 }

@@ -20,6 +20,9 @@ const FORK_STEPS: u64 = 2_000;
 const QUANTUM: u64 = 40_000;
 /// Slow queries must not keep the other strategies waiting for longer than this.
 const LONGEST_REGION: Work = Work::millis(500);
+/// The merging search first tries with this, since most jobs are settled by others in less than one long region. If a
+/// region needs more, it starts again.
+const TRIAL_REGION: Work = Work::millis(40);
 
 /// A path that stopped where its feasibility matters, and is not known to be feasible.
 struct Unsettled {
@@ -42,10 +45,6 @@ pub(super) struct Region {
 }
 
 impl Region {
-    pub fn new(rendezvous: Rendezvous, pending: Paths, limit: u64, nesting: u32) -> Self {
-        Self { rendezvous, pending, arrived: Vec::new(), limit, expires: meter::reading() + LONGEST_REGION, nesting }
-    }
-
     pub fn has_work_left(&self, cx: &Context) -> bool {
         meter::reading() < self.expires && !cx.is_over()
     }
@@ -53,6 +52,9 @@ impl Region {
 
 pub struct PathSearch {
     merging: bool,
+    longest_region: Work,
+    /// Whether a region has run out of work since the search began.
+    pub(super) has_expired: bool,
     /// Whether string methods are summarised, which can prove a job safe but may fail where the program does not.
     summarising: bool,
     begun: bool,
@@ -86,6 +88,10 @@ impl Strategy for PathSearch {
             if (self.merging || self.summarising) && self.gap.is_some() {
                 return Progress::Exhausted;
             }
+            if self.has_expired && self.longest_region < LONGEST_REGION {
+                *self = Self { longest_region: LONGEST_REGION, ..Self::new(self.merging) };
+                return Progress::Working;
+            }
             let has_paths = self.frontier.len() > 0 || !self.unsettled.is_empty();
             if !has_paths && self.schedules.len() == 0 {
                 return self.conclude(cx);
@@ -108,7 +114,7 @@ impl Strategy for PathSearch {
             }
             let settles = !self.unsettled.is_empty() && self.settling <= self.following;
             if let Some(path) = (!settles).then(|| self.frontier.pop()).flatten() {
-                self.follow(cx, &mut Region::new(Rendezvous::default(), vec![path], steps(cx) + QUANTUM, 0));
+                self.follow(cx, &mut self.region(Rendezvous::default(), vec![path], steps(cx) + QUANTUM, 0));
                 self.following += meter::reading() - began;
             } else {
                 self.settle_one(cx);
@@ -157,6 +163,8 @@ impl PathSearch {
         let (unsettled, settling, following, seen, explored, unmergeable) = Default::default();
         Self {
             merging,
+            longest_region: if merging { TRIAL_REGION } else { LONGEST_REGION },
+            has_expired: false,
             summarising: false,
             begun: false,
             frontier: Frontier::new(),
@@ -176,6 +184,11 @@ impl PathSearch {
 
     pub fn summarising() -> Self {
         Self { summarising: true, ..Self::new(false) }
+    }
+
+    pub(super) fn region(&self, rendezvous: Rendezvous, pending: Paths, limit: u64, nesting: u32) -> Region {
+        let expires = meter::reading() + self.longest_region;
+        Region { rendezvous, pending, arrived: Vec::new(), limit, expires, nesting }
     }
 
     fn unscheduled(&self, cx: &Context) -> Option<Unknown> {

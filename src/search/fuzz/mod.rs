@@ -23,7 +23,9 @@ const BUDGET: u64 = 400_000_000;
 const RUN_COST: u64 = 500;
 const SHORTEST_RUN: u64 = 20_000;
 /// A run goes on past its fuel while the JDK is setting itself up, but not past this.
-const LONGEST_SET_UP: u64 = 50_000_000;
+const LONGEST_SET_UP: u64 = 20_000_000;
+/// Past this, such instructions may be half of all.
+const SET_UP_ALLOWANCE: u64 = 2_000_000;
 const MOST_WARMINGS: u32 = 16;
 const MOST_FALSE_ALARMS: u32 = 8;
 
@@ -37,8 +39,9 @@ pub struct Fuzzer {
     retry: Option<Vec<InputValue>>,
     /// Where runs begin, if not at the job's start; see [`warm`].
     warm: Option<State>,
-    /// How often that was replaced, or a run was given long to find one in vain.
     warmings: u32,
+    /// The instructions that runs have had beyond their fuel.
+    set_up: u64,
     /// The instructions of the shortest run from the present start that has left the entry.
     shortest: Option<u64>,
     runs: u64,
@@ -76,6 +79,7 @@ impl Fuzzer {
             retry: None,
             warm: None,
             warmings: 0,
+            set_up: 0,
             shortest: None,
             runs: 0,
             spent: 0,
@@ -91,7 +95,7 @@ impl Fuzzer {
         let seed = self.seed(cx);
         // Runs four times as long are a quarter as frequent, so each length gets the same share.
         let fuel = SHORTEST_RUN << (self.runs.trailing_zeros() / 2 * 2).min(10);
-        let fuel = fuel.max(2 * self.shortest.unwrap_or(0).max(seed.length)).min(LONGEST_SET_UP);
+        let fuel = fuel.max(2 * self.shortest.unwrap_or(0).max(seed.length).min(LONGEST_SET_UP));
         let start = self.warm.as_ref().unwrap_or(&cx.start).clone();
         let (mut state, mode) = (start.clone(), Mode::Concrete(self.feed(cx, seed.inputs, fuel)));
         state.heap.grown = 0;
@@ -113,22 +117,21 @@ impl Fuzzer {
     }
 
     /// Returns how the run has stopped, after how many instructions.
-    fn execute(&mut self, cx: &mut Context, state: &mut State, mut mode: Mode, mut fuel: u64) -> (Stop, u64) {
-        let (before, first_fuel, mut earlier) = (cx.machine.session.instructions, fuel, state.clone());
+    fn execute(&mut self, cx: &mut Context, state: &mut State, mut mode: Mode, fuel: u64) -> (Stop, u64) {
+        let (before, mut earlier) = (cx.machine.session.instructions, state.clone());
         let mut probe = self.probe.take().unwrap_or_default();
         probe.clear();
         cx.machine.session.probe = Some(probe);
-        let stop = loop {
-            let stop = cx.run_on(state, &mut mode, fuel);
+        let mut stop = cx.run_on(state, &mut mode, fuel);
+        let (program, fuelled) = (cx.machine.program.clone(), cx.machine.session.instructions);
+        let may_set_up = self.warmings < MOST_WARMINGS && self.set_up <= SET_UP_ALLOWANCE + self.spent / 2;
+        while may_set_up && matches!(stop, Stop::Paused) && warm::is_setting_up(&program, &earlier, state) {
             let length = cx.machine.session.instructions - before;
-            let may_go_on = matches!(stop, Stop::Paused) && length < LONGEST_SET_UP && self.warmings < MOST_WARMINGS;
-            if !may_go_on || !warm::is_setting_up(&cx.machine.program, &earlier, state) {
-                self.warmings +=
-                    u32::from(matches!(stop, Stop::Paused) && length > LONGEST_SET_UP / 8 && fuel != first_fuel);
-                break stop;
-            }
-            (earlier, fuel) = (state.clone(), length.max(warm::WORTHWHILE));
-        };
+            let Some(left @ 1..) = LONGEST_SET_UP.checked_sub(length) else { break };
+            earlier = state.clone();
+            stop = cx.run_on(state, &mut mode, length.max(warm::WORTHWHILE).min(left));
+        }
+        self.set_up += cx.machine.session.instructions - fuelled;
         self.probe = cx.machine.session.probe.take();
         (cx.stop_of_entry(state, stop), cx.machine.session.instructions - before)
     }
@@ -153,7 +156,7 @@ impl Fuzzer {
             Some(warm) => {
                 let (shrunk, _) = cx.shrink_run(&warm, failed, length);
                 let inputs = cx.fed(&shrunk);
-                let Some(failed) = cx.failing_run(inputs, LONGEST_SET_UP) else {
+                let Some(failed) = cx.failing_run(inputs, length + 2 * LONGEST_SET_UP) else {
                     // What an earlier run left behind matters to this program.
                     (self.warm, self.warmings, self.shortest) = (None, MOST_WARMINGS, None);
                     return;
