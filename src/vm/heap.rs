@@ -8,8 +8,8 @@ use crate::job::meter::{self, cost};
 use crate::program::ClassId;
 use crate::term::Term;
 
-/// Ids below [`ObjId::FIRST_DYNAMIC`] are fixed for the job: literals, `Class` objects and the holders of static
-/// fields have the same id in every state that has them. The others count up and are never reused, so states that
+/// Ids below [`ObjId::FIRST_DYNAMIC`] are fixed for the job: literals, cached boxes, `Class` objects and the holders of
+/// static fields have the same id in every state that has them. The others count up and are never reused, so states that
 /// allocate alike after a fork line up.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ObjId(pub u32);

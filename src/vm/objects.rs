@@ -39,6 +39,7 @@ impl Vm<'_> {
         if id.is_null() { Err(self.throw("java/lang/NullPointerException", None)) } else { Ok(id) }
     }
 
+    #[inline]
     pub fn blank(&self, class: ClassId) -> Object {
         let fields = self.program.class(class).instance_slots.iter().map(|&storage| Value::zero(storage));
         Object { class, hash: 0, body: Body::Fields(fields.collect()) }

@@ -63,6 +63,8 @@ pub enum Fixed {
     Literal(Arc<[u16]>),
     Mirror(ClassId),
     Statics(ClassId),
+    /// A box that the JDK caches.
+    Box(ClassId, i8),
 }
 
 /// Hands out the ids that are the same in every state.

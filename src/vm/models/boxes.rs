@@ -5,6 +5,7 @@ use super::{Reply, Row, reply};
 use crate::program::ClassId;
 use crate::program::descriptor::Storage;
 use crate::term::Term;
+use crate::vm::session::Fixed;
 use crate::vm::{ObjId, Object, Step, Value, Vm, attachment};
 
 pub const MODELS: &[Row] = &[
@@ -21,17 +22,35 @@ pub const MODELS: &[Row] = &[
 const CACHED: std::ops::RangeInclusive<i64> = -128..=127;
 
 attachment! {
-    /// Marks a result of `valueOf`, each of which is a new object. Marked boxes of one cached value count as the same
+    /// Marks a result of `valueOf`, which is mostly a new object. Marked boxes of one cached value count as the same
     /// object, so the JDK's caches are never needed. It holds a boolean, which is open where the JVM may have made a
     /// new box instead.
     struct FromValueOf;
 }
 
 fn value_of(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
+    let fixed = cached(vm, args[0]).map(|value| vm.session.fixed.id(Fixed::Box(vm.callee.class, value))).transpose()?;
+    if let Some(id) = fixed.filter(|&id| vm.state.heap.get(id).is_some()) {
+        return reply(id);
+    }
     let mut boxed = vm.blank(vm.callee.class);
     boxed.values_mut()[0] = args[0];
     boxed.attach(vm.program, &FromValueOf(true.into()));
-    reply(vm.state.heap.add(boxed))
+    let Some(id) = fixed else { return reply(vm.state.heap.add(boxed)) };
+    vm.state.heap.put(id, boxed);
+    reply(id)
+}
+
+/// A cached value whose box may as well be shared, since this state will not be joined with another. New boxes line up
+/// in a merge or at a proof's cut, where shared ones would become a choice among objects.
+fn cached(vm: &Vm, value: Value) -> Option<i8> {
+    let is_alone = vm.session.mode.is_concrete() || vm.state.variables == 0 && !vm.session.mode.is_proof();
+    match value {
+        _ if !is_alone || vm.has_threads() => None,
+        Value::Int(value) => value.try_into().ok(),
+        Value::Long(value) => value.try_into().ok(),
+        _ => None,
+    }
 }
 
 /// `Boolean.TRUE` and `FALSE` are what `valueOf` returns.
