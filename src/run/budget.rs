@@ -15,6 +15,9 @@ const OVERHEAD: Work = Work::millis(20);
 const LEAD: i32 = 2;
 /// A job with a finding goes on until this round, since its method may have more.
 const LAST_ROUND_FOR_FINDINGS: i32 = 3;
+/// A run is large if it has more jobs than this, and more than one for each `WORK_IN_LARGE_RUN` of its budget.
+const LARGE_RUN: usize = 4000;
+const WORK_IN_LARGE_RUN: Work = Work::millis(20);
 
 /// How near an entry is to what has changed, the nearest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +36,8 @@ pub struct Attempt {
     pub job: usize,
     pub effort: Work,
     is_first: bool,
+    /// Whether it tries only the proof for all objects, which needs no driver and takes a tenth of the time.
+    pub is_proof_only: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -59,12 +64,14 @@ impl Attempt {
 }
 
 impl Budget {
-    /// Without a `total`, each job gets `most_effort` at once.
-    pub fn new(jobs: impl Iterator<Item = Closeness>, total: Option<Work>, most_effort: Work) -> Self {
+    /// Each job comes with whether it is minor. Without a `total`, each gets `most_effort` at once.
+    pub fn new(jobs: impl ExactSizeIterator<Item = (Closeness, bool)>, total: Option<Work>, most_effort: Work) -> Self {
         let effort = if total.is_some() { FIRST_EFFORT.min(most_effort) } else { most_effort };
-        let first = |(job, closeness)| {
+        let is_large = jobs.len() > LARGE_RUN && total.is_some_and(|it| WORK_IN_LARGE_RUN * jobs.len() as u64 > it);
+        let first = |(job, (closeness, is_minor))| {
             let round = if closeness == Closeness::Changed { -LEAD } else { 0 };
-            Attempt { round, closeness, job, effort, is_first: true }
+            let is_proof_only = is_large && is_minor && closeness != Closeness::Changed;
+            Attempt { round, closeness, job, effort, is_first: true, is_proof_only }
         };
         let left = total.unwrap_or_default();
         Self { left, left_for_first: left / 2, most_effort, waiting: jobs.enumerate().map(first).collect() }
@@ -102,11 +109,14 @@ impl Budget {
             Ending::Settled => false,
             Ending::Violation => attempt.round < LAST_ROUND_FOR_FINDINGS,
             // One that gave up early has met something that more effort does not change.
-            Ending::Unknown => spent >= attempt.effort / 2,
+            Ending::Unknown => attempt.is_proof_only || spent >= attempt.effort / 2,
         };
-        if is_open && attempt.effort < self.most_effort {
+        let next = Attempt { round: attempt.round + 1, is_first: false, is_proof_only: false, ..attempt };
+        if is_open && attempt.is_proof_only {
+            self.waiting.insert(next);
+        } else if is_open && attempt.effort < self.most_effort {
             let effort = Work(attempt.effort.0.saturating_mul(GROWTH)).min(self.most_effort);
-            self.waiting.insert(Attempt { round: attempt.round + 1, effort, is_first: false, ..attempt });
+            self.waiting.insert(Attempt { effort, ..next });
         }
         cost
     }
@@ -123,7 +133,7 @@ mod tests {
 
     /// The highest effort that each job gets if none is ever decided, and what all attempts cost.
     fn efforts(jobs: &[Closeness], total: Option<f64>, most: Work, backwards: bool) -> (Vec<u64>, Work) {
-        let mut budget = Budget::new(jobs.iter().copied(), total.map(Work::of_effort), most);
+        let mut budget = Budget::new(jobs.iter().map(|&job| (job, false)), total.map(Work::of_effort), most);
         let (mut efforts, mut cost) = (vec![0; jobs.len()], Work::ZERO);
         while let Some(mut wave) = Some(budget.next_wave()).filter(|wave| !wave.is_empty()) {
             if backwards {
@@ -152,6 +162,27 @@ mod tests {
         jobs[999] = Closeness::Changed;
         let (given, _) = efforts(&jobs, Some(2.0), Work::UNLIMITED, false);
         assert_eq!((given[998], given[999]), (40, 640));
+    }
+
+    #[test]
+    fn in_a_large_run_minor_jobs_are_searched_only_while_the_budget_lasts() {
+        let kinds = [(Closeness::Apart, true), (Closeness::Apart, false), (Closeness::Changed, true)];
+        let first_wave = |jobs: usize, total| {
+            let jobs = (0..jobs).map(|job| kinds[job % 3]);
+            let mut budget = Budget::new(jobs, Some(Work::of_effort(total)), FIRST_EFFORT);
+            let mut wave = budget.next_wave();
+            wave.sort_by_key(|attempt| attempt.job);
+            (wave, budget)
+        };
+        let (wave, mut budget) = first_wave(5000, 60.0);
+        assert_eq!([0, 1, 2].map(|job| wave[job].is_proof_only), [true, false, false]);
+        wave.into_iter().for_each(|attempt| _ = budget.settle(attempt, Work::ZERO, Ending::Unknown));
+        let second = budget.next_wave();
+        assert_eq!(second.len(), 500);
+        assert!(second.iter().all(|attempt| !attempt.is_proof_only && attempt.effort == FIRST_EFFORT));
+
+        assert!(!first_wave(4000, 60.0).0[0].is_proof_only);
+        assert!(!first_wave(5000, 100.0).0[0].is_proof_only);
     }
 
     #[test]

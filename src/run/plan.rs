@@ -9,7 +9,7 @@ use super::graph::Graph;
 use super::loops::Loops;
 use super::threads::Starters;
 use super::{Build, Changes, Closeness, Code};
-use crate::entry::{Entries, Listing, Selection, is_law_method, is_meant_for_threads};
+use crate::entry::{Client, Entries, Listing, Selection, is_law_method, is_meant_for_threads};
 use crate::job::Property;
 use crate::program::{Class, Flags, Method, Program};
 
@@ -29,6 +29,8 @@ pub struct Target {
     pub entry: String,
     pub property: Property,
     pub closeness: Closeness,
+    /// Whether its search can wait in a large run: it seldom finds what that of another job does not.
+    pub is_minor: bool,
 }
 
 pub struct Plan {
@@ -100,12 +102,17 @@ impl Plan {
                 *closest = closeness.min(*closest);
             }
             properties.retain(|_| is_named(&entry));
-            targets.extend(properties.into_iter().map(|property| Target { entry: entry.clone(), property, closeness }));
+            let is_public = Client::Anywhere.can_name(program, program.class(class));
+            targets.extend(properties.into_iter().map(|property| {
+                let is_minor = property == Property::ValidAssert || property.is_about_throwing() && !is_public;
+                Target { entry: entry.clone(), property, closeness, is_minor }
+            }));
         }
         targets.extend(classes.into_iter().map(|((entry, _), (property, closeness))| Target {
             entry,
             property,
             closeness,
+            is_minor: false,
         }));
         Ok(Self { targets, code: compared.code, warnings: entries.warnings })
     }

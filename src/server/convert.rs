@@ -195,7 +195,7 @@ impl From<job::Unknown> for api::Unknown {
 }
 
 impl api::Unknown {
-    fn of(reason: api::Reason, detail: String) -> Self {
+    pub(super) fn of(reason: api::Reason, detail: String) -> Self {
         Self { reason: reason.into(), detail, location: None, next_step: crate::report::next_step(reason).into() }
     }
 }

@@ -12,7 +12,7 @@ use super::pace::Pace;
 use super::reuse::Reuse;
 use super::{Runs, Signals, count_of};
 use crate::api;
-use crate::entry::Selection;
+use crate::entry::{DRIVER_USERS, Selection};
 use crate::job::{Cancel, Deadline, Work};
 use crate::program::reliance::{Questions, Recording};
 use crate::run::{Attempt, Budget, Build, Changes, Edit, Ending, Plan, Scope, Target};
@@ -25,6 +25,7 @@ const COMPILE_TIME: Duration = Duration::from_secs(600);
 const TICK: Duration = Duration::from_millis(500);
 /// The same for an interactive run, which somebody is looking at.
 const QUICK_TICK: Duration = Duration::from_millis(40);
+const NOT_SEARCHED: &str = "the run's budget ran out before a search of it began";
 
 /// The latest answer for one entry and property.
 struct Answer {
@@ -114,7 +115,7 @@ impl Progress {
         let most_effort = template.limits.unwrap_or_default().effort.map_or(Work::UNLIMITED, Work::of_effort);
         Ok(Self {
             summary: api::Run { warnings, totals: Some(totals), ..convert::decode(&run.summary)? },
-            budget: Budget::new(targets.iter().map(|target| target.closeness), total, most_effort),
+            budget: Budget::new(targets.iter().map(|it| (it.closeness, it.is_minor)), total, most_effort),
             answers: targets.iter().map(|_| None).collect(),
             reuse: Arc::new(reuse),
             unstored: BTreeSet::new(),
@@ -164,7 +165,8 @@ impl Progress {
         loop {
             for attempt in waiting.by_ref().take(self.jobs.window().saturating_sub(running.len())) {
                 // After a restart, the same request id finds the job that was running.
-                let request_id = format!("{}/{}/{}", self.run.id, attempt.job, attempt.effort.0);
+                let kind = if attempt.is_proof_only { "/proof" } else { "" };
+                let request_id = format!("{}/{}/{}{kind}", self.run.id, attempt.job, attempt.effort.0);
                 let job = self.new_job(self.spec(&attempt)?, Some(request_id));
                 running.spawn(run_job(self.jobs.clone(), job, self.client.clone(), attempt));
             }
@@ -188,8 +190,11 @@ impl Progress {
     fn spec(&self, attempt: &Attempt) -> Result<api::JobSpec, Status> {
         let Target { entry, property, .. } = &self.targets[attempt.job];
         let limits = api::Limits { effort: Some(attempt.effort.effort()), ..self.template.limits.unwrap_or_default() };
+        let mut disabled_features = self.template.disabled_features.clone();
+        disabled_features.extend(DRIVER_USERS.iter().filter(|_| attempt.is_proof_only).map(ToString::to_string));
         Ok(api::JobSpec {
             entry: entry.clone(),
+            disabled_features,
             property: convert::api_property(*property),
             limits: Some(request::limits(limits, &self.jobs.policy)?),
             ..self.template.clone()
@@ -244,8 +249,14 @@ impl Progress {
         for place in std::mem::take(&mut self.unstored) {
             let Some(Answer { attempt, outcome, job }) = &self.answers[place] else { continue };
             let source = match job {
+                _ if attempt.is_proof_only && outcome.verdict() == api::Verdict::Unknown => {
+                    let disabled_features = self.template.disabled_features.clone();
+                    let spec = api::JobSpec { disabled_features, ..self.spec(attempt)? };
+                    let unknown = Some(api::Unknown::of(api::Reason::Timeout, NOT_SEARCHED.into()));
+                    Source::Made(Box::new((self.new_job(spec, None), api::Outcome { unknown, ..outcome.clone() })))
+                }
                 Some(job) => Source::Job(*job),
-                None => Source::Reused(Box::new((self.new_job(self.spec(attempt)?, None), outcome.clone()))),
+                None => Source::Made(Box::new((self.new_job(self.spec(attempt)?, None), outcome.clone()))),
             };
             rows.push((place, self.targets[place].entry.clone(), source));
         }
@@ -264,15 +275,16 @@ impl Progress {
 /// Where an answer comes from.
 enum Source {
     Job(i64),
-    Reused(Box<(NewJob, api::Outcome)>),
+    /// It is reused, or tells of a search that has not run.
+    Made(Box<(NewJob, api::Outcome)>),
 }
 
 impl Source {
-    /// A reused verdict gets a job that has finished without starting.
+    /// An outcome that was made gets a job that has finished without starting.
     fn job(&self, db: &Db) -> store::Result<i64> {
         let (job, outcome) = match self {
             Self::Job(number) => return Ok(*number),
-            Self::Reused(reused) => &**reused,
+            Self::Made(made) => &**made,
         };
         let (Inserted::New(job) | Inserted::Repeated(job)) = db.insert_job(job)?;
         store_outcome(db, job.number, outcome)?;

@@ -3,8 +3,8 @@
 use std::process::Command;
 
 use super::{check, records, write};
-use crate::support::terminal::run;
-use crate::support::{folder, jvm};
+use crate::support::terminal::{finish, run};
+use crate::support::{cupper, folder, jvm};
 
 const LABELS: &str = r#"public final class Labels {
     private Labels() {}
@@ -48,4 +48,16 @@ fn verify_tells_many_jobs_by_their_findings() {
     let ran = run(files.path(), &["verify", "Many.java", "--property=no-runtime-exception"]);
     let text = ran.expect(1, &["Many.inverse(0);", "11 jobs: 10 safe, 1 violation"]);
     assert_eq!(text.lines().count(), 5, "{text}");
+}
+
+#[test]
+fn a_large_run_searches_public_classes_and_says_what_it_has_left() {
+    let safe: String = (0..100).map(|n| format!("static int safe{n}(int n) {{ return n; }}\n")).collect();
+    let inverse = "public static int inverse(int n) { return 1 / n; }";
+    let bulk: String = (0..40).map(|n| format!("interface Bulk{n} {{ {safe} }}")).collect();
+    let source = format!("public interface Open {{ {inverse} }}\ninterface Inner {{ {inverse} }}\n{bulk}");
+    let files = folder(&[("Open.java", &source)]);
+    let ran = finish(cupper().current_dir(files.path()).args(["check", "--budget=0.01"]));
+    let parts = ["Open.inverse(0);", "4002 jobs: 4000 safe, 1 violation, 1 unknown", "budget ran out before a search"];
+    ran.expect(1, &parts);
 }
