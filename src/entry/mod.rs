@@ -46,7 +46,7 @@ use crate::intent::Intent;
 use crate::job::{
     Assumptions, Classpath, Deadline, Feature, Input, Location, Property, Reason, Spec, Unknown, Verdict, Witness,
 };
-use crate::program::{Class, Method, MethodId, Program, Site};
+use crate::program::{Class, Method, MethodId, Program, Recent, Site};
 use crate::vm::{State, Stubs};
 
 /// Without all of these, no driver is built.
@@ -104,22 +104,37 @@ impl Engine {
     fn program(&self, classpath: &Classpath) -> Result<Program, String> {
         Program::new(self.library.clone(), classpath).map_err(|error| error.to_string())
     }
+
+    /// Planning a driver decodes much of a program, so jobs share one for that. Nothing may run on it, or depend on
+    /// the order of its ids.
+    fn program_for_planning(&self, classpath: &Classpath) -> Result<Arc<Program>, String> {
+        let open = || Program::new(self.library.clone(), classpath);
+        self.cache::<Recent<Program>>().get(classpath, open).map_err(|error| error.to_string())
+    }
 }
 
 impl Entry {
     /// Loads a job's program, adding a driver to its class path if the entry needs one.
-    pub fn prepare(engine: &Engine, spec: &mut Spec, deadline: &Deadline) -> Result<(Program, Self), Box<Verdict>> {
+    pub fn prepare(
+        engine: &Engine,
+        spec: &mut Spec,
+        deadline: &Deadline,
+    ) -> Result<(Arc<Program>, Self), Box<Verdict>> {
         Self::load(engine, spec, deadline).map_err(|message| Box::new(Verdict::Error(message)))
     }
 
-    fn load(engine: &Engine, spec: &mut Spec, deadline: &Deadline) -> Result<(Program, Self), String> {
-        let program = engine.program(&spec.classpath)?;
+    fn load(engine: &Engine, spec: &mut Spec, deadline: &Deadline) -> Result<(Arc<Program>, Self), String> {
         if spec.property == Property::TestPasses {
-            return Self::of_test(&program, spec).map(|entry| (program, entry));
+            let program = engine.program(&spec.classpath)?;
+            return Self::of_test(&program, spec).map(|entry| (program.into(), entry));
         }
         if spec.property == Property::ThreadSafe {
-            return Self::of_class(engine, &program, spec, deadline);
+            return Self::of_class(engine, &*engine.program_for_planning(&spec.classpath)?, spec, deadline);
         }
+        // A `main` mostly needs no driver, and then runs on the program in which it was found.
+        let shared = spec.entry.as_ref().map(|_| engine.program_for_planning(&spec.classpath)).transpose()?;
+        let shared = shared.filter(|program| !matches!(Subject::of(program, spec), Ok((_, Subject::Main))));
+        let program = shared.map_or_else(|| engine.program(&spec.classpath).map(Arc::new), Ok)?;
         let (method, subject) = Subject::of(&program, spec)?;
         let warnings = options::check(&program, spec, method)?;
         let is_main = subject == Subject::Main;
@@ -135,7 +150,6 @@ impl Entry {
             }
         };
 
-        // Planning has loaded classes that no run needs, so the program is opened afresh.
         if let Ok(built) = &built {
             spec.classpath.classes.splice(0..0, built.classes.iter().cloned());
         }
@@ -156,7 +170,7 @@ impl Entry {
                 Self { coverage: Coverage::Uncalled(unknown), ..entry }
             }
         };
-        Ok((program, Self { warnings, ..entry }))
+        Ok((program.into(), Self { warnings, ..entry }))
     }
 
     fn of_class(
@@ -164,7 +178,7 @@ impl Entry {
         program: &Program,
         spec: &mut Spec,
         deadline: &Deadline,
-    ) -> Result<(Program, Self), String> {
+    ) -> Result<(Arc<Program>, Self), String> {
         let name = spec.entry.as_deref().ok_or("thread-safe is about a class; name one with --entry CLASS")?;
         let class = select::class_named(program, name)?;
         let index = class
@@ -198,7 +212,7 @@ impl Entry {
             }
         };
         let entry = Self::new(&program, target, start, false, spec)?;
-        Ok((program, Self { has_open_world: false, caller, coverage, ..entry }))
+        Ok((program.into(), Self { has_open_world: false, caller, coverage, ..entry }))
     }
 
     fn of_test(program: &Program, spec: &Spec) -> Result<Self, String> {

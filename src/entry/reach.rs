@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::api::{is_logger, is_value};
 use crate::program::descriptor;
 use crate::program::ir::{Arg, Call, Check, Dispatch, Insn, Reg, Ty};
-use crate::program::{Class, ClassId, FieldId, Flags, Method, MethodId, Program};
+use crate::program::{Class, ClassId, Field, FieldId, Flags, Method, MethodId, Program};
 
 /// How many methods one addition may scan.
 const MOST_METHODS: usize = 300;
@@ -71,6 +71,16 @@ pub struct Effects {
     pub is_partial: bool,
     /// Whether it may reach code or fields by reflection, which were then not scanned either.
     pub reflects: bool,
+}
+
+impl Effects {
+    /// The program's own fields among `reads`, in an order that does not depend on which class was loaded first.
+    pub fn own_reads<'p>(&self, program: &'p Program) -> Vec<&'p Field> {
+        let own = self.reads.iter().filter(|field| field.class.is_user());
+        let mut fields: Vec<_> = own.map(|&id| program.field(id)).collect();
+        fields.sort_by_key(|field| &program.class(field.id.class).name);
+        fields
+    }
 }
 
 pub struct Reach<'p> {

@@ -26,6 +26,7 @@ mod loader;
 mod mentions;
 mod natives;
 mod operands;
+mod recent;
 pub mod reliance;
 mod rename;
 mod source;
@@ -39,6 +40,7 @@ pub use generics::{Bindings, Type, TypeVariable};
 pub use index::Relation;
 pub use loader::{Library, Program};
 pub use mentions::Mention;
+pub use recent::Recent;
 pub use rename::rename;
 pub use source::{Disuse, Files, Manifest, Unused, digest_of, forget_unused_files, nested_jars, pack};
 

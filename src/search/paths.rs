@@ -267,7 +267,8 @@ impl PathSearch {
                 Stop::Loop if self.explored.contains(cx, &path) => self.prune(cx, &path, Pruning::Duplicate),
                 Stop::Paused | Stop::Loop | Stop::Redirected => region.pending.push(path),
                 Stop::Threads if self.merging || self.summarising || cx.spec.property.needs_no_specification() => {
-                    self.note_gap(cx, &path, Reason::Unsupported, format!("threads, for {}", cx.spec.property))
+                    let detail = format!("it starts a thread, and {} is checked without threads", cx.spec.property);
+                    self.note_gap(cx, &path, Reason::Unsupported, detail)
                 }
                 Stop::Threads => self.schedules.add(cx, path),
                 Stop::Arrived => region.arrived.push(path),

@@ -99,7 +99,7 @@ impl Context {
     /// A context for each of a job's lanes. Fails with the verdict of a job that cannot begin.
     pub fn pair(engine: Arc<Engine>, mut spec: Spec, deadline: &Deadline) -> Result<[Self; 2], Box<Verdict>> {
         let (program, entry) = Entry::prepare(&engine, &mut spec, deadline)?;
-        let (program, entry, spec) = (Arc::new(program), Arc::new(entry), Arc::new(spec));
+        let (entry, spec) = (Arc::new(entry), Arc::new(spec));
         let (shared, account) = (Arc::default(), engine.memory.account(spec.memory_bytes));
         let context = || -> Result<Self, Box<Verdict>> {
             let (machine, start) = boot(&engine, &spec, &entry, &program).map_err(Verdict::Error)?;

@@ -132,3 +132,30 @@ fn a_field_that_the_program_sets_by_reflection_is_not_trusted_however_large_the_
     assert_eq!(prove("--entry=Main.Kept.holds")["verdict"], "safe");
     assert_eq!(prove("--entry=Main.fails")["verdict"], "unknown");
 }
+
+#[test]
+fn a_cast_limits_whose_fields_are_set_by_reflection_unless_its_failure_is_caught() {
+    let others: String = (0..60).map(|number| format!("class Other{number} {{}}\n")).collect();
+    let verdict = |statements: &str| {
+        let source = format!(
+            "public class Main {{
+                private String name = \"a\";
+                public int size() {{ return name.length(); }}
+            }}
+            class Fields {{
+                static void clear(java.lang.reflect.Constructor<?> maker, String name) throws Exception {{
+                    var field = maker.getDeclaringClass().getDeclaredField(name);
+                    {statements}
+                }}
+            }} {others}"
+        );
+        let only_the_proof = "--disable=exploration,static-analysis,induction,summaries";
+        verify(&source, "no-runtime-exception", &["--entry=Main.size", only_the_proof])["verdict"].clone()
+    };
+    assert_eq!(verdict("field.set((Thread) maker.newInstance(), null);"), "safe");
+    assert_eq!(verdict("field.set((Main) maker.newInstance(), null);"), "unknown");
+    assert_eq!(verdict("field.set(maker.newInstance(), null);"), "unknown");
+    let caught = "Object made = maker.newInstance();
+        try { ((Thread) made).start(); } catch (ClassCastException other) { field.set(made, null); }";
+    assert_eq!(verdict(caught), "unknown");
+}

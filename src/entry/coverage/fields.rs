@@ -92,8 +92,7 @@ impl<'p> Checker<'_, 'p> {
     }
 
     pub(super) fn static_fields(&mut self) -> Checked {
-        let read = self.effects.reads.iter().filter(|field| field.class.is_user()).map(|&id| self.program.field(id));
-        self.statics(read.collect(), true)
+        self.statics(self.effects.own_reads(self.program), true)
     }
 
     /// Reflection may read any state of the program. So the entry must get none, and no static field may ever change.

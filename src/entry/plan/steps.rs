@@ -78,7 +78,7 @@ impl<'p> Planner<'p> {
 
     pub(super) fn plan_static_steps(&mut self) {
         let program = self.program;
-        let read = self.reach.effects.reads.iter().filter(|field| field.class.is_user()).map(|&id| program.field(id));
+        let read = self.reach.effects.own_reads(program).into_iter();
         let fields: Vec<_> =
             read.filter(|it| it.is_static() && !it.flags.has(Flags::SYNTHETIC) && self.may_change(it)).collect();
         let mut classes: Vec<&Class> = Vec::new();

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Proved;
-use super::shared::Programs;
+use super::shared::Studied;
 use crate::engine::Engine;
 use crate::entry;
 use crate::intent::Intent;
@@ -49,8 +49,7 @@ impl Task {
         let declined = |error: &dyn ToString| Failure::Declined(error.to_string());
         let mut classpath = self.spec.classpath.clone();
         classpath.classes.retain(|file| !file.name.contains(entry::DRIVER));
-        let studied =
-            self.engine.cache::<Programs>().get(&self.engine.library, &classpath).map_err(|it| declined(&it))?;
+        let studied = Studied::of(&self.engine, &classpath).map_err(|it| declined(&it))?;
         let program = studied.index.program.clone();
         let entry = MethodId { class: program.load(&self.class).map_err(|it| declined(&it))?, index: self.index };
         let private_entry =

@@ -7,7 +7,7 @@ use super::kinds::Found;
 use super::results::LibraryResult;
 use super::sources::Source;
 use super::{Container, Contents, Generic, Kind, Usage, is_virtual, memoised, stored_value};
-use crate::program::ir::{Arg, Call, Dispatch, Insn};
+use crate::program::ir::{Arg, Call, Check, Dispatch, Handler, Insn};
 use crate::program::{ClassId, Field, FieldId, Flags, Method, MethodId, Site, descriptor};
 
 /// How many values one question may follow.
@@ -90,13 +90,23 @@ impl<'u, 'p> Flow<'u, 'p> {
 
     /// The value that is being followed has passed a place of this type.
     fn confine(&mut self, ty: &str) {
+        if let Ok(class) = self.usage.program.load(descriptor::class_name(ty)) {
+            self.confine_to(class);
+        }
+    }
+
+    fn confine_to(&mut self, class: ClassId) {
         let program = self.usage.program;
-        if let Ok(class) = program.load(descriptor::class_name(ty))
-            && program.class(class).superclass.is_some()
-            && self.bound.is_none_or(|bound| program.is_subtype(class, bound))
+        if program.class(class).superclass.is_some() && self.bound.is_none_or(|bound| program.is_subtype(class, bound))
         {
             self.bound = Some(class);
         }
+    }
+
+    /// Nothing is known of the result of an instruction, but for a cast that it must pass.
+    fn unknown_result(&mut self, site: Site, tested: bool) {
+        self.usage.cast_after(site).into_iter().for_each(|class| self.confine_to(class));
+        self.unknown(tested);
     }
 
     fn push(&mut self, node: Node, tested: bool) {
@@ -231,7 +241,7 @@ impl<'u, 'p> Flow<'u, 'p> {
                 }
             }
             Insn::Invoke(call) => self.result(frame, site, call, tested)?,
-            _ => return None,
+            _ => self.unknown_result(site, tested),
         }
         Some(())
     }
@@ -277,12 +287,12 @@ impl<'u, 'p> Flow<'u, 'p> {
         match self.usage.library_result(call, callee)? {
             LibraryResult::Exact(class) => self.exact(class)?,
             LibraryResult::LikeFirstArgument => self.operand(frame, pc, call.args[0], true),
-            LibraryResult::NotNull => self.unknown(true),
+            LibraryResult::NotNull => self.unknown_result(Site { method: frame.method, pc }, true),
             LibraryResult::View => {
                 self.unknown(true);
                 return self.usage.checked_overriders(callee);
             }
-            LibraryResult::Any => self.unknown(tested),
+            LibraryResult::Any => self.unknown_result(Site { method: frame.method, pc }, tested),
         }
         Some(Vec::new())
     }
@@ -363,6 +373,16 @@ impl<'p> Usage<'p> {
     /// Whether a field is one of the JDK's constants, none of which is null.
     pub fn is_library_constant(&self, field: &Field) -> bool {
         [Flags::PUBLIC, Flags::STATIC, Flags::FINAL].into_iter().all(|flag| field.flags.has(flag))
+    }
+
+    /// The class to which the result of an instruction is cast before any other code can see it.
+    fn cast_after(&self, site: Site) -> Option<ClassId> {
+        let (code, next) = (self.code(site.method)?, site.pc + 1);
+        let result = code.insns[site.pc as usize].dst()?;
+        let Insn::Check(Check::Cast(object, class)) = code.insns.get(next as usize)? else { return None };
+        let sees_it = |handler: &Handler| handler.dst != result && code.flow().is_live(handler.target, result);
+        (*object == Arg::Reg(result) && !code.handlers_at(next).any(sees_it)).then_some(())?;
+        self.program.resolve_class(site.method.class, class).ok()
     }
 
     /// The call that initialises the object of a `new`.

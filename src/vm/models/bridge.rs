@@ -116,7 +116,7 @@ fn rely_on(vm: &mut Vm, args: &[Value]) -> Step<Reply> {
 /// The state keeps only fixed texts, so they stand here.
 fn guess(vm: &mut Vm, what: Value) -> Step<Reply> {
     let what = vm.concrete_str(what)?;
-    let known = ["the entries of a folder"].into_iter().find(|known| *known == what);
+    let known = ["what a folder holds"].into_iter().find(|known| *known == what);
     vm.guess(known.ok_or_else(|| vm.ill_typed())?);
     Ok(Reply::Void)
 }

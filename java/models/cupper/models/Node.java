@@ -99,7 +99,7 @@ final class Node {
     List<String> list() {
         if (isForeign) {
             child("a");
-            Vm.guess("the entries of a folder");
+            Vm.guess("what a folder holds");
         }
         List<String> names = new ArrayList<>();
         for (Node child : children) {
@@ -108,7 +108,7 @@ final class Node {
             }
         }
         if (names.size() > 1) {
-            Vm.guess("the entries of a folder");
+            Vm.guess("what a folder holds");
         }
         return names;
     }
