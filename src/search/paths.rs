@@ -320,7 +320,7 @@ impl PathSearch {
                 self.familiarity((site, leaning));
                 let familiarity = self.familiarity((site, !leaning));
                 if familiarity == 0 && second.feasible && kind == BranchKind::Program {
-                    cx.lead(&second.state, &second.model);
+                    cx.lead(&second.state, &second.model, &[]);
                 }
                 match kind {
                     _ if cx.is_preparing(&second.state) => self.frontier.push_preparing(second),
@@ -388,7 +388,7 @@ impl PathSearch {
                 PathEnd::Unknown
             }
             Stop::Gap(gap) => {
-                cx.lead(&path.state, &path.model);
+                cx.lead(&path.state, &path.model, &[]);
                 self.note_gap(cx, &path, gap.0, gap.1);
                 PathEnd::Unknown
             }

@@ -28,7 +28,7 @@ pub fn script(inputs: Vec<InputValue>) -> Mode {
     }))
 }
 
-pub(super) fn constant(value: &InputValue) -> Const {
+pub fn constant(value: &InputValue) -> Const {
     match *value {
         InputValue::Boolean(value) => Const::bool(value),
         InputValue::Byte(value) => Const::bv(8, value.into()),
@@ -65,12 +65,13 @@ impl Context {
         }
     }
 
-    /// Hands the fuzzer inputs that the solver has found, with which a run gets as far as this state.
-    pub fn lead(&mut self, state: &State, model: &Model) {
+    /// Hands the fuzzer inputs that the solver has found, with which a run gets as far as this state, and some to
+    /// go on with.
+    pub fn lead(&mut self, state: &State, model: &Model, rest: &[InputValue]) {
         let is_small = |read: &Read| read.length(&self.machine.terms, model) <= MOST_LEAD_INPUTS as i64;
         if self.leads.len() < MOST_LEADS && state.inputs.len() <= MOST_LEAD_INPUTS && state.inputs.iter().all(is_small)
         {
-            self.leads.push_back(self.values(state, model));
+            self.leads.push_back([&self.values(state, model), rest].concat());
         }
     }
 

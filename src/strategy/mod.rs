@@ -15,7 +15,7 @@ pub mod values;
 mod witness;
 
 pub use background::Background;
-pub use concrete::{MOST_LEAD_INPUTS, script};
+pub use concrete::{MOST_LEAD_INPUTS, constant, script};
 pub use context::{Context, Steering};
 pub use faults::Endless;
 pub use schedule::{Scheduled, Shown};

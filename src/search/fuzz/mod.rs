@@ -2,6 +2,7 @@
 //! parser.
 
 mod client;
+mod concolic;
 mod corpus;
 pub(super) mod values;
 mod warm;
@@ -9,6 +10,7 @@ mod warm;
 use std::sync::Arc;
 
 use client::Client;
+use concolic::Concolic;
 use corpus::{Corpus, News, Seed};
 use rustc_hash::FxHashMap;
 use values::{Dictionary, Habit};
@@ -28,6 +30,9 @@ const LONGEST_SET_UP: u64 = 20_000_000;
 const SET_UP_ALLOWANCE: u64 = 2_000_000;
 const MOST_WARMINGS: u32 = 16;
 const MOST_FALSE_ALARMS: u32 = 8;
+/// The solver is asked for help once this many runs have found no new branch, and gets at most this part of the work.
+const STALL: u64 = 64;
+const SOLVER_SHARE: u64 = 3;
 
 pub struct Fuzzer {
     rng: fastrand::Rng,
@@ -49,6 +54,12 @@ pub struct Fuzzer {
     false_alarms: u32,
     /// Whether a run of this turn has taken a branch that none took before.
     is_promising: bool,
+    /// The last run that has.
+    last_promising: u64,
+    concolic: Concolic,
+    /// All its work, and the part of that which was `concolic`'s.
+    work: Work,
+    solving: Work,
 }
 
 impl Strategy for Fuzzer {
@@ -57,9 +68,17 @@ impl Strategy for Fuzzer {
         while meter::reading() < until && !cx.is_over() {
             let budget = if cx.shared.covered.is_up() { BUDGET / 32 } else { BUDGET };
             let crowded = cx.machine.terms.bytes() > cx.spec.memory_bytes as usize / 8;
-            if self.spent > budget || self.false_alarms > MOST_FALSE_ALARMS || crowded || !self.run(cx) {
+            if self.spent > budget || self.false_alarms > MOST_FALSE_ALARMS || crowded {
                 return Progress::Exhausted;
             }
+            let began = meter::reading();
+            if self.needs_solver(cx) {
+                self.concolic.step(cx, self.warm.as_ref());
+                self.solving += meter::reading() - began;
+            } else if !self.run(cx) {
+                return Progress::Exhausted;
+            }
+            self.work += meter::reading() - began;
         }
         Progress::Working
     }
@@ -85,7 +104,16 @@ impl Fuzzer {
             spent: 0,
             false_alarms: 0,
             is_promising: false,
+            last_promising: 0,
+            concolic: Concolic::default(),
+            work: Work::ZERO,
+            solving: Work::ZERO,
         }
+    }
+
+    fn needs_solver(&self, cx: &Context) -> bool {
+        let is_stalled = self.runs - self.last_promising >= STALL && cx.leads.is_empty();
+        is_stalled && self.concolic.has_work() && self.solving * SOLVER_SHARE <= self.work && !cx.shared.covered.is_up()
     }
 
     /// False if the program reads no input, so that another run would be the same.
@@ -176,8 +204,12 @@ impl Fuzzer {
         if !matches!(stop, Stop::Paused)
             && let Some(news) = self.corpus.news(probe, ending)
         {
-            self.is_promising |= news == News::Branch;
-            self.corpus.add(&mut self.rng, Seed { inputs: cx.fed(state), compared: probe.compared(), length });
+            let seed = Seed { inputs: cx.fed(state), compared: probe.compared(), length };
+            if news == News::Branch {
+                (self.is_promising, self.last_promising) = (true, self.runs);
+                self.concolic.add(seed.clone());
+            }
+            self.corpus.add(&mut self.rng, seed);
         }
     }
 
