@@ -77,7 +77,7 @@ lint-scripts: $(VENV)/ready
 package: build jar vsix
 	rm -rf target/$(PACKAGE)
 	install -D -s target/release/cupper target/$(PACKAGE)/bin/cupper
-	install -D -t target/$(PACKAGE)/lib/cupper "$$(ldd target/release/cupper | sed -n 's/.*libz3.* => \(.*\) (0x.*/\1/p')"
+	install -D -t target/$(PACKAGE)/lib/cupper "$$(readelf -d target/release/cupper | sed -n 's/.*lib\/cupper:\(.*\)]/\1/p')/libz3.so"
 	install -D -m 644 -t target/$(PACKAGE)/share/java $(JAR)
 	install -D -m 644 -t target/$(PACKAGE)/share/vscode $(VSIX)
 	cp -r README.md docs proto target/$(PACKAGE)

@@ -3,10 +3,15 @@
 //! `cargo bench --bench queries -- FOLDER... [NAME=VALUE]...` runs each folder with Z3's defaults, and once more for
 //! each global parameter given, such as `encoding=bmp`.
 
+#[path = "../src/solver/z3/library.rs"]
+mod library;
+
 use std::collections::BTreeMap;
 use std::error::Error;
 use std::ffi::{CStr, CString};
 use std::time::Instant;
+
+use library::{Context, library};
 
 /// The recorded `rlimit` bounds most queries; this bounds the rest.
 const TIMEOUT_MILLIS: &str = "10000";
@@ -17,7 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     if folders.is_empty() {
         eprintln!("no queries to replay: cargo bench --bench queries -- FOLDER... [NAME=VALUE]...");
     }
-    let mut first = None;
+    let (z3, mut first) = (library()?, None);
+    println!("{}", z3.version());
     for folder in &folders {
         let pattern = format!("{}/*.smt2", glob::Pattern::escape(folder));
         let scripts = glob::glob(&pattern)?.map(|path| Ok(CString::new(std::fs::read(path?)?)?));
@@ -26,14 +32,12 @@ fn main() -> Result<(), Box<dyn Error>> {
             return Err(format!("{folder} holds no .smt2 file").into());
         }
         for setting in [None].into_iter().chain(settings.iter().map(Some)) {
-            z3::reset_all_global_params();
-            z3::set_global_param("timeout", TIMEOUT_MILLIS);
-            if let Some((name, value)) = setting.and_then(|setting| setting.split_once('=')) {
-                z3::set_global_param(name, value);
-            }
+            let mut parameters = vec![("timeout", TIMEOUT_MILLIS)];
+            parameters.extend(setting.and_then(|setting| setting.split_once('=')));
+            z3.configure(&parameters)?;
             let (mut seconds, mut answers) = (0.0, BTreeMap::<String, u32>::new());
             for script in &scripts {
-                let (answer, took) = z3::with_z3_config(&z3::Config::new(), || replay(script));
+                let (answer, took) = replay(z3.context().ok_or("Z3 is out of memory")?, script);
                 *answers.entry(answer).or_default() += 1;
                 seconds += took;
             }
@@ -49,14 +53,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 /// Z3's first line of output, and the seconds it took.
-fn replay(script: &CStr) -> (String, f64) {
-    let context = z3::Context::thread_local();
-    let run = |commands: &CStr| {
-        // SAFETY: the context is alive, and the output is copied before the next call reuses its buffer.
-        let output =
-            unsafe { CStr::from_ptr(z3_sys::Z3_eval_smtlib2_string(context.get_z3_context(), commands.as_ptr())) };
-        output.to_string_lossy().lines().next().unwrap_or_default().to_string()
-    };
+fn replay(mut context: Context, script: &CStr) -> (String, f64) {
+    let mut run = |commands: &CStr| context.run(commands).lines().next().unwrap_or_default().to_string();
     // As in a member of the pool, the solver is warm and incremental.
     run(c"(check-sat)(push)");
     let started = Instant::now();

@@ -1,4 +1,4 @@
-//! Generates the gRPC code, compiles the embedded Java classes and links Z3.
+//! Generates the gRPC code, compiles the embedded Java classes and locates Z3.
 
 mod java;
 mod proto;
@@ -10,7 +10,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 fn main() -> Result {
     let out = PathBuf::from(std::env::var("OUT_DIR")?);
-    z3::link()?;
+    z3::locate()?;
     proto::generate(&out)?;
     proto::generate_released(&out)?;
     java::embed(&out)

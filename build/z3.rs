@@ -1,9 +1,8 @@
-//! Links Z3: the one in `CUPPER_Z3_DIR`, or else a pinned prebuilt one, which is fetched on first use.
+//! Tells the executable where Z3 is: the one in `CUPPER_Z3_DIR`, or else a pinned prebuilt one, which is fetched on first use.
 //!
 //! The choice is made here, not in the Makefile, so that `cargo install` makes it too.
 
-use std::ffi::{CString, c_char, c_int, c_uint, c_void};
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::c_uint;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -11,7 +10,7 @@ const REQUIREMENTS: &str = "build/z3-requirements.txt";
 const LIBRARY: &str = "libz3.so";
 const OLDEST: [c_uint; 3] = [5, 4, 1];
 
-pub fn link() -> crate::Result {
+pub fn locate() -> crate::Result {
     println!("cargo:rerun-if-env-changed=CUPPER_Z3_DIR");
     println!("cargo:rerun-if-changed={REQUIREMENTS}");
     let folder = match std::env::var_os("CUPPER_Z3_DIR") {
@@ -26,7 +25,6 @@ pub fn link() -> crate::Result {
         return Err(format!("{} is Z3 {found}, and Cupper needs {oldest} or later. {advice}", library.display()).into());
     }
     println!("cargo:rerun-if-changed={}", library.display());
-    println!("cargo:rustc-link-search=native={}", folder.display());
     // The first is where `make package` puts the library.
     println!("cargo:rustc-link-arg=-Wl,-rpath,$ORIGIN/../lib/cupper:{}", folder.display());
     Ok(())
@@ -78,17 +76,11 @@ fn install(fetched: &Path, folder: &Path) -> crate::Result {
 /// Asks the library itself, since headers and pkg-config may describe another.
 fn version(library: &Path) -> Option<[c_uint; 3]> {
     type GetVersion = unsafe extern "C" fn(*mut c_uint, *mut c_uint, *mut c_uint, *mut c_uint);
-    const RTLD_LAZY: c_int = 1;
-    unsafe extern "C" {
-        fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
-        fn dlsym(library: *mut c_void, name: *const c_char) -> Option<GetVersion>;
-    }
-    let path = CString::new(library.as_os_str().as_bytes()).ok()?;
     let [mut major, mut minor, mut patch, mut revision] = [0; 4];
-    // SAFETY: both names are C strings, and z3_api.h gives Z3_get_version this type.
+    // SAFETY: Z3's initialisers have no preconditions, and z3_api.h gives Z3_get_version this type.
     unsafe {
-        let library = Some(dlopen(path.as_ptr(), RTLD_LAZY)).filter(|library| !library.is_null())?;
-        dlsym(library, c"Z3_get_version".as_ptr())?(&mut major, &mut minor, &mut patch, &mut revision);
+        let library = libloading::Library::new(library).ok()?;
+        library.get::<GetVersion>("Z3_get_version").ok()?(&mut major, &mut minor, &mut patch, &mut revision);
     }
     Some([major, minor, patch])
 }

@@ -15,6 +15,7 @@ use crate::vm::Booted;
 /// What all jobs share and keep warm.
 pub struct Engine {
     pub jdk: Arc<Jdk>,
+    pub z3_version: String,
     pub compiler: Compiler,
     pub replayer: Replayer,
     pub solver: Arc<solver::Shared>,
@@ -25,7 +26,7 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Fails, with a message for the user, if the JDK's class library cannot be read.
+    /// Fails, with a message for the user, if the JDK's class library or Z3 cannot be loaded.
     pub fn new(
         jdk: Arc<Jdk>,
         compiler: Compiler,
@@ -36,6 +37,7 @@ impl Engine {
         let library = Arc::new(Library::open(&jdk.home)?);
         Ok(Self {
             jdk,
+            z3_version: solver::z3_version()?,
             compiler,
             replayer,
             solver: Arc::new(solver),

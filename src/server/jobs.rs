@@ -82,7 +82,7 @@ impl Jobs {
     /// Queues the jobs that the last server left unfinished.
     pub async fn open(engine: Engine, store: Store, policy: Policy, executor: Executor) -> store::Result<Arc<Self>> {
         let jobs = Arc::new(Self {
-            versions: process::versions(&engine.jdk),
+            versions: process::versions(&engine),
             engine: Arc::new(engine),
             store,
             policy,

@@ -8,7 +8,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use super::settings::{LogFormat, ProcessArgs};
 use crate::api;
-use crate::jdk::Jdk;
+use crate::engine::Engine;
 
 /// A version number would not tell one build of Cupper from the next. If it cannot be read, it equals no other.
 pub static EXECUTABLE: LazyLock<blake3::Hash> = LazyLock::new(|| {
@@ -18,11 +18,11 @@ pub static EXECUTABLE: LazyLock<blake3::Hash> = LazyLock::new(|| {
         .unwrap_or_else(|_| blake3::hash(uuid::Uuid::new_v4().as_bytes()))
 });
 
-pub fn versions(jdk: &Jdk) -> api::Versions {
+pub fn versions(engine: &Engine) -> api::Versions {
     api::Versions {
         cupper: env!("CARGO_PKG_VERSION").into(),
-        z3: crate::solver::z3_version(),
-        jdk: jdk.version.clone(),
+        z3: engine.z3_version.clone(),
+        jdk: engine.jdk.version.clone(),
     }
 }
 

@@ -157,8 +157,8 @@ impl Store {
 }
 
 fn this_build() -> io::Result<Digest> {
-    let mut hasher = blake3::Hasher::new();
-    hasher.update_reader(File::open("/proc/self/exe")?)?.update(super::z3_version().as_bytes());
+    let (mut hasher, z3) = (blake3::Hasher::new(), super::z3_version().map_err(io::Error::other)?);
+    hasher.update_reader(File::open("/proc/self/exe")?)?.update(z3.as_bytes());
     Ok(hasher.finalize().into())
 }
 

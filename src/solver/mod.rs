@@ -174,6 +174,7 @@ impl Shared {
     }
 }
 
-pub fn z3_version() -> String {
-    ::z3::full_version().to_string()
+/// Fails, with a message for the user, if Z3 cannot be loaded.
+pub fn z3_version() -> Result<String, String> {
+    z3::library().map(|z3| z3.version())
 }

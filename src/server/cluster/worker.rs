@@ -110,7 +110,7 @@ impl Worker {
         let identity = Heartbeat {
             worker: uuid::Uuid::new_v4().simple().to_string(),
             name: format!("{}/{}", host.trim(), std::process::id()),
-            versions: Some(process::versions(&engine.jdk)),
+            versions: Some(process::versions(&engine)),
             build: EXECUTABLE.to_string(),
             cores: settings.workers() as u32,
             ..Heartbeat::default()

@@ -1,11 +1,13 @@
 //! The child process that runs Z3. Its standard input is a socket on which it takes SMT-LIB and returns the output.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CString;
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::process::ExitCode;
 use std::time::Duration;
+
+use super::library::{Context, library};
 
 /// Z3 gives up on a query past this much memory; the kernel stops the process at twice as much.
 const MEMORY_MEGABYTES: u64 = 2048;
@@ -45,25 +47,20 @@ pub fn poll(socket: BorrowedFd, events: i16, timeout: Duration) -> bool {
 }
 
 pub fn serve(mut socket: UnixStream) -> io::Result<()> {
-    z3::set_global_param("ctrl_c", "false");
-    z3::set_global_param("memory_max_size", &MEMORY_MEGABYTES.to_string());
+    let z3 = library().map_err(io::Error::other)?;
+    z3.configure(&[("ctrl_c", "false"), ("memory_max_size", &MEMORY_MEGABYTES.to_string())])?;
     loop {
-        z3::with_z3_config(&z3::Config::new(), || serve_context(&mut socket))?;
+        serve_context(&mut socket, z3.context().ok_or(io::ErrorKind::OutOfMemory)?)?;
     }
 }
 
-fn serve_context(socket: &mut UnixStream) -> io::Result<()> {
-    let context = z3::Context::thread_local();
+fn serve_context(socket: &mut UnixStream, mut context: Context) -> io::Result<()> {
     loop {
         let commands = receive(socket)?;
         if commands == START_AFRESH {
             return Ok(());
         }
-        let commands = CString::new(commands)?;
-        // SAFETY: the context is alive, and the output is copied before the next call reuses its buffer.
-        let output =
-            unsafe { CStr::from_ptr(z3_sys::Z3_eval_smtlib2_string(context.get_z3_context(), commands.as_ptr())) };
-        send(socket, &output.to_string_lossy())?;
+        send(socket, &context.run(&CString::new(commands)?))?;
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod ask;
 mod horn;
+mod library;
 mod member;
 mod plan;
 mod pool;
@@ -14,6 +15,7 @@ use std::io::{self, ErrorKind};
 pub use self::ask::Asker;
 use self::ask::{Meanwhile, Question, Reply};
 pub use self::horn::{Horn, Rule};
+pub use self::library::library;
 pub use self::member::run_member;
 use self::plan::Plan;
 pub use self::pool::Pool;
