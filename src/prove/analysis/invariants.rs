@@ -14,21 +14,24 @@ struct Variable<'a> {
     range: Range,
 }
 
-/// For each loop of the program's own code, what holds in every state noted at its head.
+/// For each loop of the program's own code, what holds in every state noted at its head. Loops are told apart by line,
+/// since one in a `finally` has several copies.
 pub fn describe(program: &Program, notes: &[Note]) -> Vec<Invariant> {
-    let mut loops: BTreeMap<_, Vec<String>> = BTreeMap::new();
+    let mut loops: BTreeMap<_, (Pc, Vec<String>)> = BTreeMap::new();
     for note in notes {
         if let Note::Loop(method, pc, state) = note
             && method.class.is_user()
             && let Ok(code) = program.code(program.method(*method))
-            && loops.get(&(*method, *pc)).is_none_or(|known| !known.is_empty())
+            && let place = (*method, code.line(*pc))
+            && loops.get(&place).is_none_or(|(_, known)| !known.is_empty())
         {
             let claims = claims(code, *pc, state);
-            loops.entry((*method, *pc)).or_insert_with(|| claims.clone()).retain(|claim| claims.contains(claim));
+            let (_, known) = loops.entry(place).or_insert_with(|| (*pc, claims.clone()));
+            known.retain(|claim| claims.contains(claim));
         }
     }
-    loops.retain(|_, claims| !claims.is_empty());
-    let invariant = |((method, pc), claims): (_, Vec<String>)| Invariant {
+    loops.retain(|_, (_, claims)| !claims.is_empty());
+    let invariant = |((method, _), (pc, claims)): (_, (_, Vec<String>))| Invariant {
         location: program.location(method, pc),
         text: claims.join(" && "),
     };

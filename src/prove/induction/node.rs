@@ -176,7 +176,10 @@ impl Node {
 
     /// What holds here, and what holds once its method has returned.
     pub fn predicates(&self, cx: &mut Context, passed: &FxHashSet<Site>) -> Step<[Predicate; 2]> {
-        let is_shown = |site: Site| site.method.class.is_user() && !passed.contains(&site);
+        // A loop in a `finally` has several copies on one line.
+        let line = |site: &Site| cx.machine.program.location(site.method, site.pc).line;
+        let is_passed = |site: &Site| passed.iter().any(|it| it.method == site.method && line(it) == line(site));
+        let is_shown = |site: Site| site.method.class.is_user() && !is_passed(&site);
         let location = self.sites().last().filter(|&site| is_shown(site)).and_then(|_| cx.location(&self.first.state));
         let mut here =
             Predicate { hunches: self.hunches.clone(), variables: self.variables(), location, ..Predicate::default() };

@@ -58,7 +58,8 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
     let (brief, searches_apart) = if count > LONG_RUN { ("0.1", 24) } else { ("0.4", 6) };
     let (mut tally, mut seconds) = (BTreeMap::new(), BTreeMap::new());
     for start in (first..first + count).step_by(BATCH as usize) {
-        let folder = scratch();
+        let mut folder = scratch();
+        folder.disable_cleanup(true);
         let programs = generate(folder.path(), start..(start + BATCH).min(first + count));
         let (mut wrong, mut printed) = (Vec::new(), Printed::default());
         let mut check = |name: String, disabled: &[&str], effort, jobs: Vec<&Job>| {
@@ -101,9 +102,10 @@ fn verdicts_agree_with_every_run_of_generated_programs() {
             let jobs = programs.zip(0..).map(|((jobs, _), index)| &jobs[(index + turn) % jobs.len()]);
             check(format!("search without {}", off.unwrap_or("nothing")), &disabled, "1", jobs.collect());
         }
-        assert!(wrong.is_empty(), "wrong verdicts in {}:\n{}", folder.keep().display(), wrong.join("\n"));
+        assert!(wrong.is_empty(), "wrong verdicts in {}:\n{}", folder.path().display(), wrong.join("\n"));
         let asserted = printed.assert_on_every_run(&folder.path().join("sources"));
         assert!(asserted > 0, "no proof printed an invariant");
+        folder.disable_cleanup(false);
         eprintln!("{asserted} printed invariants hold");
         eprintln!("{} programs: {tally:?}\nseconds: {seconds:.1?}", (start + BATCH).min(first + count) - first);
     }
