@@ -174,3 +174,14 @@ fn a_baseline_hides_known_findings_across_edits() {
     write("Main.java", &DIVIDES.replace("int quotient", "int other = 1 % divisor;\nint quotient"));
     check().expect(1, &["divisor = 0"]);
 }
+
+#[test]
+fn a_damaged_z3_is_named() {
+    let files = folder(&[("libz3.so", "torn"), ("Main.java", "class Main { public static void main(String[] a) {} }")]);
+    let mut verify = cupper();
+    verify.current_dir(&files).env("LD_LIBRARY_PATH", files.path()).args(["verify", "Main.java", "--data-dir=data"]);
+    let output = verify.output().unwrap();
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(message.contains("cannot load Z3") && message.contains("libz3.so"), "{message}");
+    assert_eq!(output.status.code(), Some(2));
+}
